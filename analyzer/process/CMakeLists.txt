@@ -1,0 +1,1 @@
+matlens_library(matlens-process SOURCES Child.cpp)

@@ -1,0 +1,130 @@
+// Everything that matlens shows, as one plain value. data/report.schema.json
+// describes its JSON. This folder does not use LLVM.
+
+#pragma once
+
+#include "analyzer/report/Counts.h"
+#include "analyzer/report/Verification.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace matlens::report {
+
+inline constexpr int SchemaVersion = 1;
+
+/// A place in the source. Line 0 means that it is unknown.
+struct Location {
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0;
+};
+
+/// One operation of the expression graph. Its id is its index.
+struct Node {
+  unsigned Id = 0;
+  std::string Op;
+  unsigned Rows = 1;
+  unsigned Columns = 1;
+  std::string Type;
+  std::vector<unsigned> Operands;
+  /// What the source calls the value, if anything.
+  std::string Name;
+  /// For memory accesses: "addr %A", "stack addr %t".
+  std::string Address;
+  /// For strided accesses: a number or a name.
+  std::string Stride;
+  Location Where;
+  Counts Cost;
+  std::optional<unsigned> Region;
+  unsigned Subprogram = 0;
+  /// A transpose that costs shuffles of its own.
+  bool Exposed = false;
+};
+
+/// An M x N x K iteration space, cut into tiles. K is 0 without a product.
+struct Tiling {
+  unsigned M = 0, N = 0, K = 0;
+  unsigned TileM = 0, TileN = 0, TileK = 0;
+};
+
+/// Nodes that were lowered together. Its id is its index.
+struct Region {
+  unsigned Id = 0;
+  std::string Target;
+  std::vector<unsigned> Nodes;
+  Tiling Tiles;
+  bool Loops = false;
+};
+
+/// The tree of operations that ends in a store or leaves the matrix code.
+struct Expression {
+  unsigned Root = 0;
+  Location Where;
+  std::string Text;
+  /// Operations that only this expression needs.
+  Counts Own;
+  /// Operations that other expressions need too.
+  Counts Shared;
+  unsigned ExposedTransposes = 0;
+};
+
+/// The function itself (the first entry), or one that was inlined into it.
+/// Parents come before their children.
+struct Subprogram {
+  std::string Name;
+  Location Where;
+  std::optional<unsigned> Parent;
+  Counts Self;
+  Counts Inclusive;
+};
+
+struct Decision {
+  std::string Kind;
+  bool Taken = false;
+  std::string Reason;
+  Location Where;
+  std::optional<unsigned> Node;
+};
+
+/// One function under one target.
+struct Lowering {
+  std::string Target;
+  std::string Cpu;
+  std::string Triple;
+  std::string Layout;
+  std::string Status;
+  unsigned VectorBits = 0;
+  unsigned Registers = 0;
+  Counts Total;
+  Counts IfOverlap;
+  uint64_t MatrixOps = 0;
+  unsigned PeakRegisters = 0;
+  unsigned ExposedTransposes = 0;
+  std::vector<std::string> Assumed;
+  std::vector<std::string> Warnings;
+  std::vector<Subprogram> Subprograms;
+  std::vector<Node> Nodes;
+  std::vector<Region> Regions;
+  std::vector<Expression> Expressions;
+  std::vector<Decision> Decisions;
+  std::optional<Verification> Verified;
+};
+
+struct Function {
+  std::string Name;
+  std::string Symbol;
+  std::string File;
+  unsigned Line = 0;
+  std::vector<Lowering> Lowerings;
+};
+
+struct Report {
+  std::string Matlens;
+  std::string Llvm;
+  std::vector<std::string> Inputs;
+  std::vector<Function> Functions;
+};
+
+} // namespace matlens::report
