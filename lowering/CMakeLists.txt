@@ -1,1 +1,34 @@
-
+matlens_library(matlens-lowering SOURCES
+  Lower.cpp
+  Options.cpp
+  Tags.cpp
+  graph/Build.cpp
+  graph/Contract.cpp
+  graph/Graph.cpp
+  graph/Operations.cpp
+  graph/Place.cpp
+  graph/Shapes.cpp
+  graph/SourceInfo.cpp
+  graph/Transposes.cpp
+  graph/Validate.cpp
+  plan/Blocking.cpp
+  plan/Cost.cpp
+  plan/Explain.cpp
+  plan/Homes.cpp
+  plan/Machine.cpp
+  plan/MemorySafety.cpp
+  plan/Plan.cpp
+  plan/Planner.cpp
+  plan/Regions.cpp
+  plan/Slots.cpp
+  targets/Builder.cpp
+  targets/Emit.cpp
+  targets/Emitter.cpp
+  targets/Flat.cpp
+  targets/Memory.cpp
+  targets/Phis.cpp
+  targets/Product.cpp
+  targets/Registers.cpp
+  targets/Tile.cpp
+  targets/Tiled.cpp
+)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
 #include <string_view>
 
@@ -61,6 +62,17 @@ constexpr std::optional<T> lookUp(const std::array<Spelling<T>, N> &Names,
     if (S.Name == Name)
       return S.Value;
   return std::nullopt;
+}
+
+/// A tile's multiplies are all written out, so its volume is limited.
+inline constexpr unsigned MaxTileVolume = 1 << 16;
+
+/// Reads "MxNxK" or "tiles=MxNxK".
+std::optional<TileSize> parseTileSize(std::string_view Text);
+
+/// A power of two from 32 to 4096.
+constexpr bool isValidVectorBits(unsigned Bits) {
+  return std::has_single_bit(Bits) && Bits >= 32 && Bits <= 4096;
 }
 
 } // namespace matlens

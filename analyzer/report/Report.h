@@ -35,7 +35,11 @@ struct Node {
   std::string Address;
   /// For strided accesses: a number or a name.
   std::string Stride;
+  /// Other operands that are no matrices: a splat's value, an index.
+  std::vector<std::string> Scalars;
+  /// Where it was written, and where the function itself calls that.
   Location Where;
+  Location Site;
   Counts Cost;
   std::optional<unsigned> Region;
   unsigned Subprogram = 0;
@@ -58,6 +62,15 @@ struct Region {
   bool Loops = false;
 };
 
+/// The share of an expression's own counts that one subprogram contributes.
+struct Part {
+  unsigned Subprogram = 0;
+  Location Where;
+  Counts Self;
+  Counts Inclusive;
+  unsigned ExposedTransposes = 0;
+};
+
 /// The tree of operations that ends in a store or leaves the matrix code.
 struct Expression {
   unsigned Root = 0;
@@ -67,7 +80,8 @@ struct Expression {
   Counts Own;
   /// Operations that other expressions need too.
   Counts Shared;
-  unsigned ExposedTransposes = 0;
+  /// The function itself first, then what was inlined into the expression.
+  std::vector<Part> Parts;
 };
 
 /// The function itself (the first entry), or one that was inlined into it.
@@ -117,6 +131,8 @@ struct Function {
   std::string Symbol;
   std::string File;
   unsigned Line = 0;
+  /// The names that `--set` takes, by argument number.
+  std::vector<std::string> Parameters;
   std::vector<Lowering> Lowerings;
 };
 

@@ -1,0 +1,47 @@
+// Words what the counter had to assume. It keeps quiet about code that holds no
+// tagged instruction, since nothing assumed there changes a count.
+
+#pragma once
+
+#include "lowering/graph/SourceInfo.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace llvm {
+class Loop;
+class LoopInfo;
+} // namespace llvm
+
+namespace matlens {
+
+class Assumptions {
+public:
+  Assumptions(llvm::Function &F, const llvm::LoopInfo &Loops);
+
+  bool matters(const llvm::Loop &L) const { return CountedLoops.contains(&L); }
+
+  void bound(const llvm::Value &V);
+  void trips(const llvm::Loop &L);
+  void sampled(const llvm::Loop &L);
+  void cutShort(const llvm::Loop &L, uint64_t Iterations);
+  void branch(const llvm::BasicBlock &Block);
+  void irreducible(const llvm::BasicBlock &Block);
+  void calls(const llvm::DenseMap<const llvm::BasicBlock *, uint64_t> &Runs);
+
+  /// Each once, in the order in which they came up.
+  std::vector<std::string> take();
+
+private:
+  void sayOf(const llvm::Loop &L, const llvm::Twine &What);
+  bool guardsCountedCode(const llvm::BasicBlock &Branch,
+                         const llvm::BasicBlock *Join) const;
+
+  llvm::Function &F;
+  SourceInfo Source;
+  llvm::DenseSet<const llvm::BasicBlock *> CountedBlocks;
+  llvm::DenseSet<const llvm::Loop *> CountedLoops, Explained;
+  llvm::DenseSet<const llvm::BasicBlock *> OpenBranches;
+  std::vector<std::string> Said;
+};
+
+} // namespace matlens

@@ -1,0 +1,12 @@
+matlens_library(matlens-count SOURCES
+  Assumptions.cpp
+  BlockRuns.cpp
+  ControlValues.cpp
+  Count.cpp
+  Describe.cpp
+  Expressions.cpp
+  Instructions.cpp
+  LoopControl.cpp
+  Pressure.cpp
+  Surroundings.cpp
+  USES matlens-lowering)

@@ -1,0 +1,21 @@
+// The counter: walks tagged IR and fills in every figure of a report.
+
+#pragma once
+
+#include "analyzer/Parameters.h"
+#include "analyzer/report/Report.h"
+#include "lowering/Lower.h"
+
+namespace matlens {
+
+/// \p Out has its nodes and subprograms already.
+void countFunction(llvm::Function &F, const Machine &Cpu,
+                   const ParameterValues &Parameters, report::Lowering &Out);
+
+/// Lowers \p F with the engine and reports on what that emitted. A function
+/// without matrix data gives no nodes. Files are as the IR names them.
+llvm::Expected<report::Lowering>
+lowerAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+              const Options &Opts, const ParameterValues &Parameters);
+
+} // namespace matlens

@@ -1,0 +1,208 @@
+#include "analyzer/count/Describe.h"
+
+#include "lowering/graph/Operations.h"
+#include "lowering/graph/Place.h"
+#include "lowering/plan/Explain.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+report::Location convert(Place P) { return {std::move(P.File), P.Line, P.Column}; }
+
+std::string instructionName(const Instruction &I) {
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
+    StringRef Name = Intrinsic::getBaseName(Call->getIntrinsicID());
+    for (StringRef Prefix : {"llvm.", "matrix.", "vector."})
+      Name.consume_front(Prefix);
+    return Name.str();
+  }
+  if (auto *Compare = dyn_cast<CmpInst>(&I))
+    return formatv("{0}.{1}", I.getOpcodeName(),
+                   CmpInst::getPredicateName(Compare->getPredicate()));
+  return I.getOpcodeName();
+}
+
+std::string operationName(const Node &N) {
+  switch (N.Kind) {
+  case Op::Transpose:
+    return "transpose";
+  case Op::MultiplyAdd:
+    return "fmuladd";
+  case Op::Splat:
+    return "splat";
+  case Op::Constant:
+    return "constant";
+  case Op::Reshape:
+    return "reshape";
+  case Op::Extract:
+    return "extract";
+  case Op::Insert:
+    return "insert";
+  case Op::Shuffle:
+    return "shuffle";
+  case Op::Input:
+    return "input";
+  case Op::Output:
+    return any_of(N.Source->users(), IsaPred<ReturnInst>) ? "return" : "output";
+  case Op::Load:
+  case Op::Store:
+    return N.Kind == Op::Load ? "load" : "store";
+  default:
+    return instructionName(*N.Origin);
+  }
+}
+
+std::string spellScalar(const Value &V, const SourceInfo &Source) {
+  if (auto *Number = dyn_cast<ConstantInt>(&V))
+    return toString(Number->getValue(), 10, Number->getBitWidth() > 1);
+  if (auto *Number = dyn_cast<ConstantFP>(&V)) {
+    SmallString<16> Digits;
+    Number->getValue().toString(Digits, 6);
+    return std::string(Digits);
+  }
+  const Value *Plain = &V;
+  while (isa<CastInst>(Plain) && Source.nameOf(*Plain).empty())
+    Plain = cast<CastInst>(Plain)->getOperand(0);
+  std::string Name = Source.nameOf(*Plain);
+  if (auto *Load = dyn_cast<LoadInst>(Plain); Load && Name.empty())
+    Name = Source.objectAt(*Load->getPointerOperand()).Name;
+  return Name.empty() ? "scalar" : "%" + Name;
+}
+
+std::string spellAddress(const Value &Pointer, const SourceInfo &Source) {
+  SourceInfo::Object Target = Source.objectAt(Pointer);
+  return (Target.OnStack ? "stack addr %" : "addr %") + Target.Name;
+}
+
+void describeOperands(const Node &N, const SourceInfo &Source,
+                      report::Node &Out) {
+  auto Scalar = [&](const Value *V) {
+    Out.Scalars.push_back(spellScalar(*V, Source));
+  };
+  if (N.Kind == Op::Load || N.Kind == Op::Store) {
+    Access A = accessOf(N);
+    Out.Address = spellAddress(*A.Pointer, Source);
+    if (A.Stride) {
+      auto *Fixed = dyn_cast<ConstantInt>(A.Stride);
+      Out.Stride = Fixed ? utostr(Fixed->getZExtValue())
+                         : spellScalar(*A.Stride, Source);
+    }
+  } else if (N.Kind == Op::Copy) {
+    Out.Address = spellAddress(*N.Origin->getOperand(0), Source);
+    if (auto *Copy = dyn_cast<MemTransferInst>(N.Origin))
+      Out.Scalars.push_back(spellAddress(*Copy->getSource(), Source));
+  } else if (N.Kind == Op::Splat) {
+    Scalar(splattedScalar(*N.Source));
+  } else if (N.Kind == Op::Constant) {
+    if (const Constant *Same = cast<Constant>(N.Source)->getSplatValue())
+      Scalar(Same);
+  } else if (N.Kind == Op::Extract || N.Kind == Op::Insert) {
+    for_each(drop_begin(N.Origin->operand_values()), Scalar);
+  }
+}
+
+std::string subprogramName(const DISubprogram &S) {
+  return S.getLinkageName().empty() ? S.getName().str()
+                                    : demangle(S.getLinkageName());
+}
+
+/// One entry for each path of calls that was inlined.
+class Subprograms {
+public:
+  Subprograms(const Function &F, std::vector<report::Subprogram> &Out) : Out(Out) {
+    Out.push_back({demangle(F.getName()), locationOf(F)});
+  }
+
+  unsigned of(const DILocation *At) {
+    SmallVector<const DISubprogram *> Inlined;
+    for (; At && At->getInlinedAt(); At = At->getInlinedAt())
+      Inlined.push_back(At->getScope()->getSubprogram());
+    unsigned Parent = 0;
+    for (const DISubprogram *S : reverse(Inlined)) {
+      auto [Entry, IsNew] = Known.try_emplace({Parent, S}, Out.size());
+      if (IsNew)
+        Out.push_back({subprogramName(*S), {fileOf(*S), S->getLine()}, Parent});
+      Parent = Entry->second;
+    }
+    return Parent;
+  }
+
+private:
+  std::vector<report::Subprogram> &Out;
+  std::map<std::pair<unsigned, const DISubprogram *>, unsigned> Known;
+};
+
+report::Tiling describeTiling(const Graph &G, const Region &R) {
+  Shape Space = G.asWritten(R.Product ? G[*R.Product].Size : R.Space);
+  Shape Tile = G.asWritten(R.productTile());
+  return {Space.Rows, Space.Columns, R.Depth,
+          Tile.Rows,  Tile.Columns,  R.DepthStep};
+}
+
+} // namespace
+
+report::Location locationOf(const Instruction &I) { return convert(placeOf(I)); }
+report::Location locationOf(const Function &F) { return convert(placeOf(F)); }
+
+void describeGraph(const Function &F, const Graph &G, const SourceInfo &Source,
+                   report::Lowering &Out) {
+  Subprograms Chains(F, Out.Subprograms);
+  for (auto [Id, N] : enumerate(G.Nodes)) {
+    report::Node &Described = Out.Nodes.emplace_back();
+    Described.Id = Id;
+    Described.Op = operationName(N);
+    Described.Type = formatv("{0}", *N.Element);
+    Described.Operands.assign(N.Operands.begin(), N.Operands.end());
+    if (N.Kind == Op::Multiply && G.Order == Layout::RowMajor)
+      std::swap(Described.Operands[0], Described.Operands[1]);
+    describeOperands(N, Source, Described);
+    Shape Size = Described.Stride.empty() ? G.asWritten(N.Size) : N.Size;
+    Described.Rows = Size.Rows;
+    Described.Columns = Size.Columns;
+    if (N.Source && N.hasResult() && !isView(N.Kind))
+      Described.Name = Source.nameOf(*N.Source);
+    Described.Site = N.Origin ? locationOf(*N.Origin) : locationOf(F);
+    Described.Where =
+        N.Origin ? convert(placeInCallee(*N.Origin)) : Described.Site;
+    Described.Subprogram = N.Origin ? Chains.of(N.Origin->getDebugLoc()) : 0;
+  }
+}
+
+void describePlan(const Graph &G, const Plan &P, ArrayRef<Decision> Decisions,
+                  report::Lowering &Out) {
+  for (const Region &R : P.Regions) {
+    std::vector<NodeId> Members = R.nodes();
+    for (const Read &Leaf : R.Reads)
+      if (P.Homes[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf))
+        Members.push_back(Leaf.Leaf);
+    sort(Members);
+    Members.erase(unique(Members), Members.end());
+    // A node that several regions repeat is filed under the first.
+    unsigned Id = Out.Regions.size();
+    for (NodeId Member : Members)
+      Out.Nodes[Member].Region = Out.Nodes[Member].Region.value_or(Id);
+    Out.Regions.push_back({Id, std::string(nameOf(R.Goal)), std::move(Members),
+                           describeTiling(G, R), R.hasLoops()});
+  }
+  for (auto [N, Exposed] : zip(Out.Nodes, findExposedTransposes(G, P)))
+    N.Exposed = Exposed;
+  std::multimap<unsigned, report::Decision> ByLine;
+  for (const Decision &D : Decisions) {
+    report::Location Where = D.At ? locationOf(*D.At) : Out.Subprograms[0].Where;
+    ByLine.insert(
+        {Where.Line, {std::string(D.Kind), D.Taken, D.Reason, Where, D.About}});
+  }
+  append_range(Out.Decisions, make_second_range(ByLine));
+}
+
+} // namespace matlens

@@ -1,0 +1,81 @@
+#include "analyzer/count/Instructions.h"
+
+#include "lowering/graph/Operations.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using matlens::report::Counts;
+
+namespace matlens {
+namespace {
+
+/// The result registers that are not simply one of the source registers.
+uint64_t countMovedRegisters(const ShuffleVectorInst &Shuffle,
+                             const Machine &Cpu) {
+  int Lanes = std::max(1U, Cpu.VectorBits /
+                               Shuffle.getType()->getScalarSizeInBits());
+  int SourceSize = elementCount(Shuffle.getOperand(0)->getType());
+  uint64_t Moved = 0;
+  for (ArrayRef<int> Rest = Shuffle.getShuffleMask(); !Rest.empty();) {
+    ArrayRef<int> Register = Rest.take_front(Lanes);
+    Rest = Rest.drop_front(Register.size());
+    std::optional<int> First;
+    Moved += any_of(enumerate(Register), [&](auto Entry) {
+      auto [Lane, Picked] = Entry;
+      if (Picked == PoisonMaskElem)
+        return false;
+      First = First.value_or(Picked - int(Lane));
+      return Picked % SourceSize % Lanes != int(Lane) ||
+             Picked - int(Lane) != *First;
+    });
+  }
+  return Moved;
+}
+
+uint64_t countShuffles(const Instruction &I, const Machine &Cpu) {
+  if (const Value *Scalar = splattedScalar(I))
+    return isa<LoadInst>(Scalar) ? 0 : 1;
+  if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+    return countMovedRegisters(*Shuffle, Cpu);
+  if (onlyFeedsSplats(I))
+    return 0;
+  return Cpu.VectorBits != 0 && elementCount(I.getOperand(0)->getType()) > 1;
+}
+
+Counts countBlockMove(const MemIntrinsic &Move, const Machine &Cpu) {
+  uint64_t Bytes = cast<ConstantInt>(Move.getLength())->getZExtValue();
+  uint64_t Accesses =
+      divideCeil(Bytes, Cpu.VectorBits ? Cpu.VectorBits / 8
+                                       : Move.getDataLayout().getPointerSize());
+  bool Reads = isa<MemTransferInst>(Move);
+  return {.Loads = Reads ? Accesses : 0,
+          .Stores = Accesses,
+          .BytesLoaded = Reads ? Bytes : 0,
+          .BytesStored = Bytes};
+}
+
+} // namespace
+
+Counts countInstruction(const Instruction &I, const Machine &Cpu) {
+  if (isa<LoadInst, StoreInst>(I)) {
+    Type *Ty = getLoadStoreType(&I);
+    uint64_t Bytes = I.getDataLayout().getTypeStoreSize(Ty);
+    if (isa<LoadInst>(I))
+      return {.Loads = Cpu.registersFor(Ty), .BytesLoaded = Bytes};
+    return {.Stores = Cpu.registersFor(Ty), .BytesStored = Bytes};
+  }
+  if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I))
+    return {.Shuffles = countShuffles(I, Cpu)};
+  if (auto *Move = dyn_cast<MemIntrinsic>(&I))
+    return countBlockMove(*Move, Cpu);
+  if (isa<BitCastInst, FreezeInst, PHINode>(I) || I.isTerminator())
+    return {};
+  unsigned Widest = Cpu.registersFor(I.getType());
+  for (const Value *Operand : I.operand_values())
+    Widest = std::max(Widest, Cpu.registersFor(Operand->getType()));
+  return {.Compute = Widest};
+}
+
+} // namespace matlens

@@ -1,0 +1,13 @@
+// What one execution of one instruction counts; docs/counts.md has the rules.
+
+#pragma once
+
+#include "analyzer/report/Counts.h"
+#include "lowering/plan/Machine.h"
+
+namespace matlens {
+
+/// Everything but `macs`, which the instruction alone does not tell.
+report::Counts countInstruction(const llvm::Instruction &I, const Machine &Cpu);
+
+} // namespace matlens

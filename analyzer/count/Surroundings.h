@@ -1,0 +1,17 @@
+// Matrix data that the engine does not rewrite, but that a count includes.
+
+#pragma once
+
+#include "lowering/graph/SourceInfo.h"
+
+namespace matlens {
+
+/// Adds the values that only debug info types as matrices, and the block copies
+/// of matrices. Tags their instructions, and the scalars that go straight into
+/// or come straight out of any matrix.
+void addSurroundings(llvm::Function &F, Graph &G, const SourceInfo &Source);
+
+/// Tags the instructions of the nodes from \p First on, as they stand.
+void tagOriginals(const Graph &G, NodeId First);
+
+} // namespace matlens

@@ -1,0 +1,33 @@
+// The engine: plan a function, then emit the plan.
+
+#pragma once
+
+#include "lowering/plan/Plan.h"
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace matlens {
+
+/// Points into the function as it was before emission.
+struct PlannedFunction {
+  Graph Expressions;
+  Plan Chosen;
+  std::vector<Decision> Decisions;
+};
+
+/// Tidies the control flow of a function with matrix code, and changes nothing
+/// else. Without matrix code the graph is empty.
+llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
+                                             llvm::FunctionAnalysisManager &FAM,
+                                             const Options &Opts);
+
+/// Leaves no matrix intrinsic in \p F, and tags what it emits. The caller
+/// invalidates the function's analyses.
+void emitLowering(llvm::Function &F, const PlannedFunction &Planned);
+
+/// Removes unreachable blocks, gives each `invoke` of a vector an edge of its
+/// own to put code on, and gathers the static allocas at the top.
+void prepareForLowering(llvm::Function &F);
+
+} // namespace matlens

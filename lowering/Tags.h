@@ -1,0 +1,26 @@
+// Every instruction that works on matrix data names its node in metadata, so
+// that one counter can read the code of any target.
+
+#pragma once
+
+#include "lowering/graph/Graph.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace matlens {
+
+struct Tag {
+  NodeId Node = 0;
+  /// Each lane is one multiply-add of a product.
+  bool Multiplies = false;
+  /// Runs only when operands overlap, or branches on that.
+  bool OnOverlap = false;
+};
+
+void setTag(llvm::Instruction &I, Tag T);
+std::optional<Tag> tagOf(const llvm::Instruction &I);
+void removeTags(llvm::Function &F);
+
+} // namespace matlens

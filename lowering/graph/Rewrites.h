@@ -1,0 +1,17 @@
+// Rewrites of the graph. None changes a value, beyond what the flags allow.
+
+#pragma once
+
+#include "lowering/graph/Graph.h"
+
+namespace matlens {
+
+/// Sinks, lifts and cancels transposes where that leaves fewer shuffles with
+/// registers of \p VectorBits.
+void moveTransposes(Graph &G, unsigned VectorBits,
+                    std::vector<Decision> &Decisions);
+
+/// Joins an elementwise multiply and its only add where both allow `contract`.
+void contractMultiplyAdds(Graph &G);
+
+} // namespace matlens

@@ -1,0 +1,228 @@
+#include "lowering/plan/Cost.h"
+
+#include "lowering/graph/Operations.h"
+
+#include "llvm/IR/Type.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// Scalar operations that enter a tile, and that compare two address ranges.
+constexpr double TileOverhead = 6;
+constexpr double CheckOverhead = 6;
+
+struct Work {
+  double Arithmetic = 0, Loads = 0, Stores = 0, Shuffles = 0, Scalar = 0;
+
+  double total() const {
+    return Arithmetic + Loads + Stores + Shuffles + Scalar;
+  }
+  /// When the busiest unit sets the pace, as in a long loop.
+  double overlapped(const Throughput &T) const {
+    return std::max({Arithmetic / T.Arithmetic, Loads / T.Loads,
+                     Stores / T.Stores, Shuffles / T.Shuffles,
+                     total() / T.Issue});
+  }
+  /// When each step waits for the one before.
+  double inSequence(const Throughput &T) const {
+    return Arithmetic / T.Arithmetic + Loads / T.Loads + Stores / T.Stores +
+           Shuffles / T.Shuffles + Scalar / T.Issue;
+  }
+};
+
+double shufflesToTranspose(unsigned Strips, unsigned Lanes) {
+  return double(Strips) * Log2_32(Lanes);
+}
+
+double tileCycles(const Kernel &K, Shape Tile, const Throughput &T) {
+  double Strips = divideCeil(Tile.Rows, K.Lanes);
+  // A strip of odd width is loaded in parts.
+  double Parts = std::max(popcount(Tile.Rows % K.Lanes), 1) - 1;
+  Work Step{.Arithmetic = Strips * Tile.Columns * (K.Contracts ? 1 : 2),
+            .Loads = Strips + Parts + Tile.Columns,
+            .Shuffles = Parts};
+  if (K.Transposes) {
+    Step.Loads += Strips;
+    Step.Shuffles += shufflesToTranspose(Strips, K.Lanes);
+  }
+  // Of two tiles that keep the units equally busy, take the one with less work.
+  double PerStep =
+      std::max(Step.overlapped(T), T.SumLatency) + Step.total() / 32;
+  Work Ends{.Stores = (Strips + Parts) * Tile.Columns, .Scalar = TileOverhead};
+  return K.K * PerStep + Ends.inSequence(T);
+}
+
+double productCycles(const Kernel &K, Shape Tile, const Throughput &T) {
+  auto Cuts = [](unsigned Size, unsigned Step) {
+    return std::array{std::pair{Step, Size / Step}, std::pair{Size % Step, 1U}};
+  };
+  double Cycles = 0;
+  for (auto [Rows, Down] : Cuts(K.M, Tile.Rows))
+    for (auto [Columns, Across] : Cuts(K.N, Tile.Columns))
+      if (Rows != 0 && Columns != 0)
+        Cycles += tileCycles(K, {Rows, Columns}, T) * Down * Across;
+  return Cycles;
+}
+
+unsigned registersForTile(const Kernel &K, unsigned Strips, unsigned Columns) {
+  unsigned Left = Strips * (K.Transposes ? LoopDepthStep : 1);
+  // Besides the sums and the left strips: a broadcast, and an unfused product.
+  return Strips * Columns + Left + (K.Contracts ? 1 : 2);
+}
+
+void addProduct(const Graph &G, const Plan &P, const Region &R, Work &W) {
+  Kernel K = kernelOf(G, *R.Product, P.Cpu, false);
+  Shape Tile = R.productTile();
+  if (G[*R.Product].Size.Rows == 1)
+    Tile = Tile.transposed();
+  double Steps = R.Dot ? divideCeil(K.K, K.Lanes) : K.K;
+  double Strips = divideCeil(K.M, K.Lanes);
+  W.Arithmetic += Strips * K.N * Steps * (K.Contracts ? 1 : 2);
+
+  double LeftReads = Strips * Steps * divideCeil(K.N, Tile.Columns);
+  double Broadcasts = K.N * Steps * divideCeil(K.M, Tile.Rows);
+  for (const Read &Operand : R.Reads) {
+    bool InRegisters = P.readsRegisters(G, R, Operand);
+    if (Operand.As == Role::Left && !InRegisters)
+      W.Loads += LeftReads;
+    if (Operand.As == Role::Right)
+      (InRegisters ? W.Shuffles : W.Loads) += Broadcasts;
+  }
+  for (auto [Id, As] : R.Fused)
+    if (As == Role::Left && G[Id].Kind == Op::Transpose)
+      W.Shuffles += shufflesToTranspose(LeftReads, K.Lanes);
+}
+
+Work workOf(const Graph &G, const Plan &P, const Region &R) {
+  Work W;
+  const Home &Result = P.Homes[R.Root];
+  const Node &Root = G[R.Root];
+  double Strips = countStrips(R.Space, R.Lanes);
+  auto Compute = [&](NodeId Id) {
+    if (G[Id].Kind == Op::Transpose && !G[Id].Size.isLine())
+      W.Shuffles += shufflesToTranspose(Strips, R.Lanes);
+    else if (isElementwise(G[Id].Kind))
+      W.Arithmetic += Strips;
+  };
+  Compute(R.Root);
+  for (auto [Id, As] : R.Fused)
+    if (As == Role::Result)
+      Compute(Id);
+  if (R.Product)
+    addProduct(G, P, R, W);
+  for (const Read &Leaf : R.Reads)
+    if (Leaf.As == Role::Result && !isView(G[Leaf.Leaf].Kind) &&
+        !P.readsRegisters(G, R, Leaf))
+      W.Loads += Root.Kind == Op::Extract ? 1 : Strips;
+
+  W.Loads += Root.Kind == Op::Load ? Strips : 0;
+  W.Stores += Root.Kind == Op::Store || Result.Slot ? Strips : 0;
+  if (R.Protection == Guard::AlwaysDetour) {
+    W.Loads += Strips;
+    W.Stores += Strips;
+  } else {
+    W.Scalar += CheckOverhead * R.Hazards.size();
+  }
+  if (R.hasLoops())
+    W.Scalar += TileOverhead * R.Space.size() / R.Tile.size();
+  return W;
+}
+
+/// Follows the values that live in registers through the regions. What does not
+/// fit is stored once and loaded again.
+std::vector<double> countSpills(const Graph &G, const Plan &P) {
+  std::vector<unsigned> LastReader(G.size());
+  for (auto [Index, R] : enumerate(P.Regions))
+    for (const Read &Leaf : R.Reads)
+      if (P.readsRegisters(G, R, Leaf))
+        LastReader[Leaf.Leaf] = Index;
+
+  std::vector<double> Spills;
+  std::vector<unsigned> Dying(P.Regions.size());
+  unsigned Live = 0;
+  for (auto [Index, R] : enumerate(P.Regions)) {
+    unsigned Own = countStrips(R.Tile, R.Lanes);
+    // A product needs its operands to the end; other operations overwrite them.
+    unsigned Peak = Live + Own - (R.Product ? 0 : Dying[Index]);
+    unsigned Excess = Peak - std::min(Peak, P.Cpu.Registers);
+    Spills.push_back(G[R.Root].hasResult() || R.Product ? std::min(Excess, Own)
+                                                        : 0);
+    Live -= Dying[Index];
+    if (P.Homes[R.Root].InRegisters && LastReader[R.Root] > Index) {
+      Live += Own;
+      Dying[LastReader[R.Root]] += Own;
+    }
+  }
+  return Spills;
+}
+
+} // namespace
+
+Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
+                bool Transposes) {
+  const Node &N = G[Product];
+  Shape Size = N.Size.Rows == 1 ? N.Size.transposed() : N.Size;
+  return {Size.Rows,
+          Size.Columns,
+          G.depth(N),
+          Cpu.lanes(N.Element),
+          N.Flags.allowContract(),
+          Transposes};
+}
+
+Shape bestTile(const Kernel &K, const Machine &Cpu) {
+  Shape Best{std::min(K.M, K.Lanes), 1};
+  double Fewest = productCycles(K, Best, Cpu.PerCycle);
+  for (unsigned Strips = 1; Strips <= divideCeil(K.M, K.Lanes); ++Strips)
+    for (unsigned Columns = 1;
+         Columns <= K.N && registersForTile(K, Strips, Columns) <= Cpu.Registers;
+         ++Columns) {
+      Shape Tile{std::min(K.M, Strips * K.Lanes), Columns};
+      if (double Cycles = productCycles(K, Tile, Cpu.PerCycle); Cycles < Fewest)
+        std::tie(Best, Fewest) = std::pair(Tile, Cycles);
+    }
+  return Best;
+}
+
+bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu) {
+  auto Cycles = [&](bool Transposes) {
+    Kernel K = kernelOf(G, Product, Cpu, Transposes);
+    return productCycles(K, bestTile(K, Cpu), Cpu.PerCycle);
+  };
+  const Node &Left = G.operand(G[Product], 0);
+  unsigned Lanes = Cpu.lanes(Left.Element);
+  double Strips = countStrips(Left.Size, Lanes);
+  Work Packing{.Loads = Strips,
+               .Stores = Strips,
+               .Shuffles = shufflesToTranspose(Strips, Lanes)};
+  return !Left.Size.isLine() &&
+         Cycles(false) + Packing.inSequence(Cpu.PerCycle) < Cycles(true);
+}
+
+bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {
+  Kernel K = kernelOf(G, Product, Cpu, false);
+  const Throughput &T = Cpu.PerCycle;
+  unsigned Lanes = std::min(K.Lanes, K.K);
+  double InOrder = K.K * T.SumLatency;
+  double Across = (divideCeil(K.K, Lanes) + Log2_32_Ceil(Lanes)) * T.SumLatency;
+  // A row with gaps is gathered element by element.
+  const Node &Left = G.operand(G[Product], 0);
+  if (Left.Kind == Op::Load && !accessOf(Left).Contiguous)
+    Across += K.K / T.Shuffles;
+  return Across < InOrder;
+}
+
+std::vector<double> estimateCycles(const Graph &G, const Plan &P) {
+  std::vector<double> Cycles;
+  for (auto [R, Spills] : zip(P.Regions, countSpills(G, P))) {
+    Work W = workOf(G, P, R);
+    W.Loads += Spills;
+    W.Stores += Spills;
+    Cycles.push_back(W.inSequence(P.Cpu.PerCycle));
+  }
+  return Cycles;
+}
+
+} // namespace matlens

@@ -1,0 +1,219 @@
+#include "lowering/plan/Explain.h"
+
+#include "lowering/graph/Operations.h"
+#include "lowering/graph/Place.h"
+#include "lowering/graph/SourceInfo.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+using Names = SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+
+std::string listed(ArrayRef<std::string> Items) {
+  if (Items.size() < 2)
+    return join(Items, "");
+  return join(Items.drop_back(), ", ") + " and " + Items.back();
+}
+
+std::string atLine(const Instruction &I) {
+  unsigned Line = placeOf(I).Line;
+  return Line ? formatv(" at line {0}", Line).str() : "";
+}
+
+const Value *writtenPointer(const Instruction &I) {
+  if (auto *Block = dyn_cast<MemIntrinsic>(&I))
+    return Block->getDest();
+  if (isMatrixIntrinsic(I))
+    return I.getOperand(1);
+  return isa<StoreInst>(I) ? getLoadStorePointerOperand(&I) : nullptr;
+}
+
+class Explainer {
+public:
+  Explainer(const Graph &G, const Plan &P, const SourceInfo &Source,
+            std::vector<Decision> &Decisions)
+      : G(G), P(P), Source(Source), Decisions(Decisions) {}
+
+  void run() {
+    for (const Obstacle &O : P.Obstacles) {
+      Hindered.insert(O.At);
+      if (O.Why == Obstacle::Repeated)
+        say("pack", true, O.At,
+            "the left operand is transposed once beforehand, which is cheaper "
+            "than transposing it for every tile");
+      else if (G[O.At].Kind == Op::Multiply || !P.Homes[O.Load].InRegisters)
+        say("fuse", false, O.At, "not fused: " + describe(O));
+    }
+    for (const Region &R : P.Regions) {
+      if (R.Product)
+        explainProduct(R);
+      if (R.Protection != Guard::None)
+        explainGuard(R);
+    }
+    for (auto [Id, Exposed] : enumerate(findExposedTransposes(G, P)))
+      if (Exposed)
+        say("transpose", false, Id,
+            "exposed transpose: it cannot cancel or fold into a product, so it "
+            "costs shuffles; keeping the matrix transposed would avoid them");
+  }
+
+private:
+  void say(std::string_view Kind, bool Taken, NodeId About, std::string Why) {
+    Decisions.push_back({Kind, Taken, std::move(Why), G[About].Origin, About});
+  }
+
+  std::string quote(const Value &Pointer) const {
+    return "`" + Source.objectAt(Pointer).Name + "`";
+  }
+  std::string quote(NodeId Access) const {
+    return quote(*accessOf(G[Access]).Pointer);
+  }
+
+  std::string describeWrite(const std::string &Read,
+                            const Instruction *Writer) const {
+    if (!Writer)
+      return "too many writes lie between the load of " + Read +
+             " and its use; load it closer to the use";
+    if (Writer->isLifetimeStartOrEnd())
+      return "the lifetime of " + Read + " ends" + atLine(*Writer);
+    if (const Value *Pointer = writtenPointer(*Writer)) {
+      std::string Written = quote(*Pointer);
+      if (Written == Read)
+        return Read + " is overwritten" + atLine(*Writer) +
+               ", after it is loaded and before it is used";
+      return Written + " may overlap " + Read + ", written" + atLine(*Writer) +
+             "; if it cannot, declare it restrict";
+    }
+    auto *Call = dyn_cast<CallBase>(Writer);
+    std::string What = Call && Call->getCalledFunction()
+                           ? "the call to `" +
+                                 demangle(Call->getCalledFunction()->getName()) +
+                                 "`"
+                           : "the " + std::string(Writer->getOpcodeName());
+    return What + atLine(*Writer) + " may change " + Read;
+  }
+
+  std::string describe(const Obstacle &O) const {
+    switch (O.Why) {
+    case Obstacle::Overwritten:
+      return describeWrite(quote(O.Load), O.Writer);
+    case Obstacle::Volatile:
+      return quote(O.Load) + " is volatile, so it is read once, where it stands";
+    case Obstacle::Gaps:
+      return quote(O.Load) + " has gaps between its columns and is read under "
+                             "another shape";
+    default:
+      return "the product is used more than once or in another block, so it "
+             "is computed on its own";
+    }
+  }
+
+  std::string describeFusion(const Region &R) const {
+    Names Loaded;
+    for (const Read &Leaf : reverse(R.Reads))
+      if (P.Homes[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf))
+        Loaded.insert(quote(Leaf.Leaf));
+    std::vector<std::string> Parts;
+    if (!Loaded.empty())
+      Parts.push_back("reads " + listed(Loaded.getArrayRef()) + " in place");
+    std::vector<NodeId> Nodes = R.nodes();
+    auto Mention = [&](StringRef What, auto Matches) {
+      if (size_t N = count_if(Nodes, [&](NodeId Id) { return Matches(G[Id]); }))
+        Parts.push_back(formatv("absorbs {0} {1}{2}", N, What, N > 1 ? "s" : ""));
+    };
+    Mention("transpose", [](const Node &N) { return N.Kind == Op::Transpose; });
+    Mention("elementwise operation",
+            [](const Node &N) { return isElementwise(N.Kind); });
+    if (G[R.Root].Kind == Op::Store)
+      Parts.push_back("stores to " + quote(R.Root));
+    else
+      Parts.emplace_back(P.Homes[R.Root].Slot ? "stores to a temporary"
+                                              : "stays in registers");
+    return listed(Parts);
+  }
+
+  void explainProduct(const Region &R) {
+    NodeId Id = *R.Product;
+    const Node &Product = G[Id];
+    std::string Tile = G.spell(R.productTile()) + "x" + utostr(R.DepthStep);
+    if (R.Goal == Target::Tiles) {
+      if (Hindered.contains(Id))
+        say("tile", true, Id, Tile + " tiles: the product " + describeFusion(R));
+      else
+        say("fuse", true, Id,
+            "fused in " + Tile + " tiles: the product " + describeFusion(R));
+    } else if (!P.Unrolled[Id]) {
+      say("unroll", false, Id,
+          formatv("not unrolled: past {0} multiplies or {1} registers a matrix, "
+                  "target vector keeps loops",
+                  MaxUnrolledMultiplies, MaxUnrolledRegisters));
+    }
+
+    if (R.Dot)
+      say("dot", true, Id, "the dot product is summed across lanes");
+    else if (Product.Size.size() == 1 && R.Depth > 1)
+      say("dot", false, Id,
+          Product.mayReorder()
+              ? "the dot product is summed in order: a reduction costs no less"
+              : "the dot product is summed in order; -fassociative-math or "
+                "--reassoc would allow a reduction");
+    if (Product.Element->isFloatingPointTy() && R.Depth > 1 &&
+        !Product.Flags.allowContract() && !std::exchange(SaidNoFma, true))
+      say("fma", false, Id,
+          "no FMA: multiplies and adds stay apart; -ffp-contract=fast or "
+          "--contract would join them, and change the rounding");
+  }
+
+  void explainGuard(const Region &R) {
+    Names Loaded;
+    for (const Hazard &H : reverse(R.Hazards))
+      Loaded.insert(quote(H.Load));
+    std::string Written = quote(R.Root);
+    if (R.Protection == Guard::DetourOnOverlap)
+      say("overlap", true, R.Root,
+          Written + " may overlap " + listed(Loaded.getArrayRef()) +
+              ": checked at run time, and copied only then; restrict would "
+              "remove the check");
+    else
+      say("overlap", false, R.Root,
+          "the result always goes through a temporary: " + Written +
+              (Loaded.contains(Written)
+                   ? " is written while it is still being read"
+                   : " may overlap " + listed(Loaded.getArrayRef()) +
+                         ", which a run-time check cannot rule out here"));
+  }
+
+  const Graph &G;
+  const Plan &P;
+  const SourceInfo &Source;
+  std::vector<Decision> &Decisions;
+  DenseSet<NodeId> Hindered;
+  bool SaidNoFma = false;
+};
+
+} // namespace
+
+std::vector<bool> findExposedTransposes(const Graph &G, const Plan &P) {
+  std::vector<bool> Exposed(G.size());
+  for (const Region &R : P.Regions)
+    if (!R.Product)
+      for (NodeId Id : R.nodes())
+        Exposed[Id] = G[Id].Kind == Op::Transpose && !G[Id].Size.isLine();
+  return Exposed;
+}
+
+void explainPlan(const Graph &G, const Plan &P, const SourceInfo &Source,
+                 std::vector<Decision> &Decisions) {
+  Explainer(G, P, Source, Decisions).run();
+}
+
+} // namespace matlens

@@ -1,0 +1,45 @@
+// What the planner knows about a CPU.
+
+#pragma once
+
+#include "lowering/graph/Graph.h"
+
+namespace llvm {
+class Function;
+class TargetTransformInfo;
+} // namespace llvm
+
+namespace matlens {
+
+/// Vector operations that a core starts in a cycle. A model, good for ranking.
+struct Throughput {
+  double Arithmetic;
+  double Loads;
+  double Stores;
+  double Shuffles;
+  /// Of all kinds together.
+  double Issue;
+  /// Cycles until a sum can be added to again.
+  double SumLatency;
+};
+
+struct Machine {
+  /// 0 on a CPU without vector registers.
+  unsigned VectorBits = 0;
+  unsigned Registers = 0;
+  Throughput PerCycle;
+
+  unsigned lanes(const llvm::Type *Element) const;
+  /// The registers that a value of this type fills.
+  unsigned registersFor(const llvm::Type *Ty) const;
+};
+
+Machine describeMachine(const llvm::Function &F,
+                        const llvm::TargetTransformInfo &TTI,
+                        const Options &Opts);
+
+/// How many registers of \p Lanes hold a matrix: each column starts a new one,
+/// but a single row lies along them.
+unsigned countStrips(Shape Size, unsigned Lanes);
+
+} // namespace matlens

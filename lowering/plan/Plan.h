@@ -1,0 +1,140 @@
+// How a graph will be lowered. Planning changes no IR.
+//
+// Every node that is computed on its own is the root of a region. A region
+// walks its result tile by tile. For each tile it computes the nodes that were
+// fused into it, and reads the others, its leaves, from their homes:
+//
+//   store(                  the root
+//    fadd(                  role Result: the tile itself
+//     multiply(             the region's product
+//      T,                   role Left: the tile's rows, a few k at a time
+//      transpose(load F)),  role Right: its columns, element by element
+//     load Q))              T, F and Q are leaves
+//
+// Target `vector` is the special case of one node and one tile a region.
+
+#pragma once
+
+#include "lowering/plan/Machine.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace matlens {
+
+enum class Role : unsigned { Result, Left, Right };
+
+struct Read {
+  NodeId Leaf;
+  Role As = Role::Result;
+  /// Each tile reads just the elements at the positions that it writes.
+  bool InStep = false;
+  /// Read as a flat vector or under another shape.
+  bool Flat = false;
+};
+
+/// A load that is read where it lies, while a store that may reach it is under
+/// way.
+struct Hazard {
+  NodeId Load;
+  /// Harmless if the two matrices turn out to be the very same.
+  bool InStep;
+};
+
+/// How a store keeps clear of its hazards. The detour computes into a temporary
+/// and then copies.
+enum class Guard { None, DetourOnOverlap, AlwaysDetour };
+
+struct Region {
+  NodeId Root;
+  Target Goal = Target::Vector;
+  llvm::SmallSetVector<std::pair<NodeId, Role>, 4> Fused;
+  llvm::SmallVector<Read, 4> Reads;
+
+  std::optional<NodeId> Product;
+  /// An odd number of transposes lies between the product and the root.
+  bool ProductTurned = false;
+  /// The product is a row times a column, summed across a register's lanes.
+  bool Dot = false;
+
+  /// The root's shape, or its flat form where every access allows that.
+  Shape Space;
+  Shape Tile;
+  unsigned Lanes = 1;
+  /// The product's K, and how much of it one loop iteration takes.
+  unsigned Depth = 0, DepthStep = 0;
+
+  llvm::SmallVector<Hazard, 2> Hazards;
+  Guard Protection = Guard::None;
+  std::optional<unsigned> DetourSlot;
+
+  bool fuses(NodeId Id, Role As) const { return Fused.contains({Id, As}); }
+  /// The root and the fused nodes, each once, in program order.
+  std::vector<NodeId> nodes() const;
+  Shape productTile() const { return ProductTurned ? Tile.transposed() : Tile; }
+  bool isOneTile() const { return Tile == Space; }
+  bool hasTileLoops() const {
+    return Space.Rows / Tile.Rows > 1 || Space.Columns / Tile.Columns > 1;
+  }
+  /// The first DepthStep products and the ragged rest come before the loop.
+  unsigned depthTrips() const { return Product ? Depth / DepthStep - 1 : 0; }
+  bool hasLoops() const { return hasTileLoops() || depthTrips() > 1; }
+};
+
+/// Where a node's value can be read. It may be in registers and in memory.
+struct Home {
+  bool InRegisters = false;
+  /// A load that its readers perform, from the user's memory.
+  bool InPlace = false;
+  std::optional<unsigned> Slot;
+};
+
+/// What kept a node from being fused with a user.
+struct Obstacle {
+  enum Kind {
+    Overwritten, ///< Writer comes between Load and the code that needs it.
+    Volatile,
+    Gaps,      ///< A strided load is read as a flat vector.
+    Shared,    ///< A product has several users, or one in another block.
+    Repeated,  ///< A transposed left operand is cheaper packed once.
+  } Why;
+  NodeId At;
+  NodeId Load = 0;
+  /// Null if the search for one gave up.
+  const llvm::Instruction *Writer = nullptr;
+};
+
+struct Plan {
+  Machine Cpu;
+  /// By node: Vector or Tiles.
+  std::vector<Target> Targets;
+  /// By node: computed whole, in registers, exactly where it stands.
+  std::vector<bool> Unrolled;
+  /// By node: how many elements share a register.
+  std::vector<unsigned> Lanes;
+  std::vector<Home> Homes;
+  /// In program order.
+  std::vector<Region> Regions;
+  /// The size of each temporary.
+  std::vector<uint64_t> SlotBytes;
+  std::vector<Obstacle> Obstacles;
+
+  unsigned strips(const Graph &G, NodeId Id) const {
+    return countStrips(G[Id].Size, Lanes[Id]);
+  }
+  /// Whether the region knows at compile time which elements \p R needs.
+  bool isStatic(const Graph &G, const Region &Reader, const Read &R) const;
+  /// Registers cannot be indexed, so only static reads can use them.
+  bool readsRegisters(const Graph &G, const Region &Reader,
+                      const Read &R) const {
+    return Homes[R.Leaf].InRegisters && isStatic(G, Reader, R);
+  }
+};
+
+/// Target `vector` keeps loops past these sizes.
+inline constexpr unsigned MaxUnrolledRegisters = 64;
+inline constexpr unsigned MaxUnrolledMultiplies = 1024;
+
+/// Elements in a temporary take whole bytes.
+uint64_t temporaryElementBytes(const llvm::Type *Element);
+
+} // namespace matlens

@@ -1,0 +1,68 @@
+#include "lowering/targets/Emit.h"
+
+#include "lowering/targets/Regions.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+void removeOriginals(const Emitter &E) {
+  // A replacement may itself be replaced: an element that was just inserted.
+  std::vector<std::pair<Value *, WeakTrackingVH>> Pending(
+      E.Replacements.begin(), E.Replacements.end());
+  for (auto &[Old, New] : Pending)
+    Old->replaceAllUsesWith(New);
+
+  for (Instruction *I : E.G.Replaced)
+    if (!I->getType()->isVoidTy())
+      I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+  for (Instruction *I : E.G.Replaced)
+    I->eraseFromParent();
+}
+
+/// The original splats, and lanes that a transpose or a broadcast made and
+/// nothing came to need.
+void removeUnusedShuffles(Function &F) {
+  SmallSetVector<Instruction *, 16> Unused;
+  auto Consider = [&](Value *V) {
+    if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(V) &&
+        V->use_empty())
+      Unused.insert(cast<Instruction>(V));
+  };
+  for (Instruction &I : instructions(F))
+    Consider(&I);
+  while (!Unused.empty()) {
+    Instruction *I = Unused.pop_back_val();
+    Values Operands(I->operands());
+    I->eraseFromParent();
+    for_each(Operands, Consider);
+  }
+}
+
+} // namespace
+
+void emitPlan(Function &F, const Graph &G, const Plan &P) {
+  if (G.Nodes.empty())
+    return;
+  Emitter E(F, G, P);
+  for (const Region &R : P.Regions) {
+    const Node &Root = G[R.Root];
+    Builder::Scope Own = E.B.forNode(R.Root);
+    E.B.moveTo(Root.Anchor);
+    if (isTiled(Root.Kind))
+      emitTiled(E, R);
+    else if (Root.Kind == Op::Phi)
+      startPhi(E, R);
+    else
+      emitFlat(E, R);
+  }
+  finishPhis(E);
+  removeOriginals(E);
+  removeUnusedShuffles(F);
+}
+
+} // namespace matlens

@@ -1,0 +1,89 @@
+#include "lowering/targets/Emitter.h"
+
+#include "lowering/graph/Operations.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+/// No vector load gains from more than a cache line.
+static constexpr uint64_t MaxAlignment = 64;
+
+GlobalVariable *makeTable(Module &M, Constant *Elements) {
+  auto *Table =
+      new GlobalVariable(M, Elements->getType(), /*isConstant=*/true,
+                         GlobalValue::PrivateLinkage, Elements, "matrix.table");
+  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  Table->setAlignment(Align(MaxAlignment));
+  return Table;
+}
+
+Emitter::Emitter(Function &F, const Graph &G, const Plan &P)
+    : G(G), P(P), B(F, G), Registers(G.size()), F(F) {
+  for (uint64_t Bytes : P.SlotBytes)
+    Slots.push_back(allocate(Bytes));
+}
+
+AllocaInst *Emitter::allocate(uint64_t Bytes) {
+  Align Alignment(
+      std::clamp<uint64_t>(bit_floor(P.Cpu.VectorBits / 8), 8, MaxAlignment));
+  return new AllocaInst(ArrayType::get(B.getInt8Ty(), Bytes),
+                        F.getDataLayout().getAllocaAddrSpace(), nullptr,
+                        Alignment, "matrix.tmp", F.getEntryBlock().begin());
+}
+
+View Emitter::slot(unsigned Slot, Type *Element, Shape Size) {
+  return View::ofTemporary(B, Slots[Slot], Element, Size);
+}
+
+View Emitter::newTemporary(Type *Element, Shape Size) {
+  return View::ofTemporary(
+      B, allocate(Size.size() * temporaryElementBytes(Element)), Element, Size);
+}
+
+View Emitter::memoryOf(NodeId Leaf, Shape Size) {
+  const Node &N = G[Leaf];
+  if (std::optional<unsigned> Slot = P.Homes[Leaf].Slot)
+    return slot(*Slot, N.Element, Size);
+  if (N.Kind == Op::Load)
+    return View::ofAccess(B, N, Size);
+
+  GlobalVariable *&Table = Tables[N.Source];
+  if (!Table) {
+    auto *Elements = cast<Constant>(N.Source);
+    if (N.Element->isIntegerTy())
+      Elements = ConstantFoldIntegerCast(
+          Elements,
+          Elements->getType()->getWithNewBitWidth(
+              temporaryElementBytes(N.Element) * 8),
+          /*IsSigned=*/false, F.getDataLayout());
+    Table = makeTable(*F.getParent(), Elements);
+  }
+  return View::ofTemporary(B, Table, N.Element, Size);
+}
+
+Value *Emitter::splatOf(NodeId Splat, unsigned Lanes) {
+  const Node &N = G[Splat];
+  Value *&Known = Splats[{N.Source, Lanes}];
+  if (!Known) {
+    Builder::Scope Own(B, {Splat});
+    Instruction *Here = &*B.GetInsertPoint();
+    B.moveTo(N.Anchor);
+    Known = broadcast(B, splattedScalar(*N.Source), Lanes);
+    B.moveTo(Here);
+  }
+  return Known;
+}
+
+void Emitter::keep(NodeId Id, Shape Size, ArrayRef<Value *> Strips) {
+  const Home &Own = P.Homes[Id];
+  if (Own.InRegisters)
+    Registers[Id] = RegisterMatrix(Strips);
+  if (Own.Slot)
+    slot(*Own.Slot, G[Id].Element, Size).store(B, {.Size = Size}, Strips);
+}
+
+} // namespace matlens
