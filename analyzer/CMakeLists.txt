@@ -1,2 +1,3 @@
 add_subdirectory(process)
 add_subdirectory(count)
+add_subdirectory(run)

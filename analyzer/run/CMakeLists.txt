@@ -1,0 +1,5 @@
+matlens_library(matlens-run
+  SOURCES Access.cpp Compare.cpp Harness.cpp Inputs.cpp Jit.cpp Lane.cpp Literal.cpp
+          Machine.cpp Memory.cpp Poison.cpp Rounding.cpp Steering.cpp
+          Verify.cpp Watch.cpp
+  USES matlens-process)

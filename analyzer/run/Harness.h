@@ -1,0 +1,44 @@
+// Turns a module into a closed program that calls one function once.
+//
+// Its entry loads each argument from a global and stores the result to another,
+// so arguments are drawn and results are compared like any other memory. What
+// the program prints is stored to a global too.
+
+#pragma once
+
+#include "analyzer/run/Memory.h"
+#include "analyzer/run/Verify.h"
+
+#include "llvm/IR/Module.h"
+
+namespace matlens::run {
+
+inline constexpr llvm::StringLiteral EntryName = "matlens.entry";
+
+struct Global {
+  llvm::GlobalVariable *Variable;
+  /// For messages.
+  std::string Name;
+  uint64_t Address;
+  /// The parameter whose value it holds, if any.
+  const llvm::Argument *Parameter = nullptr;
+};
+
+struct Harness {
+  std::unique_ptr<llvm::Module> Program;
+  /// Global N lies in slot N, and the code has its address as a number.
+  std::vector<Global> Globals;
+};
+
+/// The error says why the function cannot run on this machine.
+llvm::Expected<Harness> harnessOriginal(const llvm::Module &M,
+                                        llvm::StringRef Symbol,
+                                        const VerifyOptions &Opts,
+                                        const Memory &Mem);
+
+/// The same program around the lowered function, with the same globals.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+harnessLowered(const llvm::Module &M, llvm::StringRef Symbol,
+               const VerifyOptions &Opts, const Harness &Original);
+
+} // namespace matlens::run

@@ -1,0 +1,30 @@
+// Compiles a module for this machine and loads it into this process.
+
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class IRBuilderBase;
+class Module;
+class Type;
+class Value;
+} // namespace llvm
+
+namespace matlens::run {
+
+/// Drops the CPU that the module asks for in favour of the host's. A module
+/// without a triple counts as the host's; another architecture is an error.
+llvm::Error retargetToHost(llvm::Module &M);
+
+/// Returns the address of a function of M, which stays loaded until the process
+/// ends. Back ends may end the process, so call this in a child.
+llvm::Expected<void *> compileForHost(llvm::Module &M, llvm::StringRef Symbol);
+
+/// Emits a call to a function of this process.
+llvm::Value *callHost(llvm::IRBuilderBase &B, llvm::Type *Result, void *Callee,
+                      llvm::ArrayRef<llvm::Value *> Arguments);
+
+} // namespace matlens::run

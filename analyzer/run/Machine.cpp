@@ -1,0 +1,291 @@
+#include "analyzer/run/Machine.h"
+
+#include "analyzer/run/Poison.h"
+
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace matlens::run {
+namespace {
+
+/// A case that takes more branches than this has drawn a bound badly.
+constexpr uint64_t MaxBranches = 1 << 25;
+
+unsigned dimension(const CallInst &Call, unsigned Operand) {
+  return cast<ConstantInt>(Call.getArgOperand(Operand))->getZExtValue();
+}
+
+/// The length of the longest sum that `reassoc` is likely to let a lowering
+/// form: one product, and the sums around it.
+unsigned reassociationDepth(const Module &M) {
+  unsigned Longest = 0, Sums = 0;
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F)) {
+      if (!isa<FPMathOperator>(I) || !I.hasAllowReassoc())
+        continue;
+      auto *Call = dyn_cast<CallInst>(&I);
+      if (Call && Call->getIntrinsicID() == Intrinsic::matrix_multiply)
+        Longest = std::max(Longest, dimension(*Call, 3));
+      Sums += I.getOpcode() == Instruction::FAdd ||
+              I.getOpcode() == Instruction::FSub;
+    }
+  return Longest + std::min(Sums, 16U);
+}
+
+std::vector<Lane> lanesOfConstant(Constant *Whole, const DataLayout &DL) {
+  std::vector<Lane> Lanes;
+  SmallVector<Constant *> Work{Whole};
+  while (!Work.empty()) {
+    Constant *C = Work.pop_back_val();
+    if (auto *Vector = dyn_cast<FixedVectorType>(C->getType())) {
+      for (unsigned I = 0; I < Vector->getNumElements(); ++I)
+        Lanes.push_back(laneOf(C->getAggregateElement(I), DL));
+    } else if (C->getType()->isAggregateType()) {
+      size_t First = Work.size();
+      for (unsigned I = 0; Constant *Field = C->getAggregateElement(I); ++I)
+        Work.push_back(Field);
+      std::reverse(Work.begin() + First, Work.end());
+    } else {
+      Lanes.push_back(laneOf(C, DL));
+    }
+  }
+  return Lanes;
+}
+
+size_t firstLaneOf(Type *Ty, ArrayRef<unsigned> Path, const DataLayout &DL) {
+  size_t First = 0;
+  for (unsigned Index : Path) {
+    for (unsigned Before = 0; Before < Index; ++Before)
+      First += laneCount(ExtractValueInst::getIndexedType(Ty, Before), DL);
+    Ty = ExtractValueInst::getIndexedType(Ty, Index);
+  }
+  return First;
+}
+
+} // namespace
+
+Machine::Machine(const Module &Program, Memory &Mem, Inputs &In, Layout Order)
+    : DL(Program.getDataLayout()), Mem(Mem), In(In), Order(Order),
+      Depth(reassociationDepth(Program)) {}
+
+MutableArrayRef<Lane> Machine::lanes(const Value *V) {
+  auto [Entry, IsNew] = Values.try_emplace(V);
+  if (!IsNew)
+    return Entry->second;
+  if (auto *F = dyn_cast<Function>(V))
+    Entry->second.resize(laneCount(F->getReturnType(), DL));
+  else if (auto *C = dyn_cast<Constant>(V))
+    Entry->second = lanesOfConstant(const_cast<Constant *>(C), DL);
+  else
+    Entry->second.resize(laneCount(V->getType(), DL));
+  return Entry->second;
+}
+
+Strides Machine::stridesOf(unsigned Rows, unsigned Columns) const {
+  return Order == Layout::ColumnMajor ? Strides{1, Rows} : Strides{Columns, 1};
+}
+
+Product Machine::productOf(const CallInst &Multiply) const {
+  unsigned M = dimension(Multiply, 2), K = dimension(Multiply, 3),
+           N = dimension(Multiply, 4);
+  return {M, K, N, stridesOf(M, K), stridesOf(K, N), stridesOf(M, N)};
+}
+
+void Machine::beginCase() {
+  Undefined = {};
+  Branches = 0;
+  Allocas.clear();
+  Footprints.clear();
+}
+
+StringRef Machine::endCase() {
+  if (breaksAliasMetadata())
+    stop("accesses overlap that are marked as apart");
+  return Undefined;
+}
+
+void Machine::stop(const char *Reason) {
+  if (Undefined.empty())
+    Undefined = Reason;
+}
+
+/// A scalar that decides what runs or what is accessed, zero-extended.
+uint64_t Machine::number(const Value *V) {
+  const Lane &L = lanes(V)[0];
+  if (!L.known())
+    stop("a branch or an address depends on poison or on rounding");
+  return bitsOf(L, V->getType()).getLimitedValue();
+}
+
+void Machine::step(const Instruction &I, Action What) {
+  if (!Undefined.empty())
+    return;
+  Operation Op{I, {}, lanes(&I)};
+  auto *Call = dyn_cast<CallInst>(&I);
+  for (const Value *Operand : Call ? Call->args() : I.operands())
+    Op.In.push_back(lanes(Operand));
+
+  switch (What) {
+  case Action::Elementwise:
+    return compute(Op);
+  case Action::Multiply:
+    return boundProduct(Op, productOf(*Call), Depth);
+  case Action::Reduce:
+    return boundReduction(Op, Depth);
+  case Action::Move:
+    move(Op);
+    return applyFlags(I, Op.Out);
+  case Action::Access:
+    access(Op);
+    return applyFlags(I, Op.Out);
+  case Action::Call:
+    return enter(Op);
+  case Action::Ignore:
+    if (isa<AssumeInst>(I) && !number(I.getOperand(0)))
+      stop("an assumption is false");
+    return;
+  }
+}
+
+void Machine::compute(const Operation &Op) {
+  if (Op.Inst.getOperand(0)->getType()->isFPOrFPVectorTy())
+    return boundElementwise(Op, Depth);
+  if (mayTrap(Op))
+    return stop("it divides by zero, or a division overflows");
+  markPoison(Op);
+  // An address that has left its buffer must not find another.
+  if (isa<GetElementPtrInst>(Op.Inst))
+    for (auto [Index, Result] : enumerate(Op.Out))
+      if (Mem.slotOf(Result.Words[0]) != Mem.slotOf(Op.in(0, Index).Words[0]))
+        Result.Slack = Unknown;
+}
+
+void Machine::move(const Operation &Op) {
+  const Instruction &I = Op.Inst;
+  MutableArrayRef<Lane> Out = Op.Out;
+  ArrayRef<Lane> Source = Op.In[0];
+  auto IndexIn = [&](unsigned Operand) -> uint64_t {
+    const Lane &L = Op.In[Operand][0];
+    return L.known()
+               ? bitsOf(L, I.getOperand(Operand)->getType()).getLimitedValue()
+               : Source.size();
+  };
+
+  switch (I.getOpcode()) {
+  case Instruction::Select:
+    for (auto [Index, Result] : enumerate(Out)) {
+      const Lane &Condition = Op.in(0, Index);
+      Result = Condition.known() ? Op.In[Condition.Words[0] & 1 ? 1 : 2][Index]
+                                 : UnknownLane;
+    }
+    return;
+  case Instruction::ExtractElement:
+    Out[0] = IndexIn(1) < Source.size() ? Source[IndexIn(1)] : UnknownLane;
+    return;
+  case Instruction::InsertElement:
+    if (IndexIn(2) >= Source.size())
+      return llvm::fill(Out, UnknownLane);
+    copy(Source, Out.begin());
+    Out[IndexIn(2)] = Op.In[1][0];
+    return;
+  case Instruction::ShuffleVector:
+    for (auto [Result, From] :
+         zip(Out, cast<ShuffleVectorInst>(I).getShuffleMask()))
+      Result = From < 0 ? UnknownLane
+                        : Op.In[From / Source.size()][From % Source.size()];
+    return;
+  case Instruction::ExtractValue:
+    std::copy_n(Source.begin() +
+                    firstLaneOf(I.getOperand(0)->getType(),
+                                cast<ExtractValueInst>(I).getIndices(), DL),
+                Out.size(), Out.begin());
+    return;
+  case Instruction::InsertValue:
+    copy(Source, Out.begin());
+    copy(Op.In[1],
+         Out.begin() + firstLaneOf(I.getType(),
+                                   cast<InsertValueInst>(I).getIndices(), DL));
+    return;
+  case Instruction::BitCast: {
+    std::vector<Cell> Bytes(DL.getTypeStoreSize(I.getType()));
+    encode(Bytes, I.getOperand(0)->getType()->getScalarType(), Source);
+    return decode(Bytes, I.getType()->getScalarType(), Out);
+  }
+  case Instruction::Call:
+    if (auto &Call = cast<CallInst>(I);
+        Call.getIntrinsicID() == Intrinsic::matrix_transpose) {
+      unsigned Rows = dimension(Call, 1), Columns = dimension(Call, 2);
+      Strides From = stridesOf(Rows, Columns), To = stridesOf(Columns, Rows);
+      for (unsigned R = 0; R < Rows; ++R)
+        for (unsigned C = 0; C < Columns; ++C)
+          Out[To(C, R)] = Source[From(R, C)];
+      return;
+    }
+    [[fallthrough]];
+  default:
+    copy(Source, Out.begin());
+  }
+}
+
+void Machine::enter(const Operation &Op) {
+  const Function *Callee = cast<CallInst>(Op.Inst).getCalledFunction();
+  for (auto [Parameter, Passed] : zip(Callee->args(), Op.In)) {
+    copy(Passed, lanes(&Parameter).begin());
+    Type *Element = Parameter.getType()->getScalarType();
+    std::optional<ConstantRange> Range = Parameter.getRange();
+    FPClassTest Excluded = Parameter.getNoFPClass();
+    for (Lane &L : lanes(&Parameter))
+      if ((Range && !Range->contains(bitsOf(L, Element))) ||
+          (Excluded && Element->isFloatingPointTy() &&
+           (floatOf(L, Element).classify() & Excluded)))
+        L.Slack = Unknown;
+  }
+}
+
+void Machine::resume(const CallInst &Call) {
+  copy(lanes(Call.getCalledFunction()), lanes(&Call).begin());
+  applyFlags(Call, lanes(&Call));
+}
+
+int Machine::branch(const Instruction &Terminator) {
+  unsigned Taken = 0;
+  if (++Branches > MaxBranches)
+    stop("it runs for too long");
+  if (auto *Return = dyn_cast<ReturnInst>(&Terminator)) {
+    if (const Value *Result = Return->getReturnValue())
+      copy(lanes(Result), lanes(Return->getFunction()).begin());
+    return -1;
+  }
+  if (auto *Branch = dyn_cast<BranchInst>(&Terminator)) {
+    Taken = Branch->isConditional() && !number(Branch->getCondition());
+  } else if (auto *Switch = dyn_cast<SwitchInst>(&Terminator)) {
+    uint64_t Chosen = number(Switch->getCondition());
+    for (const auto &Case : Switch->cases())
+      if (Case.getCaseValue()->getLimitedValue() == Chosen)
+        Taken = Case.getSuccessorIndex();
+  } else {
+    stop("it reaches `unreachable`");
+  }
+  if (!Undefined.empty())
+    return -1;
+
+  // All phis read before any of them writes.
+  auto Phis = Terminator.getSuccessor(Taken)->phis();
+  SmallVector<Lane, 16> Incoming;
+  for (const PHINode &Phi : Phis)
+    append_range(Incoming,
+                 lanes(Phi.getIncomingValueForBlock(Terminator.getParent())));
+  const Lane *Next = Incoming.begin();
+  for (const PHINode &Phi : Phis) {
+    MutableArrayRef<Lane> Out = lanes(&Phi);
+    std::copy_n(Next, Out.size(), Out.begin());
+    applyFlags(Phi, Out);
+    Next += Out.size();
+  }
+  return Taken;
+}
+
+} // namespace matlens::run

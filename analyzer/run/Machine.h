@@ -1,0 +1,95 @@
+// The run-time half of the literal reading. Compiled code does the arithmetic
+// and follows the control flow; it calls here after each instruction, to move
+// lanes, to access memory and to work out the slack of what it computed.
+
+#pragma once
+
+#include "analyzer/run/Inputs.h"
+#include "analyzer/run/Rounding.h"
+
+namespace llvm {
+class CallInst;
+} // namespace llvm
+
+namespace matlens::run {
+
+/// What the literal reading does with an instruction.
+enum class Action {
+  /// Computed by compiled code.
+  Elementwise,
+  Multiply,
+  Reduce,
+  /// Done by the machine: lanes change places, or memory is accessed.
+  Move,
+  Access,
+  Call,
+  /// It tells the optimizer something and does nothing.
+  Ignore,
+};
+
+class Machine {
+public:
+  Machine(const llvm::Module &Program, Memory &Mem, Inputs &In, Layout Order);
+
+  /// Where a value lives, for good. A function holds the value that it returns.
+  llvm::MutableArrayRef<Lane> lanes(const llvm::Value *V);
+  Product productOf(const llvm::CallInst &Multiply) const;
+
+  void beginCase();
+  /// Why the original has no defined behaviour on this case, or nothing.
+  llvm::StringRef endCase();
+
+  void step(const llvm::Instruction &I, Action What);
+  /// Takes the result of a call that has returned.
+  void resume(const llvm::CallInst &Call);
+  /// The number of the successor to go to, or -1 to leave the function.
+  int branch(const llvm::Instruction &Terminator);
+
+private:
+  struct Footprint {
+    Span Bytes;
+    bool Writes = false;
+  };
+
+  void stop(const char *Reason);
+  uint64_t number(const llvm::Value *V);
+  Strides stridesOf(unsigned Rows, unsigned Columns) const;
+
+  void compute(const Operation &Op);
+  void move(const Operation &Op);
+  void enter(const Operation &Op);
+
+  // In Access.cpp.
+  void access(const Operation &Op);
+  void allocate(const Operation &Op);
+  void accessPlain(const llvm::Instruction &I,
+                   llvm::MutableArrayRef<Lane> Lanes);
+  void accessStrided(const llvm::CallInst &Call, unsigned PointerOperand,
+                     llvm::MutableArrayRef<Lane> Lanes);
+  void accessBlock(const llvm::CallInst &Call);
+  uint64_t address(const llvm::Value *Pointer, llvm::Align Needed);
+  llvm::MutableArrayRef<Cell> touch(const llvm::Instruction &I, Span Bytes,
+                                    llvm::Type *Element, bool Writes);
+  void transfer(const llvm::Instruction &I, uint64_t Address,
+                llvm::Type *Element, llvm::MutableArrayRef<Lane> Lanes,
+                bool Writes);
+  void fill(const llvm::Instruction &I, llvm::MutableArrayRef<Cell> Cells,
+            uint64_t Address, llvm::Type *Element, size_t Count);
+  bool breaksAliasMetadata() const;
+
+  const llvm::DataLayout &DL;
+  Memory &Mem;
+  Inputs &In;
+  Layout Order;
+  unsigned Depth;
+  llvm::DenseMap<const llvm::Value *, std::vector<Lane>> Values;
+
+  /// Once this is set, steps do nothing and every branch leaves.
+  llvm::StringRef Undefined;
+  uint64_t Branches = 0;
+  llvm::DenseMap<const llvm::Value *, Buffer *> Allocas;
+  /// In buffers with overlapping pointers, of accesses with alias metadata.
+  llvm::DenseMap<const llvm::Instruction *, Footprint> Footprints;
+};
+
+} // namespace matlens::run
