@@ -1,1 +1,2 @@
 find_package(GTest CONFIG REQUIRED)
+add_subdirectory(run)

@@ -1,0 +1,123 @@
+#include "tests/run/Support.h"
+
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using matlens::report::Verdict;
+
+namespace matlens::test {
+namespace {
+
+LLVMContext &context() {
+  static LLVMContext Context;
+  return Context;
+}
+
+ModulePtr orDie(ModulePtr M, const SMDiagnostic &Diagnostic) {
+  if (!M)
+    reportFatalUsageError(Diagnostic.getMessage() + ": " +
+                          Diagnostic.getLineContents());
+  return M;
+}
+
+ModulePtr read(StringRef Path) {
+  SMDiagnostic Diagnostic;
+  return orDie(parseIRFile(Path, Diagnostic, context()), Diagnostic);
+}
+
+struct TemporaryFile {
+  TemporaryFile(StringRef Suffix, StringRef Content) {
+    int Descriptor = -1;
+    cantFail(errorCodeToError(
+        sys::fs::createTemporaryFile("matlens", Suffix, Descriptor, Path)));
+    raw_fd_ostream(Descriptor, /*shouldClose=*/true) << Content;
+    Remover.setFile(Path);
+  }
+
+  SmallString<64> Path;
+  FileRemover Remover;
+};
+
+ModulePtr outputOf(StringRef Tool, SmallVector<StringRef> Arguments) {
+  TemporaryFile Output("bc", "");
+  std::string Program = (LLVM_TOOLS_DIR "/" + Tool).str();
+  Arguments.insert(Arguments.begin(), {Program, "-o", Output.Path});
+  if (sys::ExecuteAndWait(Program, Arguments) != 0)
+    reportFatalUsageError(Tool + " failed");
+  return read(Output.Path);
+}
+
+/// Given to the front end alone, -fenable-matrix leaves the intrinsics in.
+ModulePtr runClang(StringRef Path, StringRef Level) {
+  return outputOf("clang",
+                  {Path, Level, "-g", "-c", "-emit-llvm", "-fno-vectorize",
+                   "-fno-slp-vectorize", "-fno-discard-value-names", "-Xclang",
+                   "-fenable-matrix"});
+}
+
+testing::AssertionResult has(const report::Verification &V, Verdict Wanted,
+                             StringRef Reason) {
+  static constexpr std::array Names = {"ok", "wrong", "not-run"};
+  return testing::AssertionResult(V.Result == Wanted &&
+                                  Regex(Reason).match(V.Reason))
+         << Names[to_underlying(V.Result)] << " after " << V.Cases
+         << " cases: " << V.Reason;
+}
+
+} // namespace
+
+ModulePtr parse(StringRef IR) {
+  SMDiagnostic Diagnostic;
+  return orDie(parseAssemblyString(IR, Diagnostic, context()), Diagnostic);
+}
+
+ModulePtr load(StringRef Path, StringRef Level) {
+  std::string Full = (SOURCE_DIR "/" + Path).str();
+  return Path.ends_with(".ll") ? read(Full) : runClang(Full, Level);
+}
+
+ModulePtr compile(StringRef CSource, StringRef Level) {
+  return runClang(TemporaryFile("c", CSource).Path, Level);
+}
+
+ModulePtr lowerWithLLVM(const Module &M, ArrayRef<StringRef> Flags) {
+  TemporaryFile Input("ll", formatv("{0}", M).str());
+  SmallVector<StringRef> Arguments{Input.Path,
+                                   "-passes=lower-matrix-intrinsics"};
+  append_range(Arguments, Flags);
+  return outputOf("opt", Arguments);
+}
+
+report::Verification verifyLLVM(const Module &M, const VerifyOptions &Opts) {
+  return verify(M, *lowerWithLLVM(M), "f", Opts);
+}
+
+report::Verification verifyEdit(StringRef IR, StringRef From, StringRef To,
+                                const VerifyOptions &Opts) {
+  EXPECT_EQ(IR.count(From), 1U) << From.str();
+  auto [Before, After] = IR.split(From);
+  return verify(*parse(IR), *lowerWithLLVM(*parse((Before + To + After).str())),
+                "f", Opts);
+}
+
+testing::AssertionResult isOk(const report::Verification &V) {
+  return has(V, Verdict::Ok, "^$");
+}
+
+testing::AssertionResult isWrong(const report::Verification &V,
+                                 StringRef Reason) {
+  return has(V, Verdict::Wrong, Reason);
+}
+
+testing::AssertionResult isNotRun(const report::Verification &V,
+                                  StringRef Reason) {
+  return has(V, Verdict::NotRun, Reason);
+}
+
+} // namespace matlens::test
