@@ -1,3 +1,6 @@
 add_subdirectory(process)
+add_subdirectory(report)
+add_subdirectory(render)
+add_subdirectory(input)
 add_subdirectory(count)
 add_subdirectory(run)

@@ -1,0 +1,33 @@
+// LLVM's -O2 pipeline, in the two halves that the engine runs between.
+
+#pragma once
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/CodeGen.h"
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace matlens {
+
+class Pipeline {
+public:
+  explicit Pipeline(llvm::TargetMachine *Machine);
+  ~Pipeline();
+
+  llvm::FunctionAnalysisManager &analyses();
+
+  /// Inlining and simplification: what comes before the plugin.
+  void simplify(llvm::Module &M);
+  /// What comes after it, and the back end.
+  llvm::Error compile(llvm::Module &M, llvm::CodeGenFileType Kind,
+                      llvm::raw_pwrite_stream &OS);
+
+private:
+  struct State;
+  std::unique_ptr<State> Own;
+};
+
+} // namespace matlens

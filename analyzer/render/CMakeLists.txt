@@ -1,0 +1,1 @@
+matlens_library(matlens-render SOURCES Remarks.cpp Table.cpp Text.cpp)

@@ -1,0 +1,103 @@
+#include "analyzer/render/Remarks.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Remarks/Remark.h"
+#include "llvm/Remarks/RemarkSerializer.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+namespace r = matlens::report;
+
+namespace matlens {
+namespace {
+
+using Arguments = std::vector<Remark::Argument>;
+
+void addText(Arguments &To, std::string Text) {
+  To.push_back({"String", std::move(Text)});
+}
+
+void addCount(Arguments &To, std::string Key, uint64_t Count, std::string After) {
+  To.push_back({std::move(Key), utostr(Count)});
+  addText(To, std::move(After));
+}
+
+/// "Function" gives FunctionLoads, FunctionBytesLoaded and so on.
+void addCounts(Arguments &To, const std::string &Prefix, const r::Counts &C,
+               size_t Skip = 0) {
+  for (const r::Metric &M : drop_begin(r::Metrics, Skip))
+    To.push_back({Prefix + convertToCamelFromSnakeCase(M.Name, true),
+                  utostr(C.*M.Field)});
+}
+
+/// Each remark has only its own subprogram's operations, so remarks add up.
+Remark describePart(const r::Lowering &L, const r::Expression &E,
+                    const r::Part &P) {
+  Remark Out{.Name = "matrix-lowered", .Where = P.Where};
+  addText(Out.Message, "Lowered with ");
+  addCount(Out.Message, "NumStores", P.Self.Stores, " stores, ");
+  addCount(Out.Message, "NumLoads", P.Self.Loads, " loads, ");
+  addCount(Out.Message, "NumComputeOps", P.Self.Compute, " compute ops, ");
+  addCount(Out.Message, "NumExposedTransposes", P.ExposedTransposes,
+           " exposed transposes");
+  const r::Subprogram &Own = L.Subprograms[P.Subprogram];
+  if (!Own.Parent && E.Shared.operations() != 0) {
+    addText(Out.Message, ",\nadditionally ");
+    addCount(Out.Message, "NumStores", E.Shared.Stores, " stores, ");
+    addCount(Out.Message, "NumLoads", E.Shared.Loads, " loads, ");
+    addCount(Out.Message, "NumFPOps", E.Shared.Compute, " compute ops");
+    addText(Out.Message, " are shared with other expressions");
+  }
+  addText(Out.Message,
+          Own.Parent ? formatv("\ninlined into the expression at line {0} "
+                               "column {1}",
+                               E.Where.Line, E.Where.Column)
+                           .str()
+                     : "\n" + E.Text);
+
+  Out.Extra = {{"Target", L.Target}, {"Cpu", L.Cpu}, {"Subprogram", Own.Name}};
+  addCounts(Out.Extra, "Num", P.Self, /*Skip=*/3);
+  addCounts(Out.Extra, "Inclusive", P.Inclusive);
+  if (!Own.Parent)
+    addCounts(Out.Extra, "Function", L.Total);
+  return Out;
+}
+
+} // namespace
+
+std::vector<Remark> toRemarks(const r::Lowering &L) {
+  std::vector<Remark> Remarks;
+  for (const r::Expression &E : L.Expressions)
+    for (const r::Part &P : E.Parts)
+      Remarks.push_back(describePart(L, E, P));
+  for (const r::Decision &D : L.Decisions)
+    if (!D.Taken)
+      Remarks.push_back({.Missed = true,
+                         .Name = "matrix-" + D.Kind,
+                         .Where = D.Where,
+                         .Message = {{"Reason", D.Reason}},
+                         .Extra = {{"Target", L.Target}}});
+  return Remarks;
+}
+
+void printRemarks(const r::Report &R, remarks::Format Format, raw_ostream &OS) {
+  auto Serializer = cantFail(remarks::createRemarkSerializer(Format, OS));
+  for (const r::Function &F : R.Functions)
+    for (const r::Lowering &L : F.Lowerings)
+      for (const Remark &Own : toRemarks(L)) {
+        remarks::Remark Record;
+        Record.RemarkType = Own.Missed ? remarks::Type::Missed : remarks::Type::Passed;
+        Record.PassName = RemarkPassName;
+        Record.RemarkName = Own.Name;
+        Record.FunctionName = F.Symbol;
+        if (Own.Where.Line != 0)
+          Record.Loc = {Own.Where.File, Own.Where.Line, Own.Where.Column};
+        for (const auto &[Key, Value] :
+             concat<const Remark::Argument>(Own.Message, Own.Extra))
+          Record.Args.emplace_back(Key, Value);
+        Serializer->emit(Record);
+      }
+  Serializer->finalize();
+}
+
+} // namespace matlens

@@ -1,0 +1,58 @@
+#include "analyzer/render/Table.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Unicode.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+/// A longer cell, such as a template's name, gets a line of its own.
+static constexpr size_t MaxColumnWidth = 44;
+
+static size_t widthOf(const std::string &Cell) {
+  int Width = sys::unicode::columnWidthUTF8(Cell);
+  return Width < 0 ? Cell.size() : Width;
+}
+
+std::string withSeparators(uint64_t Number) { return formatv("{0:N}", Number); }
+
+std::string printable(std::string_view Text) {
+  std::string Safe(Text);
+  for (char &C : Safe)
+    if (static_cast<unsigned char>(C) < ' ' || C == '\x7f')
+      C = '?';
+  return Safe;
+}
+
+void printTable(raw_ostream &OS, const std::vector<std::vector<std::string>> &Rows,
+                unsigned Indent, unsigned TextColumns) {
+  std::vector<size_t> Widths(Rows[0].size());
+  for (const auto &Row : Rows)
+    for (auto [Width, Cell] : zip(Widths, Row))
+      if (widthOf(Cell) <= MaxColumnWidth)
+        Width = std::max(Width, widthOf(Cell));
+
+  for (auto [Number, Row] : enumerate(Rows)) {
+    if (Number == 0)
+      OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true);
+    size_t Start = Indent, Pending = Indent;
+    for (auto [Column, Cell] : enumerate(Row)) {
+      size_t Width = Widths[Column], Own = widthOf(Cell);
+      size_t Padding = Width - std::min(Width, Own);
+      bool FlushLeft = Column < TextColumns;
+      OS.indent(Pending + (FlushLeft ? 0 : Padding)) << printable(Cell);
+      Start += Width + 2;
+      Pending = 2 + (FlushLeft ? Padding : 0);
+      if (Own > Width && Column + 1 < Row.size()) {
+        OS << '\n';
+        Pending = Start;
+      }
+    }
+    if (Number == 0)
+      OS.resetColor();
+    OS << '\n';
+  }
+}
+
+} // namespace matlens

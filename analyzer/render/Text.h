@@ -1,0 +1,19 @@
+// A report for people. It is coloured if the stream has colours enabled.
+
+#pragma once
+
+#include "analyzer/report/Report.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace matlens {
+
+/// The costliest function first, with trees and decisions under each.
+void printReport(const report::Report &R, llvm::raw_ostream &OS);
+
+/// One line for each function and target that was verified.
+void printVerdicts(const report::Report &R, llvm::raw_ostream &OS);
+
+} // namespace matlens

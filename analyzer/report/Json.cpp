@@ -1,0 +1,245 @@
+// Each type lists its fields once; a writer and a reader both follow that list.
+
+#include "analyzer/report/Json.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace matlens::report {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::NotRun, "not-run"},
+                                       {Verdict::Ok, "ok"},
+                                       {Verdict::Wrong, "wrong"}})
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void fields(auto &Field, Counts &C) {
+  for (const Metric &M : Metrics)
+    Field(M.Name, C.*M.Field);
+}
+
+void fields(auto &Field, Location &L) {
+  Field("file", L.File);
+  Field("line", L.Line);
+  Field("column", L.Column);
+}
+
+void fields(auto &Field, Node &N) {
+  std::array Shape{N.Rows, N.Columns};
+  Field("id", N.Id);
+  Field("op", N.Op);
+  Field("shape", Shape);
+  Field("type", N.Type);
+  Field("operands", N.Operands);
+  Field("name", N.Name);
+  Field("address", N.Address);
+  Field("stride", N.Stride);
+  Field("scalars", N.Scalars);
+  Field("location", N.Where);
+  Field("site", N.Site);
+  Field("counts", N.Cost);
+  Field("region", N.Region);
+  Field("subprogram", N.Subprogram);
+  Field("exposed", N.Exposed);
+  std::tie(N.Rows, N.Columns) = std::pair(Shape[0], Shape[1]);
+}
+
+void fields(auto &Field, Tiling &T) {
+  Field("m", T.M);
+  Field("n", T.N);
+  Field("k", T.K);
+  Field("tile_m", T.TileM);
+  Field("tile_n", T.TileN);
+  Field("tile_k", T.TileK);
+}
+
+void fields(auto &Field, Region &R) {
+  Field("id", R.Id);
+  Field("target", R.Target);
+  Field("nodes", R.Nodes);
+  Field("tiling", R.Tiles);
+  Field("loops", R.Loops);
+}
+
+void fields(auto &Field, Part &P) {
+  Field("subprogram", P.Subprogram);
+  fields(Field, P.Where);
+  Field("self", P.Self);
+  Field("inclusive", P.Inclusive);
+  Field("exposed_transposes", P.ExposedTransposes);
+}
+
+void fields(auto &Field, Expression &E) {
+  Field("root", E.Root);
+  fields(Field, E.Where);
+  Field("text", E.Text);
+  Field("counts", E.Own);
+  Field("shared", E.Shared);
+  Field("parts", E.Parts);
+}
+
+void fields(auto &Field, Subprogram &S) {
+  Field("name", S.Name);
+  fields(Field, S.Where);
+  Field("parent", S.Parent);
+  Field("self", S.Self);
+  Field("inclusive", S.Inclusive);
+}
+
+void fields(auto &Field, Decision &D) {
+  Field("kind", D.Kind);
+  Field("taken", D.Taken);
+  Field("reason", D.Reason);
+  fields(Field, D.Where);
+  Field("node", D.Node);
+}
+
+void fields(auto &Field, Verification &V) {
+  Field("verdict", V.Result);
+  Field("ran_on", V.RanOn);
+  Field("reason", V.Reason);
+  Field("cases", V.Cases);
+  Field("seed", V.Seed);
+  Field("largest_error", V.LargestError);
+  Field("share_of_bound", V.ShareOfBound);
+}
+
+void fields(auto &Field, Lowering &L) {
+  Field("target", L.Target);
+  Field("cpu", L.Cpu);
+  Field("triple", L.Triple);
+  Field("layout", L.Layout);
+  Field("vector_bits", L.VectorBits);
+  Field("registers", L.Registers);
+  Field("status", L.Status);
+  Field("counts", L.Total);
+  Field("if_overlap", L.IfOverlap);
+  Field("matrix_ops", L.MatrixOps);
+  Field("peak_registers", L.PeakRegisters);
+  Field("exposed_transposes", L.ExposedTransposes);
+  Field("assumed", L.Assumed);
+  Field("warnings", L.Warnings);
+  Field("subprograms", L.Subprograms);
+  Field("nodes", L.Nodes);
+  Field("regions", L.Regions);
+  Field("expressions", L.Expressions);
+  Field("decisions", L.Decisions);
+  Field.ifPresent("verification", L.Verified);
+}
+
+void fields(auto &Field, Function &F) {
+  Field("name", F.Name);
+  Field("symbol", F.Symbol);
+  Field("file", F.File);
+  Field("line", F.Line);
+  Field("parameters", F.Parameters);
+  Field("lowerings", F.Lowerings);
+}
+
+void fields(auto &Field, Report &R) {
+  Field("matlens", R.Matlens);
+  Field("llvm", R.Llvm);
+  Field("inputs", R.Inputs);
+  Field("functions", R.Functions);
+}
+
+template <typename T> constexpr bool IsList = false;
+template <typename T> constexpr bool IsList<std::vector<T>> = true;
+template <typename T> constexpr bool IsOptional = false;
+template <typename T> constexpr bool IsOptional<std::optional<T>> = true;
+
+struct Writer {
+  Json Object = Json::object();
+
+  template <typename T> static Json write(T &Value) {
+    if constexpr (IsOptional<T>) {
+      return Value ? write(*Value) : Json();
+    } else if constexpr (IsList<T>) {
+      Json List = Json::array();
+      for (auto &Element : Value)
+        List.push_back(write(Element));
+      return List;
+    } else if constexpr (requires(Writer W) { fields(W, Value); }) {
+      Writer Inner;
+      fields(Inner, Value);
+      return std::move(Inner.Object);
+    } else {
+      return Value;
+    }
+  }
+
+  void operator()(const char *Key, auto &Value) { Object[Key] = write(Value); }
+  void ifPresent(const char *Key, auto &Value) {
+    if (Value)
+      (*this)(Key, Value);
+  }
+};
+
+struct Reader {
+  const Json &Object;
+
+  template <typename T> static void read(const Json &From, T &Value) {
+    if constexpr (IsOptional<T>) {
+      if (!From.is_null())
+        read(From, Value.emplace());
+    } else if constexpr (IsList<T>) {
+      for (const Json &Element : From.get_ref<const Json::array_t &>())
+        read(Element, Value.emplace_back());
+    } else if constexpr (requires(Reader R) { fields(R, Value); }) {
+      Reader Inner{From};
+      fields(Inner, Value);
+    } else {
+      From.get_to(Value);
+    }
+  }
+
+  void operator()(const char *Key, auto &Value) { read(Object.at(Key), Value); }
+  void ifPresent(const char *Key, auto &Value) {
+    if (Object.contains(Key))
+      (*this)(Key, Value);
+  }
+};
+
+/// The renderers follow these indices without looking.
+bool isConsistent(const Lowering &L) {
+  auto KnowsSubprogram = [&](const Part &P) {
+    return P.Subprogram < L.Subprograms.size();
+  };
+  for (unsigned Id = 0; Id < L.Subprograms.size(); ++Id)
+    if (L.Subprograms[Id].Parent >= Id)
+      return false;
+  return std::ranges::all_of(L.Expressions, [&](const Expression &E) {
+    return std::ranges::all_of(E.Parts, KnowsSubprogram);
+  });
+}
+
+} // namespace
+
+std::string toJson(const Report &R) {
+  Writer Top;
+  Top.Object["schema"] = SchemaVersion;
+  // The writer changes nothing; it only shares the reader's field lists.
+  fields(Top, const_cast<Report &>(R));
+  return Top.Object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::variant<Report, std::string> fromJson(std::string_view Text) try {
+  Json Top = Json::parse(Text);
+  if (!Top.is_object() || !Top.contains("schema"))
+    return "this is not a matlens report: it has no \"schema\" field";
+  if (Top["schema"] != SchemaVersion)
+    return "the report has schema " + Top["schema"].dump() +
+           ", and this matlens reads schema " + std::to_string(SchemaVersion);
+  Report R;
+  Reader::read(Top, R);
+  for (const Function &F : R.Functions)
+    if (F.Lowerings.empty() || !std::ranges::all_of(F.Lowerings, isConsistent))
+      return "the report is damaged in function " + F.Name;
+  return R;
+} catch (const Json::exception &Problem) {
+  return std::string("the report is damaged: ") + Problem.what();
+}
+
+} // namespace matlens::report
