@@ -11,6 +11,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 find_package(LLVM 22.1 CONFIG REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(MATLENS_VERSION="${PROJECT_VERSION}")
 # Programs are compiled like the plugin, so that one precompiled header fits all.
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)

@@ -17,7 +17,9 @@ using namespace llvm;
 
 namespace matlens {
 
-void prepareForLowering(Function &F) {
+/// Removes unreachable blocks, gives each `invoke` of a vector an edge of its
+/// own to put code on, and gathers the static allocas at the top.
+static void prepareForLowering(Function &F) {
   EliminateUnreachableBlocks(F);
   for (BasicBlock &Block : F)
     if (auto *Call = dyn_cast<InvokeInst>(Block.getTerminator());
@@ -28,12 +30,13 @@ void prepareForLowering(Function &F) {
   BasicBlock &Entry = F.getEntryBlock();
   BasicBlock::iterator Top = Entry.getFirstNonPHIOrDbgOrAlloca();
   for (Instruction &I : make_early_inc_range(make_range(Top, Entry.end())))
-    if (auto *Local = dyn_cast<AllocaInst>(&I); Local && Local->isStaticAlloca())
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && Local->isStaticAlloca())
       Local->moveBefore(Top);
 }
 
-Expected<PlannedFunction> planLowering(Function &F, FunctionAnalysisManager &FAM,
-                                       const Options &Opts) {
+Expected<PlannedFunction>
+planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   if (Error Invalid = validateMatrixCode(F))
     return Invalid;
   Machine Cpu = describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
@@ -53,11 +56,21 @@ Expected<PlannedFunction> planLowering(Function &F, FunctionAnalysisManager &FAM
   MemorySafety Memory(F, FAM.getResult<AAManager>(F));
   Plan Chosen = makePlan(*G, Opts, Cpu, Memory, Decisions);
   explainPlan(*G, Chosen, SourceInfo(F), Decisions);
-  return PlannedFunction{std::move(*G), std::move(Chosen), std::move(Decisions)};
+  return PlannedFunction{std::move(*G), std::move(Chosen),
+                         std::move(Decisions)};
 }
 
 void emitLowering(Function &F, const PlannedFunction &Planned) {
   emitPlan(F, Planned.Expressions, Planned.Chosen);
+}
+
+Error lower(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
+  Expected<PlannedFunction> Planned = planLowering(F, FAM, Opts);
+  if (!Planned)
+    return Planned.takeError();
+  emitLowering(F, *Planned);
+  FAM.invalidate(F, PreservedAnalyses::none());
+  return Error::success();
 }
 
 } // namespace matlens

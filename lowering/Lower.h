@@ -26,8 +26,8 @@ llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
 /// invalidates the function's analyses.
 void emitLowering(llvm::Function &F, const PlannedFunction &Planned);
 
-/// Removes unreachable blocks, gives each `invoke` of a vector an edge of its
-/// own to put code on, and gathers the static allocas at the top.
-void prepareForLowering(llvm::Function &F);
+/// Both, for a caller that wants no report.
+llvm::Error lower(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                  const Options &Opts);
 
 } // namespace matlens

@@ -48,7 +48,8 @@ void Assumptions::sayOf(const Loop &L, const Twine &What) {
   if (!matters(L) || !Explained.insert(&L).second)
     return;
   DebugLoc Start = L.getStartLoc();
-  unsigned Line = Start ? Start.getLine() : placeOf(L.getHeader()->front()).Line;
+  unsigned Line =
+      Start ? Start.getLine() : placeOf(L.getHeader()->front()).Line;
   Said.push_back(("the loop" + atLine(Line) + " " + What).str());
 }
 
@@ -61,7 +62,8 @@ void Assumptions::sampled(const Loop &L) {
 }
 
 void Assumptions::cutShort(const Loop &L, uint64_t Iterations) {
-  sayOf(L, "is counted for its first " + Twine(Iterations) + " iterations only");
+  sayOf(L,
+        "is counted for its first " + Twine(Iterations) + " iterations only");
 }
 
 void Assumptions::branch(const BasicBlock &Block) {

@@ -1,7 +1,7 @@
 // Runs the control flow of a call without its data. A branch that the known
 // values decide takes one side, any other both. A loop whose iterations all
-// branch alike is walked once and weighted; any other, such as the outer loop of
-// a triangular nest, is walked iteration by iteration.
+// branch alike is walked once and weighted; any other, such as the outer loop
+// of a triangular nest, is walked iteration by iteration.
 
 #include "analyzer/count/BlockRuns.h"
 
@@ -24,7 +24,8 @@ using matlens::report::multiplyCounts;
 namespace matlens {
 namespace {
 
-/// The iterations of a nest that are walked one by one. Past that it is sampled.
+/// The iterations of a nest that are walked one by one. Past that it is
+/// sampled.
 constexpr uint64_t IterationBudget = 1 << 20;
 
 /// How many runs a walk stands for, and how many iterations it may still spend.
@@ -33,7 +34,8 @@ struct Share {
   uint64_t Budget = IterationBudget;
 
   Share times(uint64_t Runs, uint64_t Walks = 1) const {
-    return {multiplyCounts(Weight, Runs), std::max<uint64_t>(Budget / Walks, 1)};
+    return {multiplyCounts(Weight, Runs),
+            std::max<uint64_t>(Budget / Walks, 1)};
   }
 };
 
@@ -50,7 +52,8 @@ public:
     for (auto [Number, Given] : Parameters)
       Values.pin(*F.getArg(Number), Given);
     for (const Loop *L : Loops.getLoopsInPreorder()) {
-      const LoopControl &Control = Controls.try_emplace(L, *L, Values).first->second;
+      const LoopControl &Control =
+          Controls.try_emplace(L, *L, Values).first->second;
       if (Notes.matters(*L))
         for (Value *Bound : Control.bounds())
           if (!Values.isPinned(*Bound)) {
@@ -131,8 +134,8 @@ private:
     for (const BasicBlock *Next : successors(&Block))
       Arrivals[Next].insert(&Block);
     // An open exit leaves what its loops compute open too.
-    for (const Loop *L = Loops.getLoopFor(&Block); L && L->isLoopExiting(&Block);
-         L = L->getParentLoop())
+    for (const Loop *L = Loops.getLoopFor(&Block);
+         L && L->isLoopExiting(&Block); L = L->getParentLoop())
       OpenExits[L].insert(&Block);
     if (!Loops.getLoopFor(&Block) ||
         !Loops.getLoopFor(&Block)->isLoopExiting(&Block))
@@ -170,8 +173,8 @@ private:
     return !arrive(*L.getHeader());
   }
 
-  bool iterateAt(const Loop &L, const LoopControl::Course &C, uint64_t Iteration,
-                 Share S) {
+  bool iterateAt(const Loop &L, const LoopControl::Course &C,
+                 uint64_t Iteration, Share S) {
     Controls.at(&L).enter(Values, C, Iteration);
     return iterate(L, S);
   }

@@ -95,10 +95,9 @@ Known ControlValues::compute(Instruction &I) const {
       Compare && (Operands[0].Base || Operands[1].Base)) {
     if (Operands[0].Base != Operands[1].Base)
       return {};
-    return {ConstantFoldCompareInstOperands(Compare->getSignedPredicate(),
-                                            Operands[0].Number,
-                                            Operands[1].Number,
-                                            F.getDataLayout())};
+    return {ConstantFoldCompareInstOperands(
+        Compare->getSignedPredicate(), Operands[0].Number, Operands[1].Number,
+        F.getDataLayout())};
   }
 
   // Some results need only one operand: `false && unknown`.

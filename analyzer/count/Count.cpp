@@ -85,7 +85,8 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   FAM.invalidate(F, PreservedAnalyses::none());
   countFunction(F, Planned->Chosen.Cpu, Parameters, Out);
 
-  if (uint64_t Bytes = sum_of(Planned->Chosen.SlotBytes); Bytes > LargeStackBytes)
+  if (uint64_t Bytes = sum_of(Planned->Chosen.SlotBytes);
+      Bytes > LargeStackBytes)
     Out.Warnings.push_back(
         formatv("temporaries take {0} KiB of stack", Bytes / 1024));
   return Out;

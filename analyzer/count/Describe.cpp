@@ -17,7 +17,9 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-report::Location convert(Place P) { return {std::move(P.File), P.Line, P.Column}; }
+report::Location convert(Place P) {
+  return {std::move(P.File), P.Line, P.Column};
+}
 
 std::string instructionName(const Instruction &I) {
   if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
@@ -119,7 +121,8 @@ std::string subprogramName(const DISubprogram &S) {
 /// One entry for each path of calls that was inlined.
 class Subprograms {
 public:
-  Subprograms(const Function &F, std::vector<report::Subprogram> &Out) : Out(Out) {
+  Subprograms(const Function &F, std::vector<report::Subprogram> &Out)
+      : Out(Out) {
     Out.push_back({demangle(F.getName()), locationOf(F)});
   }
 
@@ -151,7 +154,9 @@ report::Tiling describeTiling(const Graph &G, const Region &R) {
 
 } // namespace
 
-report::Location locationOf(const Instruction &I) { return convert(placeOf(I)); }
+report::Location locationOf(const Instruction &I) {
+  return convert(placeOf(I));
+}
 report::Location locationOf(const Function &F) { return convert(placeOf(F)); }
 
 void describeGraph(const Function &F, const Graph &G, const SourceInfo &Source,
@@ -198,7 +203,8 @@ void describePlan(const Graph &G, const Plan &P, ArrayRef<Decision> Decisions,
     N.Exposed = Exposed;
   std::multimap<unsigned, report::Decision> ByLine;
   for (const Decision &D : Decisions) {
-    report::Location Where = D.At ? locationOf(*D.At) : Out.Subprograms[0].Where;
+    report::Location Where =
+        D.At ? locationOf(*D.At) : Out.Subprograms[0].Where;
     ByLine.insert(
         {Where.Line, {std::string(D.Kind), D.Taken, D.Reason, Where, D.About}});
   }

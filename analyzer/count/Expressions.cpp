@@ -86,7 +86,8 @@ private:
 class Speller {
 public:
   Speller(const Nodes &All, const std::vector<unsigned> &Uses)
-      : All(All), Uses(Uses), SpelledIn(All.size(), Nobody), Labels(All.size()) {}
+      : All(All), Uses(Uses), SpelledIn(All.size(), Nobody),
+        Labels(All.size()) {}
 
   std::string spell(unsigned Root) {
     std::string Text;
@@ -147,7 +148,8 @@ private:
   }
 
   std::string newLabel(const Node &N) {
-    std::string Label = "%" + (N.Name.empty() ? "t" + utostr(++Unnamed) : N.Name);
+    std::string Label =
+        "%" + (N.Name.empty() ? "t" + utostr(++Unnamed) : N.Name);
     return Taken.insert(Label).second ? Label : Label + "." + utostr(N.Id);
   }
 
@@ -237,8 +239,8 @@ std::vector<Expression> findExpressions(const Lowering &Counted) {
   for (unsigned Root : Roots) {
     std::vector<Part> Parts = findParts(Counted, Owned[Root]);
     Parts[0].Where = All[Root].Site;
-    Found.push_back({Root, All[Root].Site, Texts.spell(Root), Parts[0].Inclusive,
-                     Shared.next(Root), std::move(Parts)});
+    Found.push_back({Root, All[Root].Site, Texts.spell(Root),
+                     Parts[0].Inclusive, Shared.next(Root), std::move(Parts)});
   }
   return Found;
 }

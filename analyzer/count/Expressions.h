@@ -8,6 +8,7 @@ namespace matlens {
 
 /// One for each node that no other uses, in program order. The texts together
 /// grow no faster than the graph.
-std::vector<report::Expression> findExpressions(const report::Lowering &Counted);
+std::vector<report::Expression>
+findExpressions(const report::Lowering &Counted);
 
 } // namespace matlens

@@ -14,8 +14,8 @@ namespace {
 /// The result registers that are not simply one of the source registers.
 uint64_t countMovedRegisters(const ShuffleVectorInst &Shuffle,
                              const Machine &Cpu) {
-  int Lanes = std::max(1U, Cpu.VectorBits /
-                               Shuffle.getType()->getScalarSizeInBits());
+  int Lanes =
+      std::max(1U, Cpu.VectorBits / Shuffle.getType()->getScalarSizeInBits());
   int SourceSize = elementCount(Shuffle.getOperand(0)->getType());
   uint64_t Moved = 0;
   for (ArrayRef<int> Rest = Shuffle.getShuffleMask(); !Rest.empty();) {

@@ -38,7 +38,8 @@ std::optional<uint64_t> firstExit(CmpInst::Predicate Exits, Sides First,
     return 0;
 
   // How far Left - Right has to move, and by how much it does each time.
-  APInt Drift = *integerOf(Second.Left) - *integerOf(Second.Right) - (Left - Right);
+  APInt Drift =
+      *integerOf(Second.Left) - *integerOf(Second.Right) - (Left - Right);
   if (Drift.isZero())
     return std::nullopt;
   if (Exits == CmpInst::ICMP_NE)
@@ -47,9 +48,9 @@ std::optional<uint64_t> firstExit(CmpInst::Predicate Exits, Sides First,
   APInt Gap = Rises ? Right - Left : Left - Right, Step = Drift.abs();
   APInt Whole = Gap.udiv(Step);
   bool Hits = Gap.urem(Step).isZero();
-  if (Exits == CmpInst::ICMP_EQ ? !Hits
-                                : Rises != (ICmpInst::isGT(Exits) ||
-                                            ICmpInst::isGE(Exits)))
+  if (Exits == CmpInst::ICMP_EQ
+          ? !Hits
+          : Rises != (ICmpInst::isGT(Exits) || ICmpInst::isGE(Exits)))
     return std::nullopt;
   return Whole.getLimitedValue(INT64_MAX) +
          (!Hits || CmpInst::isStrictPredicate(Exits));
@@ -128,9 +129,11 @@ bool LoopControl::isLinear(const Value *V, unsigned Depth) const {
     return false;
   }
   return Depth < MaxExpressionDepth &&
-         all_of(I->operand_values(), [&](const Value *Operand) {
-           return isLinear(Operand, Depth + 1);
-         });
+         all_of(
+             I->operand_values(),
+             [&](const Value *Operand) {
+               return isLinear(Operand, Depth + 1);
+             });
 }
 
 void LoopControl::examineBranch(const Instruction &Terminator) {
@@ -176,8 +179,9 @@ SmallVector<Value *> LoopControl::bounds() const {
   return Bounds;
 }
 
-LoopControl::Course LoopControl::survey(ControlValues &Values,
-                                        ArrayRef<const BasicBlock *> Blocks) const {
+LoopControl::Course
+LoopControl::survey(ControlValues &Values,
+                    ArrayRef<const BasicBlock *> Blocks) const {
   Course C;
   for (PHINode *Counter : Counters)
     C.Starts.push_back(Values.of(Counter));
@@ -200,11 +204,11 @@ LoopControl::Course LoopControl::survey(ControlValues &Values,
   for (auto [Counter, Start] : zip(Counters, C.Starts)) {
     Sides Move{Values.of(Counter->getIncomingValueForBlock(L.getLoopLatch())),
                Start};
-    C.Steps.push_back({Move.comparable()
-                           ? ConstantInt::get(Counter->getContext(),
-                                              *integerOf(Move.Left) -
-                                                  *integerOf(Start))
-                           : nullptr});
+    C.Steps.push_back(
+        {Move.comparable()
+             ? ConstantInt::get(Counter->getContext(),
+                                *integerOf(Move.Left) - *integerOf(Start))
+             : nullptr});
   }
   enter(Values, C, 1);
   for (auto [Test, Before, After] : zip(Exits, First, Probe())) {

@@ -69,10 +69,10 @@ void tagScalarUsers(Instruction &Element, NodeId Id) {
   while (!Pending.empty())
     for (User *U : Pending.pop_back_val()->users()) {
       auto &I = *cast<Instruction>(U);
-      bool Computes = isa<BinaryOperator, UnaryOperator, CastInst>(I) &&
-                      (I.getType()->isFloatingPointTy() ||
-                       (I.getType()->isIntegerTy() &&
-                        all_of(I.users(), ReturnsToData)));
+      bool Computes =
+          isa<BinaryOperator, UnaryOperator, CastInst>(I) &&
+          (I.getType()->isFloatingPointTy() ||
+           (I.getType()->isIntegerTy() && all_of(I.users(), ReturnsToData)));
       if (tagOf(I) || !(Computes || isa<StoreInst>(I)))
         continue;
       setTag(I, {Id});
@@ -91,7 +91,7 @@ void tagScalars(const Graph &G) {
     // Accesses that the engine cannot split: atomic ones, and packed bits.
     else if (N.Kind == Op::Input)
       tagIfLoad(N.Source, Id);
-    else if (N.Kind == Op::Output)
+    if (N.Kind == Op::Input || N.Kind == Op::Output)
       for (User *U : N.Source->users())
         if (auto *Store = dyn_cast<StoreInst>(U); Store && !classify(*Store))
           setTag(*Store, {NodeId(Id)});

@@ -23,7 +23,8 @@ constexpr std::array SourceExtensions = {".c",   ".i",   ".cc", ".cp", ".cpp",
 constexpr std::array HeaderExtensions = {".h", ".hh", ".hpp", ".hxx"};
 
 /// What follows \p Prefix in the last flag that starts with it.
-std::optional<StringRef> lastFlag(ArrayRef<std::string> Flags, StringRef Prefix) {
+std::optional<StringRef> lastFlag(ArrayRef<std::string> Flags,
+                                  StringRef Prefix) {
   for (StringRef Flag : reverse(Flags))
     if (Flag.consume_front(Prefix))
       return Flag;
@@ -32,7 +33,8 @@ std::optional<StringRef> lastFlag(ArrayRef<std::string> Flags, StringRef Prefix)
 
 Expected<std::vector<std::string>> argumentsFor(const std::string &Path,
                                                 const InputOptions &Opts) {
-  std::vector<std::string> Arguments{"-fenable-matrix", "-g", "-fstandalone-debug",
+  std::vector<std::string> Arguments{"-fenable-matrix", "-g",
+                                     "-fstandalone-debug",
                                      "-fno-discard-value-names"};
   StringRef Extension = sys::path::extension(Path);
   if (is_contained(HeaderExtensions, Extension))
@@ -42,16 +44,18 @@ Expected<std::vector<std::string>> argumentsFor(const std::string &Path,
   if (!Opts.Triple.empty())
     Arguments.push_back("--target=" + Opts.Triple);
   StringRef TripleName = lastFlag(Arguments, "--target=").value_or("");
-  Triple Arch(Triple::normalize(TripleName.empty() ? sys::getDefaultTargetTriple()
-                                                   : TripleName));
+  Triple Arch(Triple::normalize(
+      TripleName.empty() ? sys::getDefaultTargetTriple() : TripleName));
   if (Error Unknown = checkCpu(Arch, Opts.Cpu, Path))
     return Unknown;
   if (!Opts.Cpu.empty())
     Arguments.push_back((Arch.isX86() ? "-march=" : "-mcpu=") + Opts.Cpu);
   // The layout decides what `m[r][c]` means, so clang has to know it too.
   if (Opts.Order)
-    Arguments.push_back("-fmatrix-memory-layout=" + std::string(nameOf(*Opts.Order)));
-  append_values(Arguments, "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c");
+    Arguments.push_back("-fmatrix-memory-layout=" +
+                        std::string(nameOf(*Opts.Order)));
+  append_values(Arguments, "-O2", "-Xclang", "-disable-llvm-passes",
+                "-emit-llvm", "-c");
   Arguments.push_back(Path.starts_with('-') ? "./" + Path : Path);
   return Arguments;
 }
@@ -63,7 +67,8 @@ bool isSourceFile(StringRef Path, ArrayRef<std::string> ClangFlags) {
   if (Path == "<stdin>" || Extension == ".ll" || Extension == ".bc")
     return false;
   return is_contained(SourceExtensions, Extension) ||
-         is_contained(HeaderExtensions, Extension) || lastFlag(ClangFlags, "-x");
+         is_contained(HeaderExtensions, Extension) ||
+         lastFlag(ClangFlags, "-x");
 }
 
 Layout layoutFromFlags(ArrayRef<std::string> ClangFlags) {
@@ -83,23 +88,28 @@ Expected<std::unique_ptr<Module>> compileSource(const std::string &Path,
   if (!Arguments)
     return Arguments.takeError();
   SmallString<128> Bitcode;
-  if (std::error_code Problem = sys::fs::createTemporaryFile("matlens", "bc", Bitcode))
-    return errorAt({Path}, "cannot create a temporary file: " + Problem.message());
+  if (std::error_code Problem =
+          sys::fs::createTemporaryFile("matlens", "bc", Bitcode))
+    return errorAt({Path},
+                   "cannot create a temporary file: " + Problem.message());
   FileRemover Cleanup(Bitcode);
 
   SmallVector<StringRef> Command{MATLENS_CLANG};
   append_range(Command, *Arguments);
   append_values(Command, "-o", Bitcode);
   std::string Why;
-  int Status = sys::ExecuteAndWait(MATLENS_CLANG, Command, std::nullopt, {}, 0, 0, &Why);
+  int Status =
+      sys::ExecuteAndWait(MATLENS_CLANG, Command, std::nullopt, {}, 0, 0, &Why);
   if (Status != 0)
     return errorAt({Path}, Status < 0 ? "cannot run " MATLENS_CLANG ": " + Why
                                       : "clang could not compile it");
 
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Output = MemoryBuffer::getFile(Bitcode);
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Output =
+      MemoryBuffer::getFile(Bitcode);
   if (!Output || (*Output)->getBufferSize() == 0)
     return errorAt({Path}, "clang wrote no IR; check the flags after `--`");
-  return parseIr(*MemoryBuffer::getMemBuffer((*Output)->getBuffer(), Path), Context);
+  return parseIr(*MemoryBuffer::getMemBuffer((*Output)->getBuffer(), Path),
+                 Context);
 }
 
 } // namespace matlens

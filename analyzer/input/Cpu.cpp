@@ -57,24 +57,32 @@ void assign(Function &F, const Processor &Cpu) {
 
 } // namespace
 
-Error checkCpu(const Triple &Arch, const std::string &Cpu, const std::string &Path) {
+Error checkCpu(const Triple &Arch, const std::string &Cpu,
+               const std::string &Path) {
   const llvm::Target *BackEnd = backEndFor(Arch);
   if (!BackEnd)
     return errorAt({Path}, formatv("unknown target triple '{0}'", Arch.str()));
-  if (Cpu == "native" && Arch.getArch() != Triple(sys::getProcessTriple()).getArch())
-    return errorAt({Path}, formatv("the CPU 'native' cannot run code for {0}", Arch.str()));
-  std::unique_ptr<MCSubtargetInfo> Known(BackEnd->createMCSubtargetInfo(Arch, "", ""));
+  if (Cpu == "native" &&
+      Arch.getArch() != Triple(sys::getProcessTriple()).getArch())
+    return errorAt({Path}, formatv("the CPU 'native' cannot run code for {0}",
+                                   Arch.str()));
+  std::unique_ptr<MCSubtargetInfo> Known(
+      BackEnd->createMCSubtargetInfo(Arch, "", ""));
   if (!Cpu.empty() && Cpu != "native" && !Known->isCPUStringValid(Cpu))
-    return errorAt({Path}, formatv("unknown CPU '{0}' for {1}; `clang-22 "
-                                   "--target={1} --print-supported-cpus` lists them",
-                                   Cpu, Arch.str()));
+    return errorAt({Path},
+                   formatv("unknown CPU '{0}' for {1}; `clang-22 "
+                           "--target={1} --print-supported-cpus` lists them",
+                           Cpu, Arch.str()));
   return Error::success();
 }
 
-Expected<std::unique_ptr<TargetMachine>> retarget(Module &M, const InputOptions &Opts) {
-  Triple Own = M.getTargetTriple().empty() ? Triple(sys::getDefaultTargetTriple())
-                                           : M.getTargetTriple();
-  Triple Arch = Opts.Triple.empty() ? Own : Triple(Triple::normalize(Opts.Triple));
+Expected<std::unique_ptr<TargetMachine>> retarget(Module &M,
+                                                  const InputOptions &Opts) {
+  Triple Own = M.getTargetTriple().empty()
+                   ? Triple(sys::getDefaultTargetTriple())
+                   : M.getTargetTriple();
+  Triple Arch =
+      Opts.Triple.empty() ? Own : Triple(Triple::normalize(Opts.Triple));
   std::string Path = M.getModuleIdentifier();
   if (Error Unknown = checkCpu(Arch, Opts.Cpu, Path))
     return Unknown;
@@ -99,7 +107,8 @@ Expected<std::unique_ptr<TargetMachine>> retarget(Module &M, const InputOptions 
   TargetOptions Options;
   Options.MCOptions.AsmVerbose = true;
   Options.UseInitArray = true;
-  if (auto *Abi = dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi")); Abi && !Foreign)
+  if (auto *Abi = dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi"));
+      Abi && !Foreign)
     Options.MCOptions.ABIName = Abi->getString();
   std::unique_ptr<TargetMachine> Machine(backEndFor(Arch)->createTargetMachine(
       Arch, Cpu.Name, Cpu.Features, Options, Reloc::PIC_));

@@ -44,11 +44,18 @@ Expected<std::unique_ptr<MemoryBuffer>> readFile(const std::string &Path) {
   if (!Bytes)
     return errorAt({Name}, "cannot read it: " + toString(Bytes.takeError()));
   if (Bytes->size() > MaxInputBytes)
-    return errorAt({Name}, formatv("the input is too large; the limit is {0} MiB",
-                                   MaxInputBytes >> 20));
+    return errorAt({Name},
+                   formatv("the input is too large; the limit is {0} MiB",
+                           MaxInputBytes >> 20));
   if (StringRef(*Bytes).trim().empty())
     return errorAt({Name}, "the input is empty");
   return MemoryBuffer::getMemBufferCopy(*Bytes, Name);
+}
+
+bool isSavedReport(const MemoryBuffer &File) {
+  // Neither source nor IR can start with a brace.
+  return File.getBufferIdentifier().ends_with(".json") ||
+         File.getBuffer().ltrim().starts_with('{');
 }
 
 Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
@@ -60,9 +67,10 @@ Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
   if (!Code)
     return Code.takeError();
   // Clang has applied the triple and the CPU to source already.
-  InputOptions ForModule = IsSource ? InputOptions{.VectorBits = Opts.VectorBits}
-                                    : Opts;
-  Expected<std::unique_ptr<TargetMachine>> Machine = retarget(**Code, ForModule);
+  InputOptions ForModule =
+      IsSource ? InputOptions{.VectorBits = Opts.VectorBits} : Opts;
+  Expected<std::unique_ptr<TargetMachine>> Machine =
+      retarget(**Code, ForModule);
   if (!Machine)
     return Machine.takeError();
   if (IsSource)

@@ -43,6 +43,8 @@ struct Input {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readFile(const std::string &Path);
 
+bool isSavedReport(const llvm::MemoryBuffer &File);
+
 /// Source is compiled and taken through the first half of the -O2 pipeline, to
 /// where the plugin runs. IR is taken as it stands.
 llvm::Expected<Input> loadInput(const llvm::MemoryBuffer &File,

@@ -37,8 +37,8 @@ void markLines(Module &M, const AsmParserContext &Lines) {
   }
 }
 
-Expected<std::unique_ptr<Module>> parseText(StringRef Text, const std::string &Name,
-                                            LLVMContext &Context) {
+Expected<std::unique_ptr<Module>>
+parseText(StringRef Text, const std::string &Name, LLVMContext &Context) {
   if (hasUTF16ByteOrderMark({Text.data(), Text.size()}))
     return errorAt({Name}, "the file is UTF-16; save it as UTF-8");
   Text.consume_front("\xEF\xBB\xBF");
@@ -48,7 +48,8 @@ Expected<std::unique_ptr<Module>> parseText(StringRef Text, const std::string &N
   SMDiagnostic Problem;
   AsmParserContext Lines;
   // Upgrading debug info would verify the module, and abort if that fails.
-  if (LLParser(Text, Sources, Problem, M.get(), nullptr, Context, nullptr, &Lines)
+  if (LLParser(Text, Sources, Problem, M.get(), nullptr, Context, nullptr,
+               &Lines)
           .Run(/*UpgradeDebugInfo=*/false))
     return errorAt({Name, unsigned(std::max(Problem.getLineNo(), 0)),
                     unsigned(Problem.getColumnNo() + 1)},
@@ -69,9 +70,10 @@ Expected<std::unique_ptr<Module>> parseBitcode(MemoryBufferRef File,
   unsigned Major = 0;
   if (Version.consume_front("LLVM") && !Version.consumeInteger(10, Major) &&
       Major > LLVM_VERSION_MAJOR)
-    return errorAt(Where, formatv("the bitcode is from LLVM {0}, newer than the "
-                                  "LLVM {1} that matlens reads",
-                                  Major, LLVM_VERSION_MAJOR));
+    return errorAt(Where,
+                   formatv("the bitcode is from LLVM {0}, newer than the "
+                           "LLVM {1} that matlens reads",
+                           Major, LLVM_VERSION_MAJOR));
   Expected<std::unique_ptr<Module>> M = parseBitcodeFile(File, Context);
   if (!M)
     return errorAt(Where, "the bitcode is truncated, damaged or too new: " +
@@ -93,7 +95,8 @@ Error check(Module &M) {
     auto Broken = find_if(M, [](const Function &F) {
       return !F.isDeclaration() && verifyFunction(F);
     });
-    return errorAt(Broken != M.end() ? placeOf(*Broken) : Place{M.getName().str()},
+    return errorAt(Broken != M.end() ? placeOf(*Broken)
+                                     : Place{M.getName().str()},
                    "invalid IR: " + StringRef(Complaint).rtrim());
   }
   if (BrokenDebugInfo)
@@ -109,7 +112,8 @@ Expected<std::unique_ptr<Module>> parseIr(const MemoryBuffer &File,
   Expected<std::unique_ptr<Module>> M =
       Bytes.size() >= 4 && isBitcode(Bytes.begin(), Bytes.end())
           ? parseBitcode(File, Context)
-          : parseText(File.getBuffer(), File.getBufferIdentifier().str(), Context);
+          : parseText(File.getBuffer(), File.getBufferIdentifier().str(),
+                      Context);
   if (!M)
     return M;
   if (Error Invalid = check(**M))

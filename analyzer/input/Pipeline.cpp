@@ -21,7 +21,8 @@ static PipelineTuningOptions asInClang() {
 
 struct Pipeline::State {
   explicit State(TargetMachine *Machine)
-      : Machine(Machine), Builder(Machine, asInClang(), std::nullopt, &Callbacks) {
+      : Machine(Machine),
+        Builder(Machine, asInClang(), std::nullopt, &Callbacks) {
     HonourOptNone.registerCallbacks(Callbacks);
     Builder.registerModuleAnalyses(Modules);
     Builder.registerCGSCCAnalyses(CallGraphs);
@@ -40,7 +41,8 @@ struct Pipeline::State {
   ModuleAnalysisManager Modules;
 };
 
-Pipeline::Pipeline(TargetMachine *Machine) : Own(std::make_unique<State>(Machine)) {}
+Pipeline::Pipeline(TargetMachine *Machine)
+    : Own(std::make_unique<State>(Machine)) {}
 Pipeline::~Pipeline() = default;
 
 FunctionAnalysisManager &Pipeline::analyses() { return Own->Functions; }
@@ -52,16 +54,19 @@ void Pipeline::simplify(Module &M) {
   Passes.run(M, Own->Modules);
 }
 
-Error Pipeline::compile(Module &M, CodeGenFileType Kind, raw_pwrite_stream &OS) {
+Error Pipeline::compile(Module &M, CodeGenFileType Kind,
+                        raw_pwrite_stream &OS) {
   Own->Functions.clear();
   Own->Builder
-      .buildModuleOptimizationPipeline(OptimizationLevel::O2, ThinOrFullLTOPhase::None)
+      .buildModuleOptimizationPipeline(OptimizationLevel::O2,
+                                       ThinOrFullLTOPhase::None)
       .run(M, Own->Modules);
   legacy::PassManager BackEnd;
   BackEnd.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
   if (Own->Machine->addPassesToEmitFile(BackEnd, OS, nullptr, Kind))
-    return errorAt({M.getModuleIdentifier()}, "LLVM cannot write this kind of file for " +
-                                                  M.getTargetTriple().str());
+    return errorAt({M.getModuleIdentifier()},
+                   "LLVM cannot write this kind of file for " +
+                       M.getTargetTriple().str());
   BackEnd.run(M);
   return Error::success();
 }

@@ -17,7 +17,8 @@ void addText(Arguments &To, std::string Text) {
   To.push_back({"String", std::move(Text)});
 }
 
-void addCount(Arguments &To, std::string Key, uint64_t Count, std::string After) {
+void addCount(Arguments &To, std::string Key, uint64_t Count,
+              std::string After) {
   To.push_back({std::move(Key), utostr(Count)});
   addText(To, std::move(After));
 }
@@ -86,7 +87,8 @@ void printRemarks(const r::Report &R, remarks::Format Format, raw_ostream &OS) {
     for (const r::Lowering &L : F.Lowerings)
       for (const Remark &Own : toRemarks(L)) {
         remarks::Remark Record;
-        Record.RemarkType = Own.Missed ? remarks::Type::Missed : remarks::Type::Passed;
+        Record.RemarkType =
+            Own.Missed ? remarks::Type::Missed : remarks::Type::Passed;
         Record.PassName = RemarkPassName;
         Record.RemarkName = Own.Name;
         Record.FunctionName = F.Symbol;

@@ -25,7 +25,8 @@ std::string printable(std::string_view Text) {
   return Safe;
 }
 
-void printTable(raw_ostream &OS, const std::vector<std::vector<std::string>> &Rows,
+void printTable(raw_ostream &OS,
+                const std::vector<std::vector<std::string>> &Rows,
                 unsigned Indent, unsigned TextColumns) {
   std::vector<size_t> Widths(Rows[0].size());
   for (const auto &Row : Rows)

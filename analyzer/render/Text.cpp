@@ -74,14 +74,16 @@ void printSubprograms(const r::Lowering &L, raw_ostream &OS) {
     if (S.Parent)
       Children[*S.Parent].push_back(Id);
 
-  std::vector<Row> Rows{{"self / inclusive", "loads", "stores", "compute", "shuffles"}};
+  std::vector<Row> Rows{
+      {"self / inclusive", "loads", "stores", "compute", "shuffles"}};
   SmallVector<std::pair<unsigned, unsigned>> Pending{{0, 0}};
   while (!Pending.empty()) {
     auto [Id, Depth] = Pending.pop_back_val();
     const r::Subprogram &S = L.Subprograms[Id];
     Row &Cells = Rows.emplace_back(Row{std::string(2 * Depth, ' ') + S.Name});
     for (const r::Metric &M : ArrayRef(r::Metrics).take_front(4))
-      Cells.push_back(formatv("{0:N} / {1:N}", S.Self.*M.Field, S.Inclusive.*M.Field));
+      Cells.push_back(
+          formatv("{0:N} / {1:N}", S.Self.*M.Field, S.Inclusive.*M.Field));
     for (unsigned Child : reverse(Children[Id]))
       Pending.push_back({Child, Depth + 1});
   }
@@ -92,8 +94,9 @@ void printSubprograms(const r::Lowering &L, raw_ostream &OS) {
 void printExpression(const r::Expression &E, raw_ostream &OS) {
   OS << "\n  ";
   paint(OS, Colour::CYAN,
-        E.Where.Line ? formatv("line {0}:{1}", E.Where.Line, E.Where.Column).str()
-                     : "expression");
+        E.Where.Line
+            ? formatv("line {0}:{1}", E.Where.Line, E.Where.Column).str()
+            : "expression");
   OS << "  " << inWords(E.Own) << '\n';
   if (E.Shared.operations() != 0)
     OS << "  shared with other expressions: " << inWords(E.Shared) << '\n';
@@ -155,8 +158,9 @@ void printReport(const r::Report &R, raw_ostream &OS) {
 
   std::vector<Row> Rows{heading({"function"})};
   for (Entry E : Entries)
-    Rows.push_back(E.L->Status == "declined" ? Row{E.F->Name, "-"}
-                                             : figures({E.F->Name}, E.L->Total));
+    Rows.push_back(E.L->Status == "declined"
+                       ? Row{E.F->Name, "-"}
+                       : figures({E.F->Name}, E.L->Total));
   printTable(OS, Rows, 0);
   for (Entry E : Entries)
     printDetails(E, !OneMachine, OS);

@@ -21,7 +21,8 @@ Instruction *firstPlaceAfter(Value &V) {
                  ->getEntryBlock()
                  .getFirstNonPHIOrDbgOrAlloca();
   auto *I = cast<Instruction>(&V);
-  if (std::optional<BasicBlock::iterator> After = I->getInsertionPointAfterDef())
+  if (std::optional<BasicBlock::iterator> After =
+          I->getInsertionPointAfterDef())
     return &**After;
   return I;
 }
@@ -167,9 +168,10 @@ Expected<Graph> buildGraph(Function &F, const ShapeMap &Shapes,
   if (Opts.VerifyShapes)
     for (const Node &N : G.Nodes)
       if (N.Kind == Op::Reshape)
-        return errorAt(*N.Origin,
-                       formatv("conflicting shapes: a {0} matrix is read as {1}",
-                               G.spell(G.operand(N, 0).Size), G.spell(N.Size)));
+        return errorAt(
+            *N.Origin,
+            formatv("conflicting shapes: a {0} matrix is read as {1}",
+                    G.spell(G.operand(N, 0).Size), G.spell(N.Size)));
   return G;
 }
 

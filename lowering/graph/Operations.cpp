@@ -158,14 +158,15 @@ Access accessOf(const Node &LoadOrStore) {
   Value *Stride = Call->getArgOperand(First + 1);
   auto *Fixed = dyn_cast<ConstantInt>(Stride);
   Shape Size = LoadOrStore.Size;
-  return {.Pointer = Call->getArgOperand(First),
-          .Stride = Stride,
-          .RowBytes = DL.getTypeAllocSize(Element),
-          .Alignment =
-              DL.getValueOrABITypeAlignment(Call->getParamAlign(First), Element),
-          .Volatile = cast<ConstantInt>(Call->getArgOperand(First + 2))->isOne(),
-          .Contiguous =
-              Size.Columns == 1 || (Fixed && Fixed->equalsInt(Size.Rows))};
+  return {
+      .Pointer = Call->getArgOperand(First),
+      .Stride = Stride,
+      .RowBytes = DL.getTypeAllocSize(Element),
+      .Alignment =
+          DL.getValueOrABITypeAlignment(Call->getParamAlign(First), Element),
+      .Volatile = cast<ConstantInt>(Call->getArgOperand(First + 2))->isOne(),
+      .Contiguous =
+          Size.Columns == 1 || (Fixed && Fixed->equalsInt(Size.Rows))};
 }
 
 } // namespace matlens

@@ -3,8 +3,8 @@
 #include "lowering/graph/Operations.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -21,7 +21,8 @@ constexpr unsigned MaxIndirections = 4;
 const DIType *stripAliases(const DIType *Ty) {
   while (auto *Derived = dyn_cast_or_null<DIDerivedType>(Ty)) {
     if (!is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type,
-                       dwarf::DW_TAG_volatile_type, dwarf::DW_TAG_restrict_type},
+                       dwarf::DW_TAG_volatile_type,
+                       dwarf::DW_TAG_restrict_type},
                       Derived->getTag()))
       break;
     Ty = Derived->getBaseType();

@@ -137,7 +137,8 @@ Error validateMatrixCode(const Function &F) {
                             Callee->getName());
     if (Fault Found = checkCall(*Call, *Callee)) {
       Intrinsic::ID Known = Callee->getIntrinsicID();
-      StringRef Name = Known ? Intrinsic::getBaseName(Known) : Callee->getName();
+      StringRef Name =
+          Known ? Intrinsic::getBaseName(Known) : Callee->getName();
       return errorAt(I, "invalid " + Name + ": " + *Found);
     }
   }

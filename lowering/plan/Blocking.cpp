@@ -74,7 +74,8 @@ bool canFlatten(const Graph &G, const Region &R) {
     return N.Kind != Op::Transpose;
   };
   return all_of(R.nodes(), Allows) && all_of(R.Reads, [&](const Read &Leaf) {
-           return G[Leaf.Leaf].Kind != Op::Load || Leaf.Flat || Allows(Leaf.Leaf);
+           return G[Leaf.Leaf].Kind != Op::Load || Leaf.Flat ||
+                  Allows(Leaf.Leaf);
          });
 }
 

@@ -177,7 +177,8 @@ Shape bestTile(const Kernel &K, const Machine &Cpu) {
   double Fewest = productCycles(K, Best, Cpu.PerCycle);
   for (unsigned Strips = 1; Strips <= divideCeil(K.M, K.Lanes); ++Strips)
     for (unsigned Columns = 1;
-         Columns <= K.N && registersForTile(K, Strips, Columns) <= Cpu.Registers;
+         Columns <= K.N &&
+         registersForTile(K, Strips, Columns) <= Cpu.Registers;
          ++Columns) {
       Shape Tile{std::min(K.M, Strips * K.Lanes), Columns};
       if (double Cycles = productCycles(K, Tile, Cpu.PerCycle); Cycles < Fewest)

@@ -16,7 +16,8 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-using Names = SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+using Names =
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
 
 std::string listed(ArrayRef<std::string> Items) {
   if (Items.size() < 2)
@@ -94,11 +95,11 @@ private:
              "; if it cannot, declare it restrict";
     }
     auto *Call = dyn_cast<CallBase>(Writer);
-    std::string What = Call && Call->getCalledFunction()
-                           ? "the call to `" +
-                                 demangle(Call->getCalledFunction()->getName()) +
-                                 "`"
-                           : "the " + std::string(Writer->getOpcodeName());
+    std::string What =
+        Call && Call->getCalledFunction()
+            ? "the call to `" + demangle(Call->getCalledFunction()->getName()) +
+                  "`"
+            : "the " + std::string(Writer->getOpcodeName());
     return What + atLine(*Writer) + " may change " + Read;
   }
 
@@ -107,7 +108,8 @@ private:
     case Obstacle::Overwritten:
       return describeWrite(quote(O.Load), O.Writer);
     case Obstacle::Volatile:
-      return quote(O.Load) + " is volatile, so it is read once, where it stands";
+      return quote(O.Load) +
+             " is volatile, so it is read once, where it stands";
     case Obstacle::Gaps:
       return quote(O.Load) + " has gaps between its columns and is read under "
                              "another shape";
@@ -128,7 +130,8 @@ private:
     std::vector<NodeId> Nodes = R.nodes();
     auto Mention = [&](StringRef What, auto Matches) {
       if (size_t N = count_if(Nodes, [&](NodeId Id) { return Matches(G[Id]); }))
-        Parts.push_back(formatv("absorbs {0} {1}{2}", N, What, N > 1 ? "s" : ""));
+        Parts.push_back(
+            formatv("absorbs {0} {1}{2}", N, What, N > 1 ? "s" : ""));
     };
     Mention("transpose", [](const Node &N) { return N.Kind == Op::Transpose; });
     Mention("elementwise operation",
@@ -147,15 +150,17 @@ private:
     std::string Tile = G.spell(R.productTile()) + "x" + utostr(R.DepthStep);
     if (R.Goal == Target::Tiles) {
       if (Hindered.contains(Id))
-        say("tile", true, Id, Tile + " tiles: the product " + describeFusion(R));
+        say("tile", true, Id,
+            Tile + " tiles: the product " + describeFusion(R));
       else
         say("fuse", true, Id,
             "fused in " + Tile + " tiles: the product " + describeFusion(R));
     } else if (!P.Unrolled[Id]) {
       say("unroll", false, Id,
-          formatv("not unrolled: past {0} multiplies or {1} registers a matrix, "
-                  "target vector keeps loops",
-                  MaxUnrolledMultiplies, MaxUnrolledRegisters));
+          formatv(
+              "not unrolled: past {0} multiplies or {1} registers a matrix, "
+              "target vector keeps loops",
+              MaxUnrolledMultiplies, MaxUnrolledRegisters));
     }
 
     if (R.Dot)

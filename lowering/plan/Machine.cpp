@@ -64,8 +64,8 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
                         const Options &Opts) {
   const Triple &Arch = F.getParent()->getTargetTriple();
   unsigned OwnBits = registerBits(Arch, TTI);
-  unsigned Class =
-      TTI.getRegisterClassForType(OwnBits != 0, Type::getFloatTy(F.getContext()));
+  unsigned Class = TTI.getRegisterClassForType(
+      OwnBits != 0, Type::getFloatTy(F.getContext()));
   return {.VectorBits = Opts.VectorBits ? Opts.VectorBits : OwnBits,
           .Registers = std::max(8U, TTI.getNumberOfRegisters(Class)),
           .PerCycle = Arch.isX86()       ? X86

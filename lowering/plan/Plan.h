@@ -93,9 +93,9 @@ struct Obstacle {
   enum Kind {
     Overwritten, ///< Writer comes between Load and the code that needs it.
     Volatile,
-    Gaps,      ///< A strided load is read as a flat vector.
-    Shared,    ///< A product has several users, or one in another block.
-    Repeated,  ///< A transposed left operand is cheaper packed once.
+    Gaps,     ///< A strided load is read as a flat vector.
+    Shared,   ///< A product has several users, or one in another block.
+    Repeated, ///< A transposed left operand is cheaper packed once.
   } Why;
   NodeId At;
   NodeId Load = 0;

@@ -19,11 +19,13 @@ std::vector<unsigned> chooseLanes(const Graph &G, const Machine &Cpu) {
   std::vector<unsigned> Lanes;
   for (const Node &N : G.Nodes) {
     bool Follows = isElementwise(N.Kind);
-    unsigned Own = !IsMask(N) ? Cpu.lanes(N.Element)
-                              : std::max(1U, Cpu.VectorBits / (Follows ? 8 : 32));
+    unsigned Own = !IsMask(N)
+                       ? Cpu.lanes(N.Element)
+                       : std::max(1U, Cpu.VectorBits / (Follows ? 8 : 32));
     if (Follows)
       for (NodeId Id : N.Operands)
-        Own = std::min(Own, IsMask(G[Id]) ? Lanes[Id] : Cpu.lanes(G[Id].Element));
+        Own =
+            std::min(Own, IsMask(G[Id]) ? Lanes[Id] : Cpu.lanes(G[Id].Element));
     Lanes.push_back(Own);
   }
   return Lanes;
@@ -45,7 +47,8 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
 
 Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
              const MemorySafety &Memory, std::vector<Target> Targets) {
-  Plan P{.Cpu = Cpu, .Targets = std::move(Targets), .Lanes = chooseLanes(G, Cpu)};
+  Plan P{
+      .Cpu = Cpu, .Targets = std::move(Targets), .Lanes = chooseLanes(G, Cpu)};
   for (NodeId Id : seq(G.size()))
     P.Unrolled.push_back(isUnrolled(G, P, Id));
   formRegions(G, Opts, Memory, P);
@@ -71,7 +74,8 @@ IntEqClasses groupExpressions(const Graph &G) {
 }
 
 std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
-                                  const Machine &Cpu, const MemorySafety &Memory,
+                                  const Machine &Cpu,
+                                  const MemorySafety &Memory,
                                   std::vector<Decision> &Decisions) {
   IntEqClasses Groups = groupExpressions(G);
   auto CyclesUnder = [&](Target Goal) {

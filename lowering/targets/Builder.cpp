@@ -50,7 +50,8 @@ Builder::Scope::~Scope() {
 }
 
 IRBuilder<> Builder::untagged() {
-  // IRBuilder cannot be moved, and takes its location from the next instruction.
+  // IRBuilder cannot be moved, and takes its location from the next
+  // instruction.
   return IRBuilder<>(GetInsertBlock(), GetInsertPoint());
 }
 
@@ -98,9 +99,9 @@ Values Builder::repeat(uint64_t Trips, uint64_t Step, Values Carried,
   auto *Counter = cast<PHINode>(Phis.pop_back_val());
   auto *Next = cast<Instruction>(
       Control.CreateAdd(Counter, getInt64(Step), "", true, true));
-  BranchInst *Back = Control.CreateCondBr(
-      Control.CreateICmpNE(Next, getInt64(Trips * Step)), Loop,
-      After->getParent());
+  BranchInst *Back =
+      Control.CreateCondBr(Control.CreateICmpNE(Next, getInt64(Trips * Step)),
+                           Loop, After->getParent());
   Back->setMetadata(LLVMContext::MD_loop, leaveLoopAlone(Context));
 
   moveTo(Next);

@@ -18,7 +18,9 @@ struct Index {
   /// Variable is a multiple of this.
   uint64_t Step = 1;
 
-  Index operator+(uint64_t More) const { return {Offset + More, Variable, Step}; }
+  Index operator+(uint64_t More) const {
+    return {Offset + More, Variable, Step};
+  }
 };
 
 /// A rectangle of a matrix.

@@ -13,6 +13,8 @@ namespace matlens {
 static constexpr uint64_t MaxAlignment = 64;
 
 GlobalVariable *makeTable(Module &M, Constant *Elements) {
+  // Packed, or a long vector would ask to be aligned to its own size.
+  Elements = ConstantStruct::getAnon(Elements, /*Packed=*/true);
   auto *Table =
       new GlobalVariable(M, Elements->getType(), /*isConstant=*/true,
                          GlobalValue::PrivateLinkage, Elements, "matrix.table");
@@ -55,11 +57,11 @@ View Emitter::memoryOf(NodeId Leaf, Shape Size) {
   if (!Table) {
     auto *Elements = cast<Constant>(N.Source);
     if (N.Element->isIntegerTy())
-      Elements = ConstantFoldIntegerCast(
-          Elements,
-          Elements->getType()->getWithNewBitWidth(
-              temporaryElementBytes(N.Element) * 8),
-          /*IsSigned=*/false, F.getDataLayout());
+      Elements =
+          ConstantFoldIntegerCast(Elements,
+                                  Elements->getType()->getWithNewBitWidth(
+                                      temporaryElementBytes(N.Element) * 8),
+                                  /*IsSigned=*/false, F.getDataLayout());
     Table = makeTable(*F.getParent(), Elements);
   }
   return View::ofTemporary(B, Table, N.Element, Size);

@@ -47,8 +47,9 @@ public:
           Wide = broadcast(B, Scalar, S.Lanes);
         V = B.CreateSelect(isLaneOf(At.Variable, S), Wide, V);
       } else if (At.Offset - S.Offset < S.Lanes) {
-        V = S.Lanes == 1 ? Scalar
-                         : B.CreateInsertElement(V, Scalar, At.Offset - S.Offset);
+        V = S.Lanes == 1
+                ? Scalar
+                : B.CreateInsertElement(V, Scalar, At.Offset - S.Offset);
       }
     }
     E.keep(R.Root, R.Space, Strips);
@@ -94,8 +95,9 @@ public:
       for (int Picked : Mask.slice(S.Offset, S.Lanes))
         Lanes.push_back(Picked == PoisonMaskElem ? Lane{} : LaneAt(Picked));
       bool Defined = any_of(Lanes, [](const Lane &L) { return L.Register; });
-      Strips.push_back(Defined ? assemble(B, Lanes)
-                               : PoisonValue::get(stripType(N.Element, S.Lanes)));
+      Strips.push_back(Defined
+                           ? assemble(B, Lanes)
+                           : PoisonValue::get(stripType(N.Element, S.Lanes)));
     }
     E.keep(R.Root, R.Space, Strips);
   }
@@ -113,10 +115,13 @@ public:
 
 private:
   Tile flatTile(Index First, unsigned Count) {
-    return {E, R, Role::Result, {First, {}, {Count, 1}}, R.Lanes, /*Flat=*/true};
+    return {
+        E, R, Role::Result, {First, {}, {Count, 1}}, R.Lanes, /*Flat=*/true};
   }
 
-  Value *element(NodeId Id, Index At) { return flatTile(At, 1).strip(Id, {0, 1}); }
+  Value *element(NodeId Id, Index At) {
+    return flatTile(At, 1).strip(Id, {0, 1});
+  }
 
   /// Cut as the region's space is, so that they match the producer's registers.
   Values stripsOf(NodeId Id) {
@@ -148,10 +153,10 @@ private:
   Value *isLaneOf(Value *Position, Strip S) {
     Value *Narrow = B.untagged().CreateTrunc(Position, B.getInt32Ty());
     auto Numbers = to_vector(seq(S.Offset, S.Offset + S.Lanes));
-    return B.CreateICmpEQ(broadcast(B, Narrow, S.Lanes),
-                          S.Lanes == 1
-                              ? B.getInt32(S.Offset)
-                              : ConstantDataVector::get(B.getContext(), Numbers));
+    return B.CreateICmpEQ(
+        broadcast(B, Narrow, S.Lanes),
+        S.Lanes == 1 ? B.getInt32(S.Offset)
+                     : ConstantDataVector::get(B.getContext(), Numbers));
   }
 
   Value *combine(Value *X, Value *Y) {
@@ -159,10 +164,11 @@ private:
     unsigned Opcode = getArithmeticReductionInstruction(Reduction);
     if (Instruction::isBinaryOp(Opcode))
       return B.CreateBinOp(Instruction::BinaryOps(Opcode), X, Y);
-    Intrinsic::ID Extreme =
-        Reduction == Intrinsic::vector_reduce_fmaximum   ? Intrinsic::maximum
-        : Reduction == Intrinsic::vector_reduce_fminimum ? Intrinsic::minimum
-            : getMinMaxReductionIntrinsicOp(Reduction);
+    Intrinsic::ID Extreme = Reduction == Intrinsic::vector_reduce_fmaximum
+                                ? Intrinsic::maximum
+                            : Reduction == Intrinsic::vector_reduce_fminimum
+                                ? Intrinsic::minimum
+                                : getMinMaxReductionIntrinsicOp(Reduction);
     return B.CreateIntrinsic(X->getType(), Extreme, {X, Y});
   }
 
@@ -183,7 +189,8 @@ private:
     }
     for (Value *V : Partial) {
       if (V->getType()->isVectorTy() && HasStart) {
-        Total = B.CreateIntrinsic(N.Element, Call->getIntrinsicID(), {Total, V});
+        Total =
+            B.CreateIntrinsic(N.Element, Call->getIntrinsicID(), {Total, V});
         continue;
       }
       if (V->getType()->isVectorTy())

@@ -19,7 +19,8 @@ Constant *bytes(Type *IndexType, uint64_t Count) {
                           /*ImplicitTrunc=*/true);
 }
 
-/// Whether the lanes of a strip of this matrix lie side by side, as in a vector.
+/// Whether the lanes of a strip of this matrix lie side by side, as in a
+/// vector.
 bool isPacked(const View &V, Shape Size) {
   uint64_t Bits = V.Stored->getScalarSizeInBits();
   if (Size.Rows > 1)
@@ -84,7 +85,8 @@ View View::from(Builder &B, Index Row, Index Column) const {
     // A run-time stride is only known to be a whole number of elements.
     uint64_t Unit = Fixed ? Fixed->getZExtValue() : RowBytes;
     auto Add = [&](Value *Count, uint64_t Multiple) {
-      Moved.Base = Plain.CreatePtrAdd(Moved.Base, Plain.CreateMul(Count, Scale));
+      Moved.Base =
+          Plain.CreatePtrAdd(Moved.Base, Plain.CreateMul(Count, Scale));
       Moved.Alignment = commonAlignment(Moved.Alignment, Multiple * Unit);
     };
     if (By.Variable)

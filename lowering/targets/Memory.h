@@ -30,7 +30,8 @@ struct View {
   /// \p S is a strip of the matrix of shape \p Size that starts at Base.
   llvm::Value *load(Builder &B, Shape Size, Strip S) const;
   void store(Builder &B, Shape Size, Strip S, llvm::Value *V) const;
-  void store(Builder &B, const Window &W, llvm::ArrayRef<llvm::Value *> Strips) const;
+  void store(Builder &B, const Window &W,
+             llvm::ArrayRef<llvm::Value *> Strips) const;
 
   /// Whether any byte between the first and last elements of the two is shared.
   llvm::Value *overlaps(Builder &B, Shape Size, const View &Other,

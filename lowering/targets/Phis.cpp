@@ -1,5 +1,5 @@
-// A small matrix crosses an edge in one phi for each strip. A large one lives in
-// a temporary, which each incoming edge fills.
+// A small matrix crosses an edge in one phi for each strip. A large one lives
+// in a temporary, which each incoming edge fills.
 
 #include "lowering/targets/Regions.h"
 
@@ -22,8 +22,9 @@ NodeId incoming(const Emitter &E, const Region &R, const BasicBlock *From) {
   return E.G[R.Root].Operands[phiOf(E, R).getBasicBlockIndex(From)];
 }
 
-/// The last instruction before each edge into \p Block. The emitter's loops move
-/// instructions between blocks, so a block would not stay the edge's source.
+/// The last instruction before each edge into \p Block. The emitter's loops
+/// move instructions between blocks, so a block would not stay the edge's
+/// source.
 SmallSetVector<Instruction *, 4> edgesInto(BasicBlock &Block) {
   SmallSetVector<Instruction *, 4> Edges;
   for (BasicBlock *From : predecessors(&Block))

@@ -1,5 +1,6 @@
 // The sums of a window stay in registers while k rises. Each k adds an outer
-// product: a column of the left operand times broadcasts of the right one's row.
+// product: a column of the left operand times broadcasts of the right one's
+// row.
 //
 //            b0   b1   b2      <- broadcast, one at a time
 //      a0 | s00  s01  s02 |
@@ -27,17 +28,19 @@ public:
   RegisterMatrix emit() {
     // The ragged part of K comes first, so that the loop needs no tail.
     unsigned Head = R.Depth - R.depthTrips() * R.DepthStep;
-    Values Sums = B.repeat(R.depthTrips(), R.DepthStep, step({}, Head, {}),
-                           [&](Index K, Values SoFar) {
-                             return step(K + Head, R.DepthStep, std::move(SoFar));
-                           });
+    Values Sums =
+        B.repeat(R.depthTrips(), R.DepthStep, step({}, Head, {}),
+                 [&](Index K, Values SoFar) {
+                   return step(K + Head, R.DepthStep, std::move(SoFar));
+                 });
     return R.Dot ? RegisterMatrix(sumLanes(Sums)) : RegisterMatrix(Sums);
   }
 
 private:
   Values step(Index K, unsigned Count, Values Sums) {
     Tile Left(E, R, Role::Left, {W.Row, K, {W.Size.Rows, Count}}, Lanes);
-    Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}}, Lanes);
+    Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}},
+               Lanes);
     if (R.Dot)
       addAcrossLanes(Left, Right, Count, Sums);
     else if (Product.Size.Rows == 1 && W.Size.Columns > 1)
@@ -57,9 +60,11 @@ private:
     for (unsigned Turn : seq(Count * Columns)) {
       unsigned K = ByColumn ? Turn % Count : Turn / Columns;
       unsigned Column = ByColumn ? Turn / Count : Turn % Columns;
-      Factor Scale(B, Right.strip(Product.Operands[1], {Column * Count + K, 1}));
+      Factor Scale(B,
+                   Right.strip(Product.Operands[1], {Column * Count + K, 1}));
       for (auto [I, S] : enumerate(Down)) {
-        Value *A = Left.strip(Product.Operands[0], {K * Rows + S.Offset, S.Lanes});
+        Value *A =
+            Left.strip(Product.Operands[0], {K * Rows + S.Offset, S.Lanes});
         accumulate(Sums[Column * Down.size() + I], A, Scale.in(S.Lanes));
       }
     }
@@ -81,7 +86,8 @@ private:
 
   /// Keeps one sum for each width of strip.
   void addAcrossLanes(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
-    // The head has a whole step too, and so every width that the loop will have.
+    // The head has a whole step too, and so every width that the loop will
+    // have.
     unsigned Whole = std::min(Count, R.DepthStep);
     SmallVector<Strip> Strips = cutIntoStrips({Whole, 1}, Lanes);
     if (Count > Whole)

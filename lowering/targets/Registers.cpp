@@ -25,9 +25,9 @@ Value *asVector(Builder &B, Value *V) {
 
 Value *pad(Builder &B, Value *V, unsigned Width) {
   unsigned Own = widthOf(V);
-  return Own == Width
-             ? V
-             : B.CreateShuffleVector(V, createSequentialMask(0, Own, Width - Own));
+  return Own == Width ? V
+                      : B.CreateShuffleVector(
+                            V, createSequentialMask(0, Own, Width - Own));
 }
 
 /// Transposes a block with a butterfly network. With n vectors, round s swaps

@@ -51,7 +51,8 @@ Value *Tile::compute(NodeId Id, Strip S) {
   Builder::Scope Own = E.B.forNode(Id);
   switch (N.Kind) {
   case Op::Load:
-    return load(Id, S, [&](Shape Size) { return View::ofAccess(E.B, N, Size); });
+    return load(Id, S,
+                [&](Shape Size) { return View::ofAccess(E.B, N, Size); });
   case Op::Store:
     return strip(N.Operands[0], S);
   case Op::Transpose:
@@ -106,8 +107,8 @@ Value *Tile::computeElementwise(const Node &N, Strip S) {
 Value *Tile::load(NodeId Id, Strip S, function_ref<View(Shape)> Whole) {
   auto Corner = Corners.find(Id);
   if (Corner == Corners.end())
-    Corner =
-        Corners.emplace(Id, Whole(laidOut(Id)).from(E.B, W.Row, W.Column)).first;
+    Corner = Corners.emplace(Id, Whole(laidOut(Id)).from(E.B, W.Row, W.Column))
+                 .first;
   return Corner->second.load(E.B, W.Size, S);
 }
 

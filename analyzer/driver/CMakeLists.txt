@@ -1,0 +1,2 @@
+matlens_library(matlens-driver SOURCES Analyze.cpp Compile.cpp Isolate.cpp Stock.cpp
+  USES matlens-count matlens-input matlens-process matlens-report matlens-run)

@@ -1,0 +1,25 @@
+// Work on a user's file runs in a child, so that a crash or a fatal error
+// inside LLVM is one message about that file.
+
+#pragma once
+
+#include "analyzer/process/Child.h"
+#include "analyzer/report/Report.h"
+
+#include "llvm/Support/Error.h"
+
+namespace matlens {
+
+/// The work's own errors come back as they were printed. If the child dies, the
+/// error is \p Failure and the cause.
+llvm::Expected<std::string>
+isolate(const llvm::Twine &Failure,
+        llvm::function_ref<llvm::Expected<std::string>()> Work,
+        ChildLimits Limits = {});
+
+llvm::Expected<report::Report>
+isolateReport(const llvm::Twine &Failure,
+              llvm::function_ref<llvm::Expected<report::Report>()> Work,
+              ChildLimits Limits = {});
+
+} // namespace matlens

@@ -1,0 +1,39 @@
+// What the user asked for, whichever front took the question.
+
+#pragma once
+
+#include "analyzer/input/Input.h"
+#include "analyzer/process/Child.h"
+#include "analyzer/run/Verify.h"
+
+#include <map>
+
+namespace matlens {
+
+inline constexpr std::string_view StockTarget = "stock";
+
+struct Request {
+  InputOptions Input;
+  /// Its target and layout are set for each lowering.
+  Options Engine;
+  /// Names from TargetNames, or StockTarget.
+  std::vector<std::string> Targets;
+  /// Globs; none means every function.
+  std::vector<std::string> Functions;
+  std::map<std::string, int64_t> Settings;
+  /// What file names in a report are relative to.
+  std::string Root;
+  /// Its seed, cases and time limit are used.
+  std::optional<VerifyOptions> Verify;
+  ChildLimits StockLimits{std::chrono::seconds(60), uint64_t{4} << 30};
+
+  Options engineFor(std::string_view TargetName, Layout Order) const {
+    Options Chosen = Engine;
+    Chosen.Goal = lookUp(TargetNames, TargetName).value_or(Target::Vector);
+    Chosen.Order = Order;
+    Chosen.VectorBits = Input.VectorBits;
+    return Chosen;
+  }
+};
+
+} // namespace matlens

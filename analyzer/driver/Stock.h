@@ -1,0 +1,25 @@
+// Target `stock`: LLVM's own matrix pass, counted with our counter. The pass
+// can abort, run for minutes and sets a global option, so these belong in a
+// child.
+
+#pragma once
+
+#include "analyzer/Parameters.h"
+#include "analyzer/report/Report.h"
+#include "lowering/Options.h"
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace matlens {
+
+/// Fails if the pass leaves invalid IR.
+llvm::Error runStockPass(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                         const Options &Opts);
+
+/// Like lowerAndCount.
+llvm::Expected<report::Lowering>
+runStockPassAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                     const Options &Opts, const ParameterValues &Parameters);
+
+} // namespace matlens

@@ -1,0 +1,28 @@
+// The engine as an LLVM pass.
+
+#pragma once
+
+#include "lowering/Options.h"
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace matlens {
+
+class LoweringPass : public llvm::PassInfoMixin<LoweringPass> {
+public:
+  explicit LoweringPass(Options Opts) : Opts(Opts) {}
+
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM);
+  /// No back end takes the intrinsics, so `optnone` must not skip this.
+  static bool isRequired() { return true; }
+
+private:
+  Options Opts;
+};
+
+/// Reads "target=tiles;tile=8x4x2;contract" on top of \p Opts.
+llvm::Error parsePassOptions(llvm::StringRef Text, Options &Opts);
+
+} // namespace matlens
