@@ -4,6 +4,7 @@
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/TargetSelect.h"
 
 #include <cmath>
@@ -99,6 +100,17 @@ Expected<std::unique_ptr<Host>> startHost() {
   return std::make_unique<Host>(Host{std::move(*Machine), std::move(*Jit)});
 }
 
+/// A wide vector is aligned to its size, but the loader goes only up to a page.
+/// Only in a named section does a global keep an alignment below its type's.
+void limitAlignments(Module &M) {
+  Align Page(sys::Process::getPageSizeEstimate());
+  for (GlobalVariable &G : M.globals())
+    if (G.hasInitializer() && M.getDataLayout().getPreferredAlign(&G) > Page) {
+      G.setAlignment(Page);
+      G.setSection(G.isConstant() ? ".rodata.wide" : ".data.wide");
+    }
+}
+
 Expected<Host &> host() {
   static Host *Started = nullptr;
   if (!Started) {
@@ -135,6 +147,7 @@ Error retargetToHost(Module &M) {
 Expected<void *> compileForHost(Module &M, StringRef Symbol) {
   if (Error E = retargetToHost(M))
     return E;
+  limitAlignments(M);
   Host &H = cantFail(host());
   auto Object = orc::SimpleCompiler(*H.Machine)(M);
   if (!Object)

@@ -101,6 +101,18 @@ TEST(Calling, GivenParametersAreUsed) {
   EXPECT_TRUE(isWrong(Against7(-8), "is 7 but should be -8"));
 }
 
+TEST(Calling, TheLoweringMayAddAWideTable) {
+  ModulePtr Lowered = parse(R"(
+    @table = private constant <4096 x i32> splat (i32 7)
+    define i32 @f(i32 %x) {
+      %p = getelementptr i32, ptr @table, i32 %x
+      %r = load i32, ptr %p
+      ret i32 %r
+    })");
+  EXPECT_TRUE(
+      isOk(verify(*parse(Identity), *Lowered, "f", {.Parameters = {{0, 7}}})));
+}
+
 TEST(Calling, AnEndlessLoweringIsWrong) {
   EXPECT_TRUE(
       isWrong(verifyEdit(Identity, "ret i32 %x", "br label %l\nl: br label %l"),
