@@ -1,0 +1,40 @@
+// The properties that every lowering of every program must have.
+
+#pragma once
+
+#include "tests/property/Program.h"
+
+namespace matlens::property {
+
+enum class Outcome {
+  /// The values are right, and the counts were compared too.
+  Counted,
+  /// The values are right; the counts rest on assumptions.
+  Verified,
+  /// The program is undefined on nearly all data.
+  Skipped,
+  // All that follow are failures.
+  Crash,
+  BadIR,
+  NotRun,
+  WrongValue,
+  WrongCount,
+};
+
+struct Finding {
+  Outcome What;
+  std::string Detail;
+
+  bool isFailure() const { return What >= Outcome::Crash; }
+};
+
+struct CheckOptions {
+  uint64_t Seed = 1;
+  /// Puts LLVM's own pass in the engine's place, and leaves out the counts.
+  bool Stock = false;
+};
+
+/// Works in a child process, so a crash is a finding like any other.
+Finding check(const Program &P, const CheckOptions &Opts);
+
+} // namespace matlens::property

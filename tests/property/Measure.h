@@ -1,0 +1,22 @@
+// Counts by running. This follows docs/counts.md and shares no code with the
+// counter, which works the same figures out without running anything.
+
+#pragma once
+
+#include "analyzer/report/Counts.h"
+#include "tests/property/Program.h"
+
+namespace matlens::property {
+
+/// What one call of the lowered function executes, on buffers that lie apart
+/// and with P's parameters. Spoils the module.
+llvm::Expected<report::Counts> measure(llvm::Module &Lowered, const Program &P);
+
+/// The multiply-adds of the products that one call of the original executes. A
+/// lowering must do those whose results are needed, and may drop the others.
+struct NeededMacs {
+  uint64_t Least, Most;
+};
+llvm::Expected<NeededMacs> measureMacs(const Program &P);
+
+} // namespace matlens::property

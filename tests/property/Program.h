@@ -1,0 +1,31 @@
+// A random matrix program, and the options to lower it with.
+
+#pragma once
+
+#include "analyzer/Parameters.h"
+#include "lowering/Options.h"
+#include "tests/property/Recipe.h"
+
+#include "llvm/IR/Module.h"
+
+namespace matlens::property {
+
+struct Program {
+  /// No access lies further than this from its pointer argument.
+  static constexpr size_t BufferBytes = 1 << 20;
+
+  std::unique_ptr<llvm::Module> IR;
+  Options Lowering;
+  /// A valid value for every integer that steers the function, and the loop
+  /// bounds among them, which would make the run slow if they were drawn.
+  ParameterValues Parameters, Bounds;
+
+  llvm::Function &function() const { return *IR->getFunction("f"); }
+  /// The IR, after a comment with the options as `matlens` takes them.
+  void print(llvm::raw_ostream &OS) const;
+};
+
+/// Drops from the recipe what the program does not depend on.
+Program generate(Recipe &R, llvm::LLVMContext &Context);
+
+} // namespace matlens::property
