@@ -1,5 +1,17 @@
-matlens_library(matlens-run
-  SOURCES Access.cpp Compare.cpp Harness.cpp Inputs.cpp Jit.cpp Lane.cpp Literal.cpp
-          Machine.cpp Memory.cpp Poison.cpp Rounding.cpp Steering.cpp
-          Verify.cpp Watch.cpp
+matlens_library(matlens-run SOURCES
+  Access.cpp
+  Action.cpp
+  Compare.cpp
+  Harness.cpp
+  Inputs.cpp
+  Jit.cpp
+  Lane.cpp
+  Literal.cpp
+  Machine.cpp
+  Memory.cpp
+  Poison.cpp
+  Rounding.cpp
+  Steering.cpp
+  Verify.cpp
+  Watch.cpp
   USES matlens-process)

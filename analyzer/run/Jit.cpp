@@ -144,7 +144,7 @@ Error retargetToHost(Module &M) {
   return Error::success();
 }
 
-Expected<void *> compileForHost(Module &M, StringRef Symbol) {
+Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol) {
   if (Error E = retargetToHost(M))
     return E;
   limitAlignments(M);
@@ -164,7 +164,7 @@ Expected<void *> compileForHost(Module &M, StringRef Symbol) {
     return E;
   Expected<orc::ExecutorAddr> Address = H.Jit->lookup(*Library, Symbol);
   if (Address)
-    return Address->toPtr<void *>();
+    return EntryPoint{Address->toPtr<void()>()};
   std::string Failure = toString(Address.takeError());
   return createStringError(Cause.empty() ? Failure : Cause);
 }

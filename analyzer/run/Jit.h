@@ -19,9 +19,17 @@ namespace matlens::run {
 /// without a triple counts as the host's; another architecture is an error.
 llvm::Error retargetToHost(llvm::Module &M);
 
-/// Returns the address of a function of M, which stays loaded until the process
-/// ends. Back ends may end the process, so call this in a child.
-llvm::Expected<void *> compileForHost(llvm::Module &M, llvm::StringRef Symbol);
+/// A compiled `void ()`, which stays loaded until the process ends.
+struct EntryPoint {
+  void (*Code)();
+
+  /// UBSan would look for a signature before the code, where no page may be.
+  LLVM_NO_SANITIZE("function") void operator()() const { Code(); }
+};
+
+/// Back ends may end the process, so call this in a child.
+llvm::Expected<EntryPoint> compileForHost(llvm::Module &M,
+                                          llvm::StringRef Symbol);
 
 /// Emits a call to a function of this process.
 llvm::Value *callHost(llvm::IRBuilderBase &B, llvm::Type *Result, void *Callee,

@@ -1,10 +1,5 @@
 #include "analyzer/run/Literal.h"
 
-#include "analyzer/run/Jit.h"
-
-#include "llvm/ADT/SCCIterator.h"
-#include "llvm/Analysis/CallGraph.h"
-#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -14,94 +9,6 @@ using namespace llvm;
 
 namespace matlens::run {
 namespace {
-
-std::optional<Action> actionOf(const CallInst &Call) {
-  if (!Call.getCalledFunction()->isDeclaration())
-    return Action::Call;
-  switch (Intrinsic::ID ID = Call.getIntrinsicID()) {
-  case Intrinsic::not_intrinsic: // The harness has left only those of libm.
-    return Action::Elementwise;
-  case Intrinsic::matrix_multiply:
-    return Action::Multiply;
-  case Intrinsic::matrix_transpose:
-  case Intrinsic::expect:
-    return Action::Move;
-  case Intrinsic::matrix_column_major_load:
-  case Intrinsic::matrix_column_major_store:
-  case Intrinsic::lifetime_start:
-  case Intrinsic::lifetime_end:
-  case Intrinsic::trap:
-    return Action::Access;
-  case Intrinsic::assume:
-  case Intrinsic::donothing:
-  case Intrinsic::experimental_noalias_scope_decl:
-  case Intrinsic::prefetch:
-  case Intrinsic::sideeffect:
-    return Action::Ignore;
-  default:
-    if (isa<MemSetInst, MemTransferInst>(Call))
-      return Action::Access;
-    if (Intrinsic::getBaseName(ID).starts_with("llvm.vector.reduce."))
-      return Action::Reduce;
-    if (isTriviallyVectorizable(ID) && !Call.getType()->isStructTy())
-      return Action::Elementwise;
-    return std::nullopt;
-  }
-}
-
-std::optional<Action> actionOf(const Instruction &I) {
-  if (isa<BitCastInst, AddrSpaceCastInst, FreezeInst, SelectInst,
-          ExtractElementInst, InsertElementInst, ShuffleVectorInst,
-          ExtractValueInst, InsertValueInst>(I))
-    return Action::Move;
-  if (isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, GetElementPtrInst>(
-          I))
-    return Action::Elementwise;
-  if (isa<LoadInst, StoreInst>(I) ||
-      (isa<AllocaInst>(I) && cast<AllocaInst>(I).isStaticAlloca()))
-    return Action::Access;
-  if (isa<PHINode, BranchInst, SwitchInst, ReturnInst, UnreachableInst>(I))
-    return Action::Ignore;
-  if (auto *Call = dyn_cast<CallInst>(&I))
-    return actionOf(*Call);
-  return std::nullopt;
-}
-
-bool fitsLanes(Type *Ty, const DataLayout &DL) {
-  return !Ty->isScalableTy() && all_of(partsOf(Ty, DL), [&](const Part &P) {
-    if (P.Element->isPointerTy())
-      return DL.getPointerTypeSizeInBits(P.Element) == 64;
-    return (P.Element->isIntegerTy() || P.Element->isFloatingPointTy()) &&
-           widthOf(P.Element) <= Lane::MaxWidth;
-  });
-}
-
-Error checkReadable(const Module &Program) {
-  auto Lacks = [](const Twine &What) {
-    return createStringError("the literal reading has no rule for " + What);
-  };
-  CallGraph Calls(const_cast<Module &>(Program));
-  for (auto Component = scc_begin(&Calls); !Component.isAtEnd(); ++Component)
-    if (Component.hasCycle())
-      return Lacks("recursion");
-  for (const Function &F : Program)
-    for (const Instruction &I : instructions(F)) {
-      auto *Call = dyn_cast<CallBase>(&I);
-      if (!actionOf(I))
-        return Lacks(Call ? "`" + Call->getCalledFunction()->getName() + "`"
-                          : Twine("this `") + I.getOpcodeName() + "`");
-      SmallVector<Type *> Types{I.getType()};
-      for (const Value *Operand : I.operands()) {
-        if (isa<Function>(Operand) && (!Call || Call->hasArgument(Operand)))
-          return Lacks("the address of a function");
-        Types.push_back(Operand->getType());
-      }
-      for (Type *Ty : Types)
-        if (!fitsLanes(Ty, Program.getDataLayout()))
-          return Lacks(formatv("the type {0}", *Ty));
-    }
-  return Error::success();
-}
 
 void callStep(Machine *State, const Instruction *I, Action What) {
   State->step(*I, What);
@@ -359,11 +266,7 @@ Expected<EntryPoint> compileLiteral(const Module &Program, Machine &State) {
   for (const Function &F : Program)
     if (!F.isDeclaration())
       Emit.emit(F);
-  Expected<void *> Entry =
-      compileForHost(Output, ("literal." + EntryName).str());
-  if (!Entry)
-    return Entry.takeError();
-  return reinterpret_cast<EntryPoint>(*Entry);
+  return compileForHost(Output, ("literal." + EntryName).str());
 }
 
 } // namespace matlens::run

@@ -4,11 +4,10 @@
 
 #pragma once
 
+#include "analyzer/run/Jit.h"
 #include "analyzer/run/Machine.h"
 
 namespace matlens::run {
-
-using EntryPoint = void (*)();
 
 /// Spells out what the options and `byval` leave implicit. Call this before
 /// anything else looks at the program.

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "analyzer/run/Action.h"
 #include "analyzer/run/Inputs.h"
 #include "analyzer/run/Rounding.h"
 
@@ -12,20 +13,6 @@ class CallInst;
 } // namespace llvm
 
 namespace matlens::run {
-
-/// What the literal reading does with an instruction.
-enum class Action {
-  /// Computed by compiled code.
-  Elementwise,
-  Multiply,
-  Reduce,
-  /// Done by the machine: lanes change places, or memory is accessed.
-  Move,
-  Access,
-  Call,
-  /// It tells the optimizer something and does nothing.
-  Ignore,
-};
 
 class Machine {
 public:

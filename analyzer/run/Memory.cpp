@@ -83,19 +83,19 @@ void decode(ArrayRef<Cell> Cells, const Type *Element,
   for (Lane &L : Lanes) {
     ArrayRef<Cell> Bytes = Cells.take_front(Width / 8);
     Cells = Cells.drop_front(Width / 8);
-    Lane Loaded;
-    bool Exact = true;
-    for (auto [Index, C] : enumerate(Bytes)) {
-      Loaded.Words[Index / 8] |= uint64_t(C.Value) << Index % 8 * 8;
-      Exact &= C.Slack == 0 && C.Padding == 0;
+    uint64_t Low = 0, High = 0, Doubts = 0;
+    for (const Cell &C : reverse(Bytes)) {
+      High = High << 8 | Low >> 56;
+      Low = Low << 8 | C.Value;
+      Doubts |= bit_cast<uint64_t>(C.Slack) | C.Padding;
     }
-    if (Exact)
-      Loaded.Slack = 0;
-    else if (Bytes[0].TypeID != Element->getTypeID() || !isOneElement(Bytes))
-      Loaded.Slack = Unknown;
-    else if (Bytes[0].Slack != SignOnly || !isNaN(Loaded, Element))
-      Loaded.Slack = Bytes[0].Slack;
-    L = Loaded;
+    L = {.Words = {Low, High}};
+    if (!Doubts)
+      continue;
+    if (Bytes[0].TypeID != Element->getTypeID() || !isOneElement(Bytes))
+      L.Slack = Unknown;
+    else if (Bytes[0].Slack != SignOnly || !isNaN(L, Element))
+      L.Slack = Bytes[0].Slack;
   }
 }
 
@@ -174,9 +174,13 @@ Error Memory::install() {
     Mapped.push_back(Pages);
     std::fill(bytesAt(Pages.Begin), bytesAt(Pages.End), Filler);
     uint8_t *Byte = bytesAt(B.Touched.Begin);
-    // Where the result is only written, no stale byte can pass for it.
-    for (const Cell &C : B.cells(B.Touched))
+    B.IsAllReadable = B.IsAllWritten = true;
+    for (const Cell &C : B.cells(B.Touched)) {
+      // Where the result is only written, no stale byte can pass for it.
       *Byte++ = C.Drawn ? C.Initial : C.Written ? ~C.Value : Filler;
+      B.IsAllReadable &= C.Readable;
+      B.IsAllWritten &= C.Written;
+    }
   }
   return Error::success();
 }

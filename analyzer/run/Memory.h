@@ -76,6 +76,8 @@ public:
   llvm::SmallVector<Pointer, 1> Pointers;
   /// The function gets a copy, so nothing shows what it does with it.
   bool IsByValue = false;
+  /// Whether that holds for all of Touched. Set by Memory::install().
+  bool IsAllReadable = false, IsAllWritten = false;
 
   /// Adds S to Touched. The result is good until the next call.
   llvm::MutableArrayRef<Cell> touch(Span S);

@@ -166,13 +166,13 @@ Error prepareAndRun(const Module &Original, const Module &Lowered,
     return Failed(Program.takeError());
   Watcher Watch{*Mem};
   watchAccesses(**Program, Watch);
-  Expected<void *> Entry = compileForHost(**Program, EntryName);
+  Expected<EntryPoint> Entry = compileForHost(**Program, EntryName);
   if (!Entry)
     return Failed(Entry.takeError());
 
-  return runCases({*Mem, In, State, Watch, Original.getContext(), *Literal,
-                   reinterpret_cast<EntryPoint>(*Entry)},
-                  Opts, Log);
+  return runCases(
+      {*Mem, In, State, Watch, Original.getContext(), *Literal, *Entry}, Opts,
+      Log);
 }
 
 /// Amends the journal's last word for a child that did not finish.

@@ -37,6 +37,9 @@ void checkAccess(Watcher *W, uint64_t Address, uint64_t Bytes,
   if (!B->Touched.contains(Accessed))
     Stray(Address < B->Touched.Begin ? Address
                                      : std::max(Address, B->Touched.End));
+  if ((How == Reading && B->IsAllReadable) ||
+      (How == Writing && B->IsAllWritten))
+    return;
   for (auto [Index, C] : enumerate(B->cells(Accessed))) {
     if (!(How & Writing ? C.Written : C.Readable))
       Stray(Address + Index);
