@@ -1,7 +1,8 @@
 add_executable(matlens-property
-  Check.cpp Engine.cpp Main.cpp Measure.cpp Operands.cpp Program.cpp Recipe.cpp
+  Check.cpp Main.cpp Measure.cpp Operands.cpp Program.cpp Recipe.cpp
   Statements.cpp)
-target_link_libraries(matlens-property PRIVATE matlens-count matlens-run)
+target_link_libraries(matlens-property
+  PRIVATE matlens-count matlens-input matlens-run)
 matlens_use_llvm(matlens-property)
 
 add_test(NAME property COMMAND matlens-property --count 600)

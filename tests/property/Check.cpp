@@ -1,13 +1,16 @@
 #include "tests/property/Check.h"
 
+#include "analyzer/count/Count.h"
+#include "analyzer/input/Cpu.h"
+#include "analyzer/input/Pipeline.h"
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
-#include "tests/property/Engine.h"
 #include "tests/property/Measure.h"
 
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -77,10 +80,14 @@ Finding checkInChild(const Program &P, const CheckOptions &Opts,
   Stages << "lowering\n";
   std::unique_ptr<Module> Lowered = CloneModule(*P.IR);
   Function &F = *Lowered->getFunction(P.function().getName());
+  std::unique_ptr<TargetMachine> Cpu = cantFail(retarget(*Lowered, {}));
+  Pipeline Passes(Cpu.get());
   std::optional<report::Lowering> Report;
   if (Opts.Stock)
-    lowerWithLLVM(F);
-  else if (Error E = lowerWithEngine(F, P).moveInto(Report))
+    LowerMatrixIntrinsicsPass().run(F, Passes.analyses());
+  else if (Error E =
+               lowerAndCount(F, Passes.analyses(), P.Lowering, P.Parameters)
+                   .moveInto(Report))
     return {Outcome::BadIR, "refused: " + toString(std::move(E))};
   if (std::optional<Finding> Bad = checkIR(*Lowered))
     return *Bad;

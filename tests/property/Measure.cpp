@@ -146,10 +146,10 @@ Expected<Counts> runAndSum(Function &F, const Program &P,
   B.CreateCall(&F, Arguments);
   B.CreateRetVoid();
 
-  Expected<void *> Code = run::compileForHost(M, "entry");
+  Expected<run::EntryPoint> Code = run::compileForHost(M, "entry");
   if (!Code)
     return Code.takeError();
-  reinterpret_cast<void (*)()>(*Code)();
+  (*Code)();
   return Total;
 }
 
