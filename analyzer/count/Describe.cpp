@@ -114,8 +114,8 @@ void describeOperands(const Node &N, const SourceInfo &Source,
 }
 
 std::string subprogramName(const DISubprogram &S) {
-  return S.getLinkageName().empty() ? S.getName().str()
-                                    : demangle(S.getLinkageName());
+  return shortName(S.getLinkageName().empty() ? S.getName()
+                                              : S.getLinkageName());
 }
 
 /// One entry for each path of calls that was inlined.
@@ -123,7 +123,7 @@ class Subprograms {
 public:
   Subprograms(const Function &F, std::vector<report::Subprogram> &Out)
       : Out(Out) {
-    Out.push_back({demangle(F.getName()), locationOf(F)});
+    Out.push_back({shortName(F.getName()), locationOf(F)});
   }
 
   unsigned of(const DILocation *At) {
@@ -153,6 +153,16 @@ report::Tiling describeTiling(const Graph &G, const Region &R) {
 }
 
 } // namespace
+
+std::string shortName(StringRef Symbol) {
+  std::string Mangled = Symbol.str();
+  ItaniumPartialDemangler Parts;
+  if (Parts.partialDemangle(Mangled.c_str()) || !Parts.isFunction())
+    return demangle(Symbol);
+  std::unique_ptr<char, decltype(&free)> Name(
+      Parts.getFunctionName(nullptr, nullptr), free);
+  return Name.get();
+}
 
 report::Location locationOf(const Instruction &I) {
   return convert(placeOf(I));

@@ -17,6 +17,9 @@ void describeGraph(const llvm::Function &F, const Graph &G,
 void describePlan(const Graph &G, const Plan &P,
                   llvm::ArrayRef<Decision> Decisions, report::Lowering &Out);
 
+/// Demangled, without the result and parameter types.
+std::string shortName(llvm::StringRef Symbol);
+
 report::Location locationOf(const llvm::Instruction &I);
 report::Location locationOf(const llvm::Function &F);
 

@@ -29,11 +29,11 @@ constexpr StringLiteral StockFailed = "LLVM's pass failed";
 
 /// By symbol, by full name, or by name without the parameter list.
 bool isSelected(const report::Function &F, ArrayRef<std::string> Globs) {
-  StringRef Bare = StringRef(F.Name).rsplit('(').first;
+
   return Globs.empty() || any_of(Globs, [&](const std::string &Text) {
            GlobPattern Glob = cantFail(GlobPattern::create(Text));
            return Text == F.Name || Glob.match(F.Symbol) ||
-                  Glob.match(F.Name) || Glob.match(Bare);
+                  Glob.match(F.Name) || Glob.match(shortName(F.Symbol));
          });
 }
 

@@ -35,7 +35,7 @@ Error lowerModule(Input &In, Pipeline &Passes, const Request &Asked) {
   }
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))
-    if (F.getName().starts_with("llvm.matrix.") && F.use_empty())
+    if (F.isIntrinsic() && F.use_empty())
       F.eraseFromParent();
   if (verifyModule(*In.Code, &errs()))
     return errorAt({In.Code->getName().str()},

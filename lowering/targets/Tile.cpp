@@ -14,8 +14,11 @@ Tile::Tile(Emitter &E, const Region &R, Role As, Window W, unsigned Lanes,
     : E(E), R(R), As(As), W(W), Lanes(Lanes), Flat(Flat) {}
 
 Tile &Tile::mirror() {
-  if (!Mirror)
-    Mirror = std::make_unique<Tile>(E, R, As, W.transposed(), Lanes);
+  if (!Mirror) {
+    OwnedMirror = std::make_unique<Tile>(E, R, As, W.transposed(), Lanes);
+    Mirror = OwnedMirror.get();
+    Mirror->Mirror = this;
+  }
   return *Mirror;
 }
 
@@ -39,6 +42,16 @@ Values Tile::strips(NodeId Id) {
                        [&](Strip S) { return strip(Id, S); });
 }
 
+Values Tile::result() {
+  // The product needs all the registers, so nothing is loaded ahead of it.
+  if (R.Product) {
+    Tile &Own = R.ProductTurned ? mirror() : *this;
+    Builder::Scope Charged = E.B.forNode(*R.Product);
+    Own.Blocks[*R.Product] = emitProduct(E, R, Own.W);
+  }
+  return strips(R.Root);
+}
+
 RegisterMatrix Tile::turned(NodeId Id) {
   const Node &N = E.G[Id];
   if (N.Kind == Op::Transpose && computes(Id))
@@ -58,9 +71,7 @@ Value *Tile::compute(NodeId Id, Strip S) {
   case Op::Transpose:
     return computeTranspose(Id, S);
   case Op::Multiply:
-    if (!Blocks.contains(Id))
-      Blocks[Id] = emitProduct(E, R, W);
-    return Blocks[Id].read(E.B, S);
+    return Blocks.at(Id).read(E.B, S);
   default:
     return computeElementwise(N, S);
   }

@@ -18,6 +18,8 @@ public:
   /// \p S counts within the window.
   llvm::Value *strip(NodeId Id, Strip S);
   Values strips(NodeId Id);
+  /// The strips of the region's root.
+  Values result();
   /// The strips of the window's transpose.
   RegisterMatrix turned(NodeId Id);
 
@@ -42,8 +44,9 @@ private:
   /// Products and transposes are computed for the whole window at once.
   std::map<NodeId, RegisterMatrix> Blocks;
   std::map<NodeId, View> Corners;
-  /// The window as the operand of a transpose sees it.
-  std::unique_ptr<Tile> Mirror;
+  /// The window as the operand of a transpose sees it. Its mirror is this one.
+  Tile *Mirror = nullptr;
+  std::unique_ptr<Tile> OwnedMirror;
 };
 
 } // namespace matlens

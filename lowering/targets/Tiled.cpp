@@ -14,7 +14,7 @@ constexpr unsigned StripsPerCopyIteration = 4;
 void fill(Emitter &E, const Region &R, const View &To) {
   bool Flat = R.Space != E.G[R.Root].Size;
   E.B.forEachTile(R.Space, R.Tile, [&](const Window &W) {
-    To.store(E.B, W, Tile(E, R, Role::Result, W, R.Lanes, Flat).strips(R.Root));
+    To.store(E.B, W, Tile(E, R, Role::Result, W, R.Lanes, Flat).result());
   });
 }
 
@@ -79,7 +79,7 @@ void emitTiled(Emitter &E, const Region &R) {
     E.keep(R.Root, R.Space,
            Tile(E, R, Role::Result, {.Size = R.Space}, R.Lanes,
                 R.Space != Root.Size)
-               .strips(R.Root));
+               .result());
 }
 
 void emitCopy(Emitter &E, const View &To, Shape Size, unsigned Lanes,

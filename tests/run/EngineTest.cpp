@@ -23,7 +23,7 @@ std::vector<std::string> matrixFiles() {
   // These hold plain loops, code for a matrix unit, or no function at all.
   auto IsOther = [](StringRef Name) {
     return Name.starts_with("loops_") || Name.contains("_by_hand") ||
-           Name.ends_with(".hpp");
+           Name.ends_with(".hpp") || Name.ends_with(".cfg");
   };
   std::vector<std::string> Paths;
   for (const char *Folder :

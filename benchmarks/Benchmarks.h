@@ -1,0 +1,18 @@
+// The groups of benchmarks. Each reports its figures as ratios to a peer that
+// is measured in the same run.
+
+#pragma once
+
+namespace matlens::bench {
+
+/// Run time of square products, beside LLVM's own pass.
+void registerProducts();
+void printProductSummary();
+
+/// Compile time and code size of one large product, beside LLVM's own pass.
+void registerCompileTime();
+
+/// Time, memory and report size, beside the same input at a tenth of the size.
+void registerScaling();
+
+} // namespace matlens::bench

@@ -1,0 +1,15 @@
+#include "benchmarks/Benchmarks.h"
+
+#include <benchmark/benchmark.h>
+
+int main(int Count, char **Words) {
+  using namespace matlens::bench;
+  benchmark::Initialize(&Count, Words);
+  if (benchmark::ReportUnrecognizedArguments(Count, Words))
+    return 2;
+  registerProducts();
+  registerScaling();
+  registerCompileTime();
+  benchmark::RunSpecifiedBenchmarks();
+  printProductSummary();
+}

@@ -1,0 +1,36 @@
+#include "benchmarks/Tools.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Program.h"
+
+#include <chrono>
+
+using namespace llvm;
+
+namespace matlens::bench {
+
+const char *const ClangPath = CLANG;
+const char *const MatlensPath = MATLENS;
+const char *const ProductSource = PRODUCT_SOURCE;
+
+std::optional<Usage> measure(std::vector<std::string> Command) {
+  SmallString<128> Output;
+  if (sys::fs::createTemporaryFile("matlens-benchmark", "out", Output))
+    return std::nullopt;
+  FileRemover Cleanup(Output);
+  Command.insert(Command.begin() + 2, {"-o", std::string(Output)});
+
+  std::optional<sys::ProcessStatistics> Used;
+  auto Start = std::chrono::steady_clock::now();
+  int Status =
+      sys::ExecuteAndWait(Command[0], to_vector_of<StringRef>(Command),
+                          std::nullopt, {}, 0, 0, nullptr, nullptr, &Used);
+  std::chrono::duration<double> Took = std::chrono::steady_clock::now() - Start;
+  uint64_t Bytes = 0;
+  if (Status != 0 || !Used || sys::fs::file_size(Output, Bytes))
+    return std::nullopt;
+  return Usage{Took.count(), double(Used->PeakMemory), double(Bytes)};
+}
+
+} // namespace matlens::bench

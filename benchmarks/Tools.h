@@ -1,0 +1,25 @@
+// Runs the compilers as a user would, and measures them.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace matlens::bench {
+
+extern const char *const ClangPath;
+extern const char *const MatlensPath;
+extern const char *const ProductSource;
+
+struct Usage {
+  double Seconds;
+  /// Of the largest process.
+  double PeakKiB;
+  double OutputBytes;
+};
+
+/// Adds `-o FILE` after the first two words. Nothing if the command fails.
+std::optional<Usage> measure(std::vector<std::string> Command);
+
+} // namespace matlens::bench

@@ -1,0 +1,37 @@
+"""The lit suites. CTest passes the three parameters; see CMakeLists.txt."""
+
+import os
+import platform
+import sys
+from pathlib import Path
+
+import lit.formats
+
+build: Path = Path(lit_config.params["build"])
+tests: Path = Path(__file__).parent
+
+config.name = "matlens"
+config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "tests" / "lit")
+config.environment["PATH"] = os.pathsep.join(
+    [
+        str(build / "bin"),
+        lit_config.params["llvm_tools"],
+        lit_config.params["test_tools"],
+        os.environ["PATH"],
+    ]
+)
+config.available_features.add(platform.machine())
+config.substitutions += [
+    ("%plugin", str(build / "lib" / "matlens-plugin.so")),
+    ("%python", sys.executable),
+    ("%examples", str(tests.parent / "data" / "examples")),
+    ("%schema", str(tests.parent / "data" / "report.schema.json")),
+    ("%hazards", str(tests / "hazards")),
+    # Counts depend on the CPU, so tests name one: 16 registers of 256 bits.
+    ("%avx2", "--triple x86_64-linux-gnu --cpu x86-64-v3"),
+    # `%exits 2 COMMAND` succeeds only if the command exits with that status.
+    ("%exits", """bash -c '"${@:2}"; test $? = "$1"' exits"""),
+]

@@ -1,0 +1,48 @@
+"""Checks a report against the schema, and that its parts add up."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+
+
+def total(counts: Iterable[dict[str, int]]) -> Counter[str]:
+    return sum(map(Counter, counts), Counter())
+
+
+def reachable(nodes: list[Any], root: int) -> set[int]:
+    found, pending = set(), [root]
+    while pending:
+        if (node := pending.pop()) not in found:
+            found.add(node)
+            pending += nodes[node]["operands"]
+    return found
+
+
+def check(lowering: Any) -> None:
+    nodes, whole = lowering["nodes"], total([lowering["counts"]])
+    assert whole == total(node["counts"] for node in nodes)
+    assert whole == total(one["self"] for one in lowering["subprograms"])
+    assert whole == total([lowering["subprograms"][0]["inclusive"]])
+
+    needs = [reachable(nodes, one["root"]) for one in lowering["expressions"]]
+    users = Counter(node for needed in needs for node in needed)
+    for expression, needed in zip(lowering["expressions"], needs):
+        own = total(nodes[n]["counts"] for n in needed if users[n] == 1)
+        shared = total(nodes[n]["counts"] for n in needed if users[n] > 1)
+        assert own == total([expression["counts"]])
+        assert own == total(part["self"] for part in expression["parts"])
+        assert shared == total([expression["shared"]])
+        assert expression["text"].count("(") == expression["text"].count(")")
+
+
+schema, report = (json.loads(Path(name).read_text()) for name in sys.argv[1:])
+jsonschema.validate(report, schema)
+assert report["functions"]
+for function in report["functions"]:
+    for each in function["lowerings"]:
+        check(each)
