@@ -8,8 +8,12 @@ include(cmake/Toolchain.cmake)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(CLI11 2.1 CONFIG REQUIRED)
 
+set(MATLENS_SPIRV_PREFIX ${PROJECT_SOURCE_DIR}/.env-spirv CACHE PATH
+    "Where to look first for SPIRV-Tools, the Vulkan headers and lavapipe")
+
 add_subdirectory(lowering)
 add_subdirectory(analyzer)
+add_subdirectory(gui)
 if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)

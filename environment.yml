@@ -13,6 +13,7 @@ dependencies:
   - cmake>=3.25
   - compiler-rt=22
   - gmock
+  - graphviz
   - gtest
   - jsonschema
   - libxml2-devel
@@ -21,6 +22,7 @@ dependencies:
   - llvmdev=22
   - ninja
   - nlohmann_json
+  - qt6-main
   - shellcheck
   - zlib
   - zstd

@@ -4,26 +4,43 @@
 
 #include <array>
 #include <bit>
+#include <map>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace matlens {
 
-enum class Target { Auto, Vector, Tiles };
+enum class Target { Auto, Vector, Tiles, Amx, Spirv, SpirvKhr };
+
+/// These turn a whole function into a kernel that one subgroup runs.
+constexpr bool isSpirv(Target T) { return T >= Target::Spirv; }
+constexpr bool hasUnit(Target T) { return T >= Target::Amx; }
 
 /// How the flat vector of a matrix lists its elements.
 enum class Layout { ColumnMajor, RowMajor };
 
+/// What a matrix unit multiplies. It sums them in 32 bits.
+enum class UnitType { Bf16, F16, Tf32, S8, U8 };
+
 /// M x N elements of a result at a time, with K products per loop iteration.
 struct TileSize {
   unsigned M = 0, N = 0, K = 0;
+
+  bool operator==(const TileSize &) const = default;
+};
+
+/// A cooperative-matrix product that a Vulkan device lists.
+struct DeviceShape {
+  UnitType Operands;
+  TileSize Size;
 };
 
 struct Options {
   Target Goal = Target::Auto;
   Layout Order = Layout::ColumnMajor;
-  /// Overrides the blocking of `tiles`.
-  std::optional<TileSize> Tile;
+  /// Override the blocking. The one under Auto was given without a target.
+  std::map<Target, TileSize> Tiles;
   /// Overrides the CPU's register width when not 0.
   unsigned VectorBits = 0;
   /// As if every matrix operation carried the fast-math flag.
@@ -31,6 +48,22 @@ struct Options {
   bool Reassoc = false;
   /// A value that is read under two shapes is an error.
   bool VerifyShapes = false;
+
+  /// Lets `auto` use AMX.
+  bool AllowAmx = false;
+  /// Lets float products use a matrix unit at this precision.
+  std::optional<UnitType> Narrow;
+  /// SPV_INTEL_subgroup_matrix_multiply_accumulate may be used.
+  bool IntelMma = true;
+  /// SPV_KHR_cooperative_matrix may be used.
+  bool CooperativeMatrix = true;
+  /// Overrides the lanes of a SPIR-V target when not 0.
+  unsigned SubgroupSize = 0;
+  /// If a device was asked: all that `spirv-khr` may use.
+  std::optional<std::vector<DeviceShape>> DeviceShapes;
+
+  /// A tile without a target is for the goal, and under `auto` for `tiles`.
+  std::optional<TileSize> tileFor(Target T) const;
 };
 
 template <typename T> struct Spelling {
@@ -41,11 +74,20 @@ template <typename T> struct Spelling {
 inline constexpr std::array TargetNames = {
     Spelling<Target>{"auto", Target::Auto},
     Spelling<Target>{"vector", Target::Vector},
-    Spelling<Target>{"tiles", Target::Tiles}};
+    Spelling<Target>{"tiles", Target::Tiles},
+    Spelling<Target>{"amx", Target::Amx},
+    Spelling<Target>{"spirv", Target::Spirv},
+    Spelling<Target>{"spirv-khr", Target::SpirvKhr}};
 
 inline constexpr std::array LayoutNames = {
     Spelling<Layout>{"column-major", Layout::ColumnMajor},
     Spelling<Layout>{"row-major", Layout::RowMajor}};
+
+/// The types that a float can be narrowed to.
+inline constexpr std::array NarrowNames = {
+    Spelling<UnitType>{"bf16", UnitType::Bf16},
+    Spelling<UnitType>{"f16", UnitType::F16},
+    Spelling<UnitType>{"tf32", UnitType::Tf32}};
 
 constexpr std::string_view nameOf(Target T) {
   return TargetNames[static_cast<size_t>(T)].Name;
@@ -53,6 +95,12 @@ constexpr std::string_view nameOf(Target T) {
 
 constexpr std::string_view nameOf(Layout L) {
   return LayoutNames[static_cast<size_t>(L)].Name;
+}
+
+constexpr std::string_view nameOf(UnitType T) {
+  return T == UnitType::S8   ? "int8"
+         : T == UnitType::U8 ? "uint8"
+                             : NarrowNames[static_cast<size_t>(T)].Name;
 }
 
 template <typename T, size_t N>
@@ -67,8 +115,8 @@ constexpr std::optional<T> lookUp(const std::array<Spelling<T>, N> &Names,
 /// A tile's multiplies are all written out, so its volume is limited.
 inline constexpr unsigned MaxTileVolume = 1 << 16;
 
-/// Reads "MxNxK" or "tiles=MxNxK".
-std::optional<TileSize> parseTileSize(std::string_view Text);
+/// Reads "MxNxK" or "TARGET=MxNxK" into \p Opts; false if it is neither.
+bool parseTile(std::string_view Text, Options &Opts);
 
 /// A power of two from 32 to 4096.
 constexpr bool isValidVectorBits(unsigned Bits) {

@@ -5,11 +5,14 @@ find_program(MATLENS_FILECHECK FileCheck REQUIRED
 cmake_path(GET MATLENS_FILECHECK PARENT_PATH filecheck_dir)
 
 # These run the real programs, and check their output with LLVM's tools.
-foreach(suite cli count hazards input invalid lowering plugin render)
+file(GLOB suite_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.test */lit.local.cfg)
+list(TRANSFORM suite_tests REPLACE "/.*" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+foreach(suite ${suites})
   add_test(NAME lit/${suite}
-    COMMAND ${MATLENS_LIT} --verbose --workers=1 ${CMAKE_CURRENT_SOURCE_DIR}/${suite}
+    COMMAND ${MATLENS_LIT} --verbose --show-unsupported --workers=1 ${CMAKE_CURRENT_SOURCE_DIR}/${suite}
             -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_tools=${LLVM_TOOLS_BINARY_DIR}
-            -Dtest_tools=${filecheck_dir})
+            -Dtest_tools=${filecheck_dir} -Dspirv=${MATLENS_SPIRV_PREFIX})
 endforeach()
 
 add_subdirectory(run)

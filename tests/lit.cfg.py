@@ -1,4 +1,4 @@
-"""The lit suites. CTest passes the three parameters; see CMakeLists.txt."""
+"""The lit suites. CTest passes the parameters; see CMakeLists.txt."""
 
 import os
 import platform
@@ -23,6 +23,17 @@ config.environment["PATH"] = os.pathsep.join(
         os.environ["PATH"],
     ]
 )
+
+# Debian's SPIRV-Tools and lavapipe predate the matrix extensions.
+spirv: Path = Path(lit_config.params["spirv"])
+lavapipe: list[Path] = sorted(spirv.glob("share/vulkan/icd.d/lvp_icd*.json"))
+if (spirv / "bin" / "spirv-val").exists() and lavapipe:
+    config.available_features.add("spirv-tools")
+    config.environment["VK_DRIVER_FILES"] = str(lavapipe[0])
+    config.substitutions.append(("%spirv-", str(spirv / "bin" / "spirv-")))
+else:
+    lit_config.note("SPIR-V tests are skipped: put micromamba on PATH and run ./dev test")
+
 config.available_features.add(platform.machine())
 config.substitutions += [
     ("%plugin", str(build / "lib" / "matlens-plugin.so")),

@@ -1,9 +1,10 @@
 #include "analyzer/cli/Arguments.h"
 
+#include "analyzer/cli/Flags.h"
+#include "analyzer/cli/Settings.h"
+
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/GlobPattern.h"
-
-#include <CLI/CLI.hpp>
 
 using namespace llvm;
 
@@ -15,50 +16,6 @@ constexpr std::array FormatNames = {
     Spelling<Format>{"json", Format::Json},
     Spelling<Format>{"yaml", Format::Yaml},
     Spelling<Format>{"bitstream", Format::Bitstream}};
-
-template <typename T, size_t N>
-std::vector<std::string> namesIn(const std::array<Spelling<T>, N> &Names) {
-  std::vector<std::string> All;
-  All.reserve(N);
-  for (const Spelling<T> &S : Names)
-    All.emplace_back(S.Name);
-  return All;
-}
-
-template <typename T, size_t N>
-void addChoice(CLI::App &App, const std::string &Flag, auto &Into,
-               const std::array<Spelling<T>, N> &Names,
-               const std::string &Help) {
-  App.add_option_function<std::string>(
-         Flag, [&](const std::string &Name) { Into = *lookUp(Names, Name); },
-         Help)
-      ->check(CLI::IsMember(namesIn(Names)));
-}
-
-/// \p Take says whether it could use the value. The flag may be repeated.
-void addParsed(CLI::App &App, const std::string &Flag, const std::string &Form,
-               const std::string &Help, const std::string &Expected,
-               const std::function<bool(StringRef)> &Take) {
-  App.add_option_function<std::vector<std::string>>(
-         Flag,
-         [=](const std::vector<std::string> &Values) {
-           for (const std::string &Value : Values)
-             if (!Take(Value))
-               throw CLI::ValidationError(Flag,
-                                          "'" + Value + "' is not " + Expected);
-         },
-         Help)
-      ->allow_extra_args(false)
-      ->type_name(Form);
-}
-
-void addSeconds(CLI::App &App, const std::string &Flag,
-                std::chrono::seconds &Into, const std::string &Help) {
-  App.add_option_function<unsigned>(
-         Flag, [&](unsigned Seconds) { Into = std::chrono::seconds(Seconds); },
-         Help + " (default " + std::to_string(Into.count()) + "; 0 for none)")
-      ->type_name("SECONDS");
-}
 
 void addLoweringOptions(CLI::App &App, Arguments &Args, bool SeveralTargets) {
   Request &Asked = Args.Asked;
@@ -77,29 +34,7 @@ void addLoweringOptions(CLI::App &App, Arguments &Args, bool SeveralTargets) {
   App.add_option("-o,--output", Args.Output,
                  "Write to this file, not standard output")
       ->type_name("FILE");
-  App.add_option("--cpu", Asked.Input.Cpu,
-                 "A CPU name, or native (default: the input's own)");
-  App.add_option("--triple", Asked.Input.Triple,
-                 "A target triple (default: the input's own)");
-  addParsed(App, "--vector-bits", "BITS", "The width of a vector register",
-            "a power of two from 32 to 4096", [&](StringRef Text) {
-              return !Text.getAsInteger(10, Asked.Input.VectorBits) &&
-                     isValidVectorBits(Asked.Input.VectorBits);
-            });
-  addChoice(App, "--layout", Asked.Input.Order, LayoutNames,
-            "How a matrix lists its elements (default: as clang's flag says)");
-  addParsed(App, "--tile", "[tiles=]MxNxK", "Overrides the chosen blocking",
-            "a tile such as 8x4x2, with M*N*K from 1 to " +
-                std::to_string(MaxTileVolume),
-            [&](StringRef Text) {
-              return (Asked.Engine.Tile = parseTileSize(Text)).has_value();
-            });
-  App.add_flag("--contract", Asked.Engine.Contract,
-               "Allow FMA in all matrix code");
-  App.add_flag("--reassoc", Asked.Engine.Reassoc,
-               "Allow any order of summation in all matrix code");
-  App.add_flag("--verify-shapes", Asked.Engine.VerifyShapes,
-               "Make a value that is read under two shapes an error");
+  addSettings(App, Asked);
   addSeconds(App, "--stock-time-limit", Asked.StockLimits.Time,
              "For LLVM's own pass");
   App.footer(

@@ -23,6 +23,9 @@ struct Request {
   std::map<std::string, int64_t> Settings;
   /// What file names in a report are relative to.
   std::string Root;
+  /// Where only precision keeps a target from a product, also report what
+  /// `--narrow` would give.
+  bool TryNarrow = false;
   /// Its seed, cases and time limit are used.
   std::optional<VerifyOptions> Verify;
   ChildLimits StockLimits{std::chrono::seconds(60), uint64_t{4} << 30};

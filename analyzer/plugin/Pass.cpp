@@ -78,7 +78,7 @@ bool parsePassOption(StringRef Text, Options &Opts) {
   if (Key == "layout")
     return Assign(Opts.Order, lookUp(LayoutNames, Value));
   if (Key == "tile")
-    return Assign(Opts.Tile, parseTileSize(Value));
+    return parseTile(Value, Opts);
   if (Key == "vector-bits")
     return !Value.getAsInteger(10, Opts.VectorBits) &&
            isValidVectorBits(Opts.VectorBits);

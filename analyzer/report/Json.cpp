@@ -61,6 +61,7 @@ void fields(auto &Field, Region &R) {
   Field("nodes", R.Nodes);
   Field("tiling", R.Tiles);
   Field("loops", R.Loops);
+  Field.ifPresent("unit", R.Unit);
 }
 
 void fields(auto &Field, Part &P) {
@@ -106,6 +107,22 @@ void fields(auto &Field, Verification &V) {
   Field("share_of_bound", V.ShareOfBound);
 }
 
+void fields(auto &Field, Argument &A) {
+  Field("kind", A.Kind);
+  Field("name", A.Name);
+  Field("type", A.Type);
+  Field("bytes", A.Bytes);
+  Field("contents", A.Contents);
+}
+
+void fields(auto &Field, Launch &L) {
+  Field("entry", L.Entry);
+  Field("api", L.Api);
+  Field("subgroup_size", L.SubgroupSize);
+  Field("extensions", L.Extensions);
+  Field("arguments", L.Arguments);
+}
+
 void fields(auto &Field, Lowering &L) {
   Field("target", L.Target);
   Field("cpu", L.Cpu);
@@ -117,6 +134,9 @@ void fields(auto &Field, Lowering &L) {
   Field("counts", L.Total);
   Field("if_overlap", L.IfOverlap);
   Field("matrix_ops", L.MatrixOps);
+  Field("unit_macs", L.UnitMacs);
+  Field("useful_unit_macs", L.UsefulUnitMacs);
+  Field("narrow", L.Narrow);
   Field("peak_registers", L.PeakRegisters);
   Field("exposed_transposes", L.ExposedTransposes);
   Field("assumed", L.Assumed);
@@ -126,6 +146,8 @@ void fields(auto &Field, Lowering &L) {
   Field("regions", L.Regions);
   Field("expressions", L.Expressions);
   Field("decisions", L.Decisions);
+  Field.ifPresent("launch", L.Kernel);
+  Field("if_narrowed", L.IfNarrowed);
   Field.ifPresent("verification", L.Verified);
 }
 
@@ -210,9 +232,10 @@ bool isConsistent(const Lowering &L) {
   for (unsigned Id = 0; Id < L.Subprograms.size(); ++Id)
     if (L.Subprograms[Id].Parent >= Id)
       return false;
-  return std::ranges::all_of(L.Expressions, [&](const Expression &E) {
-    return std::ranges::all_of(E.Parts, KnowsSubprogram);
-  });
+  return std::ranges::all_of(L.IfNarrowed, isConsistent) &&
+         std::ranges::all_of(L.Expressions, [&](const Expression &E) {
+           return std::ranges::all_of(E.Parts, KnowsSubprogram);
+         });
 }
 
 } // namespace

@@ -60,6 +60,8 @@ struct Region {
   std::vector<unsigned> Nodes;
   Tiling Tiles;
   bool Loops = false;
+  /// On a matrix unit: the sizes after padding, and one instruction's tile.
+  std::optional<Tiling> Unit;
 };
 
 /// The share of an expression's own counts that one subprogram contributes.
@@ -102,6 +104,26 @@ struct Decision {
   std::optional<unsigned> Node;
 };
 
+/// See KernelArgument in lowering/kernel/Launch.h.
+struct Argument {
+  std::string Kind;
+  std::string Name;
+  std::string Type;
+  uint64_t Bytes = 0;
+  /// In hexadecimal.
+  std::string Contents;
+};
+
+/// How a host starts a SPIR-V kernel.
+struct Launch {
+  std::string Entry;
+  /// "opencl" or "vulkan".
+  std::string Api;
+  unsigned SubgroupSize = 0;
+  std::vector<std::string> Extensions;
+  std::vector<Argument> Arguments;
+};
+
 /// One function under one target.
 struct Lowering {
   std::string Target;
@@ -114,6 +136,12 @@ struct Lowering {
   Counts Total;
   Counts IfOverlap;
   uint64_t MatrixOps = 0;
+  /// The multiply-adds that the matrix unit performs, and those that are no
+  /// padding.
+  uint64_t UnitMacs = 0;
+  uint64_t UsefulUnitMacs = 0;
+  /// The precision that float products were narrowed to, if any.
+  std::string Narrow;
   unsigned PeakRegisters = 0;
   unsigned ExposedTransposes = 0;
   std::vector<std::string> Assumed;
@@ -123,6 +151,10 @@ struct Lowering {
   std::vector<Region> Regions;
   std::vector<Expression> Expressions;
   std::vector<Decision> Decisions;
+  std::optional<Launch> Kernel;
+  /// At most one: what `--narrow` would give, where precision alone is in the
+  /// way.
+  std::vector<Lowering> IfNarrowed;
   std::optional<Verification> Verified;
 };
 

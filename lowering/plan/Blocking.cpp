@@ -57,9 +57,10 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
     R.DepthStep = LoopDepthStep * StepSize;
   if (OneRow)
     Tile = Tile.transposed();
-  if (Opts.Tile && R.Goal == Target::Tiles) {
-    Tile = clamp(G.asWritten({Opts.Tile->M, Opts.Tile->N}), Product.Size);
-    R.DepthStep = Opts.Tile->K;
+  if (auto Given = Opts.tileFor(Target::Tiles);
+      Given && R.Goal == Target::Tiles) {
+    Tile = clamp(G.asWritten({Given->M, Given->N}), Product.Size);
+    R.DepthStep = Given->K;
   }
   R.DepthStep = std::min(R.DepthStep, K.K);
   R.Tile = R.ProductTurned ? Tile.transposed() : Tile;

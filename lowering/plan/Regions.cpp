@@ -99,7 +99,7 @@ private:
       if (N.Kind == Op::Multiply && Reader.Product)
         return false;
     } else if (N.Kind == Op::Transpose) {
-      if (Opts.Goal == Target::Auto && !Opts.Tile &&
+      if (Opts.Goal == Target::Auto && !Opts.tileFor(Target::Tiles) &&
           isCheaperPacked(G, *Reader.Product, P.Cpu)) {
         P.Obstacles.push_back({Obstacle::Repeated, *Reader.Product});
         return false;

@@ -1,9 +1,10 @@
 // Each reason that the planner can give.
 // RUN: matlens report %s %avx2 --target tiles --format json -o %t.json
 // RUN: matlens report %t.json | FileCheck %s
-// RUN: matlens report %s %avx2 | FileCheck %s --check-prefix=AUTO
+// RUN: matlens report %s %avx2 --contract | FileCheck %s --check-prefix=AUTO
 // RUN: matlens report %s %avx2 --target vector --reassoc | FileCheck %s --check-prefix=VECTOR
 typedef float m __attribute__((matrix_type(32, 32)));
+typedef float wide __attribute__((matrix_type(32, 128)));
 typedef signed char bytes __attribute__((matrix_type(32, 32)));
 #define T __builtin_matrix_transpose
 
@@ -19,7 +20,7 @@ void one_pass(m *restrict c, const m *a, const m *b, const m *d, float alpha,
 }
 
 // AUTO-DAG: taken line [[#@LINE+1]]: the left operand is transposed once
-void packed(m *restrict c, const m *a, const m *b) { *c = T(*a) * *b; }
+void packed(wide *restrict c, const m *a, const wide *b) { *c = T(*a) * *b; }
 
 // CHECK-DAG: taken line [[#@LINE+1]]: `c` may overlap `a` and `b`: checked at run time
 void checked(m *c, const m *a, const m *b) { *c = *a * *b; }

@@ -28,7 +28,7 @@ void Generator::chooseSettings() {
   Opts.VectorBits = C.among({128, 256, 512});
   TileSize Tile{1 + C.pick(20), 1 + C.pick(6), 1 + C.pick(4)};
   if (C.oneIn(4))
-    Opts.Tile = Tile;
+    Opts.Tiles[Target::Tiles] = Tile;
   Opts.Contract = C.oneIn(16);
   Opts.Reassoc = C.oneIn(16);
 
@@ -243,8 +243,9 @@ void Program::print(raw_ostream &OS) const {
   OS << formatv("; --target {0} --layout {1} --vector-bits {2}",
                 nameOf(Lowering.Goal), nameOf(Lowering.Order),
                 Lowering.VectorBits);
-  if (const std::optional<TileSize> &Tile = Lowering.Tile)
-    OS << formatv(" --tile {0}x{1}x{2}", Tile->M, Tile->N, Tile->K);
+  for (auto [For, Tile] : Lowering.Tiles)
+    OS << formatv(" --tile {0}={1}x{2}x{3}", nameOf(For), Tile.M, Tile.N,
+                  Tile.K);
   OS << (Lowering.Contract ? " --contract" : "")
      << (Lowering.Reassoc ? " --reassoc" : "");
   for (auto [Number, Value] : Parameters)

@@ -1,0 +1,1 @@
+# The desktop app. Without Qt, everything else still builds.
