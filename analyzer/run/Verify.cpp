@@ -216,4 +216,14 @@ Verification verify(const Module &Original, const Module &Lowered,
   return V;
 }
 
+Verification verifyKernel(const Module &, StringRef, const Module &,
+                          const Launch &, const VerifyOptions &Opts) {
+  return {.Reason = "kernels cannot be run yet", .Seed = Opts.Seed};
+}
+
+Verification verifyOnVulkan(const Module &, StringRef, StringRef,
+                            const Launch &, const VerifyOptions &Opts) {
+  return {.Reason = "kernels cannot be run yet", .Seed = Opts.Seed};
+}
+
 } // namespace matlens

@@ -6,6 +6,7 @@
 #include "analyzer/Parameters.h"
 #include "analyzer/report/Verification.h"
 #include "lowering/Options.h"
+#include "lowering/kernel/Launch.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -29,14 +30,34 @@ struct VerifyOptions {
   /// As if every floating-point operation carried the fast-math flag.
   bool Contract = false;
   bool Reassoc = false;
+  /// Products may be summed in 32 bits, in a matrix unit's own order and with
+  /// its rules for denormals, and then converted to their element type.
+  bool MatrixUnit = false;
+  /// Float operands of products may be rounded to this type.
+  std::optional<UnitType> Narrow;
   ParameterValues Parameters;
   /// By argument number, for messages; may be empty.
   std::vector<std::string> ParameterNames;
 };
 
-/// Forks, so the caller must have no other threads.
+// All of these fork, so the caller must have no other threads.
+
+/// Runs code for a CPU. AMX is emulated where this machine cannot run it.
 report::Verification verify(const llvm::Module &Original,
                             const llvm::Module &Lowered, llvm::StringRef Symbol,
                             const VerifyOptions &Opts);
+
+/// Runs a kernel of target `spirv` on an emulated subgroup.
+report::Verification verifyKernel(const llvm::Module &Original,
+                                  llvm::StringRef Symbol,
+                                  const llvm::Module &Kernel, const Launch &How,
+                                  const VerifyOptions &Opts);
+
+/// Runs a module of target `spirv-khr` on a Vulkan device.
+report::Verification verifyOnVulkan(const llvm::Module &Original,
+                                    llvm::StringRef Symbol,
+                                    llvm::StringRef SpirvBinary,
+                                    const Launch &How,
+                                    const VerifyOptions &Opts);
 
 } // namespace matlens
