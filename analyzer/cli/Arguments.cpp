@@ -2,130 +2,358 @@
 
 #include "analyzer/cli/Flags.h"
 #include "analyzer/cli/Settings.h"
+#include "analyzer/gate/Recorded.h"
+#include "analyzer/gate/Rules.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
-constexpr std::array FormatNames = {
-    Spelling<Format>{"text", Format::Text},
-    Spelling<Format>{"json", Format::Json},
-    Spelling<Format>{"yaml", Format::Yaml},
-    Spelling<Format>{"bitstream", Format::Bitstream}};
+/// The options in this group are the ones that reports and baselines record.
+constexpr const char *SettingsGroup = "Settings, which affect the counts";
 
-void addLoweringOptions(CLI::App &App, Arguments &Args, bool SeveralTargets) {
-  Request &Asked = Args.Asked;
+struct FormatSpelling {
+  std::string_view Name, Extension;
+  Format Value;
+};
+constexpr std::array Formats = {
+    FormatSpelling{"text", ".txt", Format::Text},
+    FormatSpelling{"json", ".json", Format::Json},
+    FormatSpelling{"markdown", ".md", Format::Markdown},
+    FormatSpelling{"sarif", ".sarif", Format::Sarif},
+    FormatSpelling{"junit", ".xml", Format::Junit},
+    FormatSpelling{"csv", ".csv", Format::Csv},
+    FormatSpelling{"dot", ".dot", Format::Dot},
+    FormatSpelling{"html", ".html", Format::Html},
+    FormatSpelling{"yaml", ".yaml", Format::Yaml},
+    FormatSpelling{"bitstream", ".bitstream", Format::Bitstream}};
+
+std::vector<FormatSpelling> formatsOf(Command C) {
+  std::vector<FormatSpelling> Own;
+  copy_if(Formats, std::back_inserter(Own), [&](const FormatSpelling &F) {
+    if (C == Command::Remarks)
+      return F.Value <= Format::Json || F.Value == Format::Csv ||
+             F.Value >= Format::Yaml;
+    return C == Command::Lower ? F.Value == Format::Text
+                               : F.Value < Format::Yaml || C < Command::Diff;
+  });
+  return Own;
+}
+
+std::vector<std::string> defaultTargets(Command C) {
+  if (C == Command::Compare)
+    return {"vector", "tiles", "amx", "spirv", "spirv-khr"};
+  if (C == Command::Verify)
+    return {"vector", "tiles", "auto"};
+  return {"auto"};
+}
+
+void addAllSettings(CLI::App &App, Request &Asked, Command C) {
+  App.option_defaults()->group(SettingsGroup);
   std::vector<std::string> Targets = namesIn(TargetNames);
   Targets.emplace_back(StockTarget);
   CLI::Option *Target =
-      App.add_option(
-             "--target", Asked.Targets,
-             SeveralTargets
-                 ? "The lowerings to run (default vector,tiles,auto)"
-                 : "How to lower; stock is LLVM's own pass (default auto)")
+      App.add_option("--target", Asked.Targets,
+                     "How to lower; stock is LLVM's own pass (default " +
+                         join(defaultTargets(C), ",") + ")")
           ->check(CLI::IsMember(Targets))
           ->allow_extra_args(false);
-  SeveralTargets ? Target->delimiter(',') : Target->expected(1);
-
-  App.add_option("-o,--output", Args.Output,
-                 "Write to this file, not standard output")
-      ->type_name("FILE");
+  C == Command::Report || C == Command::Lower ? Target->expected(1)
+                                              : Target->delimiter(',');
+  if (C != Command::Lower)
+    addParsed(App, "--set", "NAME=VALUE", "A value for a function parameter",
+              "NAME=VALUE with a whole number as the value",
+              [&](StringRef Text) {
+                auto [Name, Value] = Text.split('=');
+                Name.consume_front("%");
+                return !Name.empty() &&
+                       !Value.getAsInteger(10, Asked.Settings[Name.str()]);
+              });
   addSettings(App, Asked);
-  addSeconds(App, "--stock-time-limit", Asked.StockLimits.Time,
-             "For LLVM's own pass");
-  App.footer(
-      "Flags after -- go to clang. An input is C, C++, .ll or .bc; - is IR on "
-      "standard input.");
+  App.option_defaults()->group("Options");
 }
 
-void addReportOptions(CLI::App &App, Arguments &Args) {
-  Request &Asked = Args.Asked;
-  App.add_option("INPUT", Args.Inputs, "The files to read")->required();
-  addChoice(App, "--format", Args.As, FormatNames,
-            "yaml and bitstream are LLVM's remark formats (default text)");
-  addParsed(App, "--function", "GLOB", "Only the functions that match",
-            "a valid glob", [&](StringRef Text) {
-              Asked.Functions.push_back(Text.str());
-              return !errorToBool(GlobPattern::create(Text).takeError());
-            });
-  addParsed(App, "--set", "NAME=VALUE", "A value for a function parameter",
-            "NAME=VALUE with a whole number as the value", [&](StringRef Text) {
-              auto [Name, Value] = Text.split('=');
-              Name.consume_front("%");
-              return !Name.empty() &&
-                     !Value.getAsInteger(10, Asked.Settings[Name.str()]);
-            });
-  App.add_option(
-         "--root", Asked.Root,
-         "What paths are relative to (default: the enclosing repository)")
-      ->check(CLI::ExistingDirectory);
+report::Settings settingsGivenTo(const CLI::App &App, const Request &Asked) {
+  report::Settings Given;
+  for (const CLI::Option *Flag : App.get_options())
+    if (Flag->get_group() == SettingsGroup && Flag->count() != 0) {
+      std::vector<std::string> &Values = Given[Flag->get_lnames()[0]];
+      for (const std::string &Value : Flag->results()) {
+        erase(Values, Value);
+        Values.push_back(Value);
+      }
+      if (Flag->get_expected() == 0)
+        Values = {Flag->as<bool>() ? "true" : "false"};
+    }
+  if (!Asked.Input.ClangFlags.empty())
+    Given[report::ClangSetting] =
+        portableFlags(Asked.Input.ClangFlags, Asked.Root);
+  return Given;
 }
+
+void addGlobs(CLI::App &App, const std::string &Flag, const std::string &Help,
+              std::vector<std::string> &Into) {
+  addParsed(App, Flag, "GLOB", Help, "a valid glob", [&](StringRef Text) {
+    Into.push_back(Text.str());
+    return !errorToBool(GlobPattern::create(Text).takeError());
+  });
+}
+
+class Parser {
+public:
+  Parser()
+      : App("Lowers matrix code, counts what it costs and says why.",
+            "matlens") {
+    App.set_version_flag("--version", "matlens " MATLENS_VERSION
+                                      " (LLVM " LLVM_VERSION_STRING ")");
+    App.require_subcommand(1);
+    App.failure_message([](const CLI::App *, const CLI::Error &Problem) {
+      return "matlens: error: " + std::string(Problem.what()) +
+             "\nRun with --help for more information.\n";
+    });
+    addAnalysis(Command::Report, "report",
+                "Counts, expression trees and decisions for each function");
+    addAnalysis(Command::Compare, "compare",
+                "The counts of several targets, side by side");
+    addLower();
+    addVerify();
+    addLimits(
+        addAnalysis(Command::Diff, "diff", "What changed between two inputs"));
+    addCheck();
+  }
+
+  std::variant<Arguments, ExitStatus> parse(int Count, char **Words) {
+    char **End = std::find(Words, Words + Count, std::string_view("--"));
+    if (End != Words + Count)
+      Args.Asked.Input.ClangFlags.assign(End + 1, Words + Count);
+    try {
+      App.parse(End - Words, Words);
+      settleOutputs();
+      settleRequest();
+    } catch (const CLI::ParseError &Problem) {
+      return App.exit(Problem) == 0 ? Fine : WrongUsage;
+    }
+    return std::move(Args);
+  }
+
+private:
+  CLI::App &addCommand(Command C, const std::string &Name,
+                       const std::string &Help) {
+    CLI::App &Own = *App.add_subcommand(Name, Help);
+    Own.callback([this, C] { Args.Run = C; });
+    Own.add_option("-o,--output", OutputFile,
+                   "Write to this file, not standard output")
+        ->type_name("FILE");
+    if (C != Command::Lower)
+      addFormat(Own, formatsOf(C));
+    addGlobs(Own, "--function", "Only the functions that match",
+             Args.Asked.Functions);
+    addParsed(
+        Own, "--path-map", "OLD=NEW", "Files that were under OLD are under NEW",
+        "OLD=NEW", [&](StringRef Text) {
+          auto [Old, New] = Text.split('=');
+          Args.Whole.Moved.Moves.emplace_back(Old, New.empty() ? "." : New);
+          return !Old.empty() && Text.contains('=');
+        });
+    return Own;
+  }
+
+  void addFormat(CLI::App &Own, const std::vector<FormatSpelling> &Known) {
+    std::string Names = join(
+        map_range(Known,
+                  [](const FormatSpelling &F) { return StringRef(F.Name); }),
+        ", ");
+    addParsed(Own, "--format", "FORMAT[=FILE]",
+              Names + "; with =FILE it is written as well (default: by the "
+                      "extension of -o, else text)",
+              "one of " + Names, [this, Known](StringRef Text) {
+                auto [Name, File] = Text.split('=');
+                auto Found = std::ranges::find(Known, std::string_view(Name),
+                                               &FormatSpelling::Name);
+                if (Found != Known.end())
+                  Args.Outputs.push_back({Found->Value, File.str()});
+                return Found != Known.end();
+              });
+  }
+
+  CLI::App &addAnalysis(Command C, const std::string &Name,
+                        const std::string &Help) {
+    CLI::App &Own = addCommand(C, Name, Help);
+    CLI::Option *Inputs = Own.add_option(
+        "INPUT", Args.Whole.Inputs,
+        C == Command::Diff
+            ? "The old input, which may be a baseline, and the new"
+        : C == Command::Lower ? "The file to lower"
+                              : "The files to read");
+    if (C == Command::Lower)
+      Inputs->required()->expected(1);
+    Own.add_option("-p", Args.Whole.BuildDirectory,
+                   "Take files and flags from its compile_commands.json")
+        ->type_name("BUILD_DIR");
+    if (C != Command::Lower) {
+      Own.add_option("-j,--jobs", Args.Whole.Jobs,
+                     "Files to work on at once (default: one for each core)")
+          ->check(CLI::Range(0, 4096));
+      Own.add_option("--root", Args.Asked.Root,
+                     "What paths are relative to (default: the enclosing "
+                     "repository)")
+          ->check(CLI::ExistingDirectory);
+    }
+    addSeconds(Own, "--stock-time-limit", Args.Asked.StockLimits.Time,
+               "For LLVM's own pass");
+    addAllSettings(Own, Args.Asked, C);
+    Own.footer(
+        std::string(
+            "Flags after -- go to clang. An input is C, C++, .ll or .bc") +
+        (C == Command::Lower || C == Command::Verify
+             ? ""
+             : ", a saved report, a remark file or a directory of those") +
+        "; - is standard input.");
+    return Own;
+  }
+
+  void addLower() {
+    addChoice(
+        addAnalysis(Command::Lower, "lower", "Writes the lowered code"),
+        "--emit", Args.Emit, CodeKindNames,
+        "asm and obj run the rest of the -O2 pipeline first (default ll)");
+  }
+
+  void addVerify() {
+    CLI::App &Own = addAnalysis(
+        Command::Verify, "verify",
+        "Runs each lowering against the literal reading of the code");
+    Own.add_option("--seed", Running.Seed, "Seeds the data")
+        ->capture_default_str();
+    Own.add_option("--cases", Running.Cases, "The valid cases that `ok` needs")
+        ->check(CLI::Range(1, 1000000))
+        ->capture_default_str();
+    addSeconds(Own, "--time-limit", Running.TimeLimit,
+               "For each function and target");
+  }
+
+  void addCheck() {
+    CLI::App &Own = addAnalysis(Command::Check, "check",
+                                "Fails if the code is worse than its baseline");
+    Own.add_option("--baseline", Args.BaselineFile,
+                   "The counts to hold, and the settings to use")
+        ->type_name("FILE")
+        ->required();
+    Own.add_flag("--update", Args.Update, "Write the baseline");
+    addLimits(Own);
+  }
+
+  void addLimits(CLI::App &Own) {
+    Own.option_defaults()->group(
+        "Limits, where WHAT is [FUNCTION:][METRIC][@TARGET]");
+    Own.add_option("--config", Args.ConfigFile,
+                   "Limits as JSON; the flags override them")
+        ->type_name("FILE");
+    auto Add = [&](const char *Flag, const char *Form, const char *Help,
+                   const char *Example, auto *Parse) {
+      addParsed(Own, Flag, Form, Help, Example, [this, Parse](StringRef Text) {
+        std::optional<report::Rule> Rule = Parse(Text);
+        if (Rule)
+          Args.Rules.push_back(*Rule);
+        return Rule.has_value();
+      });
+    };
+    Add("--tolerance", "[WHAT=]N[%]", "How far a count may grow (default 0)",
+        "a tolerance such as 5%, loads=2 or 'solve*:stores@tiles=10%'",
+        parseTolerance);
+    Add("--budget", "WHAT=N", "The most that a count may be",
+        "a budget such as loads=100 or 'solve*:bytes_loaded=4096'",
+        parseBudget);
+    Add("--ignore", "WHAT", "Never fail on it",
+        "a choice such as shuffles, 'test_*' or 'solve:fusion@tiles'",
+        parseIgnore);
+  }
+
+  /// The format without a file of its own goes to -o, or to standard output.
+  void settleOutputs() {
+    std::vector<Output> &All = Args.Outputs;
+    auto GoesTo = [&](StringRef Path) {
+      return any_of(All, [&](const Output &O) { return O.Path == Path; });
+    };
+    if (!GoesTo("") && !GoesTo(OutputFile)) {
+      All.push_back({Format::Text, ""});
+      for (const FormatSpelling &F : formatsOf(Args.Run))
+        if (sys::path::extension(OutputFile) == StringRef(F.Extension))
+          All.back().As = F.Value;
+    }
+    std::set<std::string> Taken;
+    for (Output &O : All) {
+      O.Path = O.Path.empty() ? OutputFile : O.Path;
+      if (!Taken.insert(report::resolve(O.Path)).second)
+        throw CLI::ValidationError(
+            "--format", "two formats would go to one place; give each a file, "
+                        "as in --format sarif=out.sarif");
+    }
+  }
+
+  void settleRequest() {
+    Project &Whole = Args.Whole;
+    Request &Asked = Args.Asked;
+    bool HasBuild = !Whole.BuildDirectory.empty();
+    if (Args.Run == Command::Diff &&
+        (Whole.Inputs.size() > 2 || Whole.Inputs.size() + HasBuild < 2))
+      throw CLI::ValidationError("diff needs two inputs, the old and the new");
+    if (Whole.Inputs.empty() && !HasBuild)
+      throw CLI::RequiredError("INPUT or -p");
+    if (Asked.Root.empty())
+      Asked.Root = report::defaultRoot(
+          Args.Run != Command::Diff && !Whole.Inputs.empty() ? Whole.Inputs[0]
+          : HasBuild ? Whole.BuildDirectory
+                     : Whole.Inputs[1]);
+    Asked.Root = report::resolve(Asked.Root);
+
+    Args.Given = settingsGivenTo(*App.get_subcommands()[0], Asked);
+    Asked.Targets = Asked.Targets.empty() ? defaultTargets(Args.Run)
+                                          : Args.Given[report::TargetSetting];
+    // A build's commands run in other directories.
+    if (HasBuild)
+      Asked.Input.ClangFlags =
+          localFlags(portableFlags(Asked.Input.ClangFlags, "/"), "/");
+    Asked.TryNarrow = Args.Run == Command::Compare;
+    if (Args.Run == Command::Verify)
+      Asked.Verify = Running;
+  }
+
+  CLI::App App;
+  Arguments Args;
+  VerifyOptions Running;
+  std::string OutputFile = "-";
+};
 
 } // namespace
 
 std::variant<Arguments, ExitStatus> parseArguments(int Count, char **Words) {
-  Arguments Args;
-  char **End = std::find(Words, Words + Count, std::string_view("--"));
-  if (End != Words + Count)
-    Args.Asked.Input.ClangFlags.assign(End + 1, Words + Count);
+  return Parser().parse(Count, Words);
+}
 
-  CLI::App App("Lowers matrix code, counts what it costs and says why.",
-               "matlens");
-  App.set_version_flag("--version", "matlens " MATLENS_VERSION
-                                    " (LLVM " LLVM_VERSION_STRING ")");
-  App.require_subcommand(1);
-
-  CLI::App *Report = App.add_subcommand(
-      "report", "Counts, expression trees and decisions for each function");
-  addReportOptions(*Report, Args);
-  addLoweringOptions(*Report, Args, false);
-
-  CLI::App *Lower = App.add_subcommand("lower", "Writes the lowered code");
-  Lower->add_option("INPUT", Args.Inputs, "The file to lower")
-      ->required()
-      ->expected(1);
-  addChoice(*Lower, "--emit", Args.Emit, CodeKindNames,
-            "asm and obj run the rest of the -O2 pipeline first (default ll)");
-  addLoweringOptions(*Lower, Args, false);
-
-  VerifyOptions Running;
-  CLI::App *Verify = App.add_subcommand(
-      "verify", "Runs each lowering against the literal reading of the code");
-  addReportOptions(*Verify, Args);
-  addLoweringOptions(*Verify, Args, true);
-  Verify->add_option("--seed", Running.Seed, "Seeds the data")
-      ->capture_default_str();
-  Verify
-      ->add_option("--cases", Running.Cases, "The valid cases that `ok` needs")
-      ->check(CLI::Range(1, 1000000))
-      ->capture_default_str();
-  addSeconds(*Verify, "--time-limit", Running.TimeLimit,
-             "For each function and target");
-
-  App.failure_message([](const CLI::App *, const CLI::Error &Problem) {
-    return "matlens: error: " + std::string(Problem.what()) +
-           "\nRun with --help for more information.\n";
-  });
+Error applySettings(const report::Settings &Recorded, Request &Asked) {
+  std::vector<std::string> Words;
+  for (const auto &[Name, Values] : Recorded)
+    if (Name == report::ClangSetting)
+      Asked.Input.ClangFlags = localFlags(Values, Asked.Root);
+    else
+      for (const std::string &Value : Values)
+        Words.push_back(formatv("--{0}={1}", Name, Value));
+  CLI::App App;
+  addAllSettings(App, Asked, Command::Check);
   try {
-    App.parse(End - Words, Words);
+    // CLI11 takes the last word first.
+    App.parse(std::vector(Words.rbegin(), Words.rend()));
   } catch (const CLI::ParseError &Problem) {
-    return App.exit(Problem) == 0 ? Fine : WrongUsage;
+    return createStringError(Problem.what());
   }
-
-  Args.Command = *Lower    ? Arguments::Lower
-                 : *Verify ? Arguments::Verify
-                           : Arguments::Report;
-  if (*Verify)
-    Args.Asked.Verify = Running;
-  if (Args.Asked.Targets.empty() && *Verify)
-    Args.Asked.Targets = {"vector", "tiles", "auto"};
-  else if (Args.Asked.Targets.empty())
-    Args.Asked.Targets = {"auto"};
-  return Args;
+  return Error::success();
 }
 
 } // namespace matlens

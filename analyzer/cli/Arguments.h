@@ -3,25 +3,56 @@
 #pragma once
 
 #include "analyzer/driver/Compile.h"
+#include "analyzer/project/Gather.h"
+#include "analyzer/report/Limits.h"
 
 #include <variant>
 
 namespace matlens {
 
-enum ExitStatus { Fine = 0, Failure = 1, WrongUsage = 2, WrongValue = 3 };
+/// Where several apply, the highest counts.
+enum ExitStatus { Fine = 0, Failure = 1, WrongUsage = 2, Rejected = 3 };
 
-enum class Format { Text, Json, Yaml, Bitstream };
+enum class Command { Report, Compare, Lower, Verify, Diff, Check, Remarks };
+
+enum class Format {
+  Text,
+  Json,
+  Markdown,
+  Sarif,
+  Junit,
+  Csv,
+  Dot,
+  Html,
+  Yaml,
+  Bitstream
+};
+
+struct Output {
+  Format As = Format::Text;
+  std::string Path = "-";
+};
 
 struct Arguments {
-  enum { Report, Lower, Verify } Command = Report;
-  std::vector<std::string> Inputs;
+  Command Run = Command::Report;
+  Project Whole;
   Request Asked;
-  std::string Output = "-";
-  Format As = Format::Text;
+  /// The settings that the command line names, as a report records them.
+  report::Settings Given;
+  /// At least one.
+  std::vector<Output> Outputs;
   CodeKind Emit = CodeKind::Ir;
+
+  std::string BaselineFile;
+  bool Update = false;
+  std::string ConfigFile;
+  std::vector<report::Rule> Rules;
 };
 
 /// Gives a status instead when it has printed help, the version or an error.
 std::variant<Arguments, ExitStatus> parseArguments(int Count, char **Words);
+
+/// As if they stood on the command line.
+llvm::Error applySettings(const report::Settings &Recorded, Request &Asked);
 
 } // namespace matlens

@@ -1,5 +1,4 @@
-// Carries out a parsed command line: results to the output, messages to
-// standard error.
+// The commands. Each carries out a parsed command line.
 
 #pragma once
 
@@ -7,6 +6,15 @@
 
 namespace matlens {
 
-ExitStatus runCommand(Arguments Args);
+/// Also `compare` and `verify`.
+ExitStatus runReport(const Arguments &Args);
+ExitStatus runLower(Arguments Args);
+ExitStatus runDiff(Arguments Args);
+ExitStatus runCheck(Arguments Args);
+
+/// Reads the inputs, and warns about options that applied to nothing. Gives
+/// nothing, after a message, if no input could be read.
+std::optional<report::Report> readInputs(const Arguments &Args,
+                                         const report::Settings &InEffect);
 
 } // namespace matlens

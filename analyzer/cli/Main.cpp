@@ -1,9 +1,25 @@
 #include "analyzer/cli/Commands.h"
+#include "analyzer/cli/Output.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace matlens;
+
+static ExitStatus run(Arguments Args) {
+  if (ExitStatus Refused = checkOutputs(Args))
+    return Refused;
+  switch (Args.Run) {
+  case Command::Lower:
+    return runLower(std::move(Args));
+  case Command::Diff:
+    return runDiff(std::move(Args));
+  case Command::Check:
+    return runCheck(std::move(Args));
+  default:
+    return runReport(Args);
+  }
+}
 
 int main(int Count, char **Words) {
   std::variant<Arguments, ExitStatus> Parsed = parseArguments(Count, Words);
@@ -20,5 +36,5 @@ int main(int Count, char **Words) {
   const std::array LlvmOptions = {"matlens",
                                   "-disable-auto-upgrade-debug-info"};
   llvm::cl::ParseCommandLineOptions(LlvmOptions.size(), LlvmOptions.data());
-  return runCommand(std::move(*Args));
+  return run(std::move(*Args));
 }

@@ -1,4 +1,4 @@
-// From one input to its report.
+// From one file of code to its report.
 
 #pragma once
 
@@ -7,8 +7,13 @@
 
 namespace matlens {
 
-/// A saved report is read as it is.
-llvm::Expected<report::Report> analyze(const std::string &Path,
+/// By symbol, by full name, or by name without the parameter list. No glob at
+/// all selects every function.
+bool isSelected(llvm::StringRef Symbol, llvm::ArrayRef<std::string> Globs);
+
+/// Source, IR or bitcode. It may crash on a user's file, so it belongs in a
+/// child. File names are left as the compiler gave them.
+llvm::Expected<report::Report> analyze(const llvm::MemoryBuffer &File,
                                        const Request &Asked);
 
 } // namespace matlens

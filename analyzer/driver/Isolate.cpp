@@ -9,17 +9,15 @@ namespace matlens {
 // The child's last byte says what the rest is.
 static constexpr char Succeeded = '+', Failed = '-';
 
-Expected<std::string> isolate(const Twine &Failure,
-                              function_ref<Expected<std::string>()> Work,
-                              ChildLimits Limits) {
-  ChildOutcome Outcome = runInChild(
-      [&](raw_ostream &OS) {
-        if (Expected<std::string> Result = Work())
-          OS << *Result << Succeeded;
-        else
-          OS << toString(Result.takeError()) << Failed;
-      },
-      Limits);
+static void send(Expected<std::string> Result, raw_ostream &OS) {
+  if (Result)
+    OS << *Result << Succeeded;
+  else
+    OS << toString(Result.takeError()) << Failed;
+}
+
+static Expected<std::string> receive(const Twine &Failure,
+                                     ChildOutcome Outcome) {
   if (Outcome.How != ChildOutcome::Finished || Outcome.Output.empty())
     return createStringError(Failure + ": " + StringRef(Outcome.Cause).rtrim());
   char Ending = Outcome.Output.back();
@@ -29,22 +27,38 @@ Expected<std::string> isolate(const Twine &Failure,
   return std::move(Outcome.Output);
 }
 
+Expected<std::string> isolate(const Twine &Failure,
+                              function_ref<Expected<std::string>()> Work,
+                              ChildLimits Limits) {
+  return receive(
+      Failure, runInChild([&](raw_ostream &OS) { send(Work(), OS); }, Limits));
+}
+
+void sendReport(Expected<report::Report> Result, raw_ostream &OS) {
+  if (Result)
+    send(report::toJson(*Result), OS);
+  else
+    send(Result.takeError(), OS);
+}
+
+Expected<report::Report> receiveReport(const Twine &Failure,
+                                       ChildOutcome Outcome) {
+  Expected<std::string> Json = receive(Failure, std::move(Outcome));
+  if (!Json)
+    return Json.takeError();
+  std::variant<report::Report, std::string> Read = report::fromJson(*Json);
+  if (const auto *Problem = std::get_if<std::string>(&Read))
+    return createStringError(Failure + ": " + *Problem);
+  return std::get<report::Report>(std::move(Read));
+}
+
 Expected<report::Report>
 isolateReport(const Twine &Failure,
               function_ref<Expected<report::Report>()> Work,
               ChildLimits Limits) {
-  Expected<std::string> Json = isolate(
+  return receiveReport(
       Failure,
-      [&]() -> Expected<std::string> {
-        Expected<report::Report> Result = Work();
-        if (!Result)
-          return Result.takeError();
-        return report::toJson(*Result);
-      },
-      Limits);
-  if (!Json)
-    return Json.takeError();
-  return std::get<report::Report>(report::fromJson(*Json));
+      runInChild([&](raw_ostream &OS) { sendReport(Work(), OS); }, Limits));
 }
 
 } // namespace matlens

@@ -22,4 +22,9 @@ isolateReport(const llvm::Twine &Failure,
               llvm::function_ref<llvm::Expected<report::Report>()> Work,
               ChildLimits Limits = {});
 
+/// The two ends of isolateReport, for a caller that starts the child itself.
+void sendReport(llvm::Expected<report::Report> Result, llvm::raw_ostream &OS);
+llvm::Expected<report::Report> receiveReport(const llvm::Twine &Failure,
+                                             ChildOutcome Outcome);
+
 } // namespace matlens

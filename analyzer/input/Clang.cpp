@@ -39,7 +39,13 @@ Expected<std::vector<std::string>> argumentsFor(const std::string &Path,
   StringRef Extension = sys::path::extension(Path);
   if (is_contained(HeaderExtensions, Extension))
     Arguments.emplace_back(Extension == ".h" ? "-xc" : "-xc++");
-  append_range(Arguments, Opts.ClangFlags);
+  if (!Opts.DefaultTriple.empty())
+    Arguments.push_back("--target=" + Opts.DefaultTriple);
+  for (const std::string &Flag : Opts.ClangFlags)
+    if (Arguments.back() == "-target")
+      Arguments.back() = "--target=" + Flag;
+    else
+      Arguments.push_back(Flag);
 
   if (!Opts.Triple.empty())
     Arguments.push_back("--target=" + Opts.Triple);
@@ -61,6 +67,8 @@ Expected<std::vector<std::string>> argumentsFor(const std::string &Path,
 }
 
 } // namespace
+
+StringRef clangPath() { return MATLENS_CLANG; }
 
 bool isSourceFile(StringRef Path, ArrayRef<std::string> ClangFlags) {
   StringRef Extension = sys::path::extension(Path);

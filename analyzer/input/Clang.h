@@ -8,6 +8,8 @@
 
 namespace matlens {
 
+llvm::StringRef clangPath();
+
 /// By its extension, or because the flags name a language.
 bool isSourceFile(llvm::StringRef Path, llvm::ArrayRef<std::string> ClangFlags);
 Layout layoutFromFlags(llvm::ArrayRef<std::string> ClangFlags);

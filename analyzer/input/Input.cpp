@@ -66,6 +66,8 @@ Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
       IsSource ? compileSource(Path, Opts, Context) : parseIr(File, Context);
   if (!Code)
     return Code.takeError();
+  if ((*Code)->getTargetTriple().empty())
+    (*Code)->setTargetTriple(Triple(Opts.DefaultTriple));
   // Clang has applied the triple and the CPU to source already.
   InputOptions ForModule =
       IsSource ? InputOptions{.VectorBits = Opts.VectorBits} : Opts;

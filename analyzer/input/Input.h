@@ -28,6 +28,8 @@ struct InputOptions {
   unsigned VectorBits = 0;
   std::optional<Layout> Order;
   std::vector<std::string> ClangFlags;
+  /// For an input that names none; empty means the host's.
+  std::string DefaultTriple;
 };
 
 struct Input {
@@ -43,6 +45,7 @@ struct Input {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readFile(const std::string &Path);
 
+/// Or any other JSON.
 bool isSavedReport(const llvm::MemoryBuffer &File);
 
 /// Source is compiled and taken through the first half of the -O2 pipeline, to

@@ -8,8 +8,9 @@
 
 #include <csignal>
 #include <cstring>
-#include <fcntl.h>
 #include <fstream>
+#include <map>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -20,13 +21,11 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-/// The child's end of the pipe that carries the cause of a fatal error.
-int CausePipe = -1;
+/// Where the child writes the cause of a fatal error.
+int CauseFile = -1;
 
 [[noreturn]] void dieOf(const char *Cause) {
-  // One short write never blocks, although the parent reads this pipe last.
-  [[maybe_unused]] ssize_t Written =
-      write(CausePipe, Cause, strnlen(Cause, PIPE_BUF));
+  [[maybe_unused]] ssize_t Written = write(CauseFile, Cause, strlen(Cause));
   _exit(1);
 }
 
@@ -57,12 +56,68 @@ void confine(ChildLimits Limits) {
   std::set_new_handler([] { dieOf("out of memory"); });
 }
 
-std::string drain(int Pipe) {
-  SmallString<0> Bytes;
-  cantFail(sys::fs::readNativeFileToEOF(Pipe, Bytes));
-  close(Pipe);
-  return std::string(Bytes);
-}
+/// A file in memory. Unlike a pipe it needs no reader while the child runs.
+class Channel {
+public:
+  Channel() = default;
+  Channel(const Channel &) = delete;
+  Channel &operator=(const Channel &) = delete;
+  ~Channel() { close(File); }
+
+  std::string read() const {
+    SmallString<0> Bytes;
+    lseek(File, 0, SEEK_SET);
+    cantFail(sys::fs::readNativeFileToEOF(File, Bytes));
+    return std::string(Bytes);
+  }
+
+  const int File = memfd_create("matlens", MFD_CLOEXEC);
+};
+
+class Child {
+public:
+  Child(function_ref<void(raw_ostream &)> Work, ChildLimits Limits,
+        bool HoldMessages)
+      : Limits(Limits) {
+    outs().flush();
+    if (Output.File >= 0 && Cause.File >= 0 && Messages.File >= 0)
+      Id = fork();
+    if (Id != 0)
+      return;
+    CauseFile = Cause.File;
+    if (HoldMessages)
+      dup2(Messages.File, STDERR_FILENO);
+    confine(Limits);
+    raw_fd_ostream Stream(Output.File, /*shouldClose=*/false,
+                          /*unbuffered=*/true);
+    Work(Stream);
+    _exit(0);
+  }
+
+  /// Negative if it did not start.
+  pid_t id() const { return Id; }
+
+  ChildOutcome outcome(int Status) const {
+    ChildOutcome Outcome{ChildOutcome::Crashed, Output.read(), Cause.read(),
+                         Messages.read()};
+    if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGALRM) {
+      Outcome.How = ChildOutcome::TimedOut;
+      Outcome.Cause = formatv("no result after {0} s", Limits.Time.count());
+    } else if (WIFSIGNALED(Status)) {
+      Outcome.Cause = strsignal(WTERMSIG(Status));
+    } else if (WEXITSTATUS(Status) == 0) {
+      Outcome.How = ChildOutcome::Finished;
+    } else if (Outcome.Cause.empty()) {
+      Outcome.Cause = formatv("exit status {0}", WEXITSTATUS(Status));
+    }
+    return Outcome;
+  }
+
+private:
+  ChildLimits Limits;
+  Channel Output, Cause, Messages;
+  pid_t Id = -1;
+};
 
 ChildOutcome failedToStart() {
   return {ChildOutcome::Crashed, "",
@@ -73,40 +128,38 @@ ChildOutcome failedToStart() {
 
 ChildOutcome runInChild(function_ref<void(raw_ostream &)> Work,
                         ChildLimits Limits) {
-  int Output[2], Cause[2];
-  if (pipe2(Output, O_CLOEXEC) != 0 || pipe2(Cause, O_CLOEXEC) != 0)
+  Child Only(Work, Limits, /*HoldMessages=*/false);
+  if (Only.id() < 0)
     return failedToStart();
-  outs().flush();
-  pid_t Child = fork();
-  if (Child < 0)
-    return failedToStart();
-
-  if (Child == 0) {
-    CausePipe = Cause[1];
-    confine(Limits);
-    raw_fd_ostream Stream(Output[1], /*shouldClose=*/false,
-                          /*unbuffered=*/true);
-    Work(Stream);
-    _exit(0);
-  }
-
-  close(Output[1]);
-  close(Cause[1]);
-  ChildOutcome Outcome{ChildOutcome::Crashed, drain(Output[0]),
-                       drain(Cause[0])};
   int Status = 0;
-  sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0);
-  if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGALRM) {
-    Outcome.How = ChildOutcome::TimedOut;
-    Outcome.Cause = formatv("no result after {0} s", Limits.Time.count());
-  } else if (WIFSIGNALED(Status)) {
-    Outcome.Cause = strsignal(WTERMSIG(Status));
-  } else if (WEXITSTATUS(Status) == 0) {
-    Outcome.How = ChildOutcome::Finished;
-  } else if (Outcome.Cause.empty()) {
-    Outcome.Cause = formatv("exit status {0}", WEXITSTATUS(Status));
+  sys::RetryAfterSignal(-1, waitpid, Only.id(), &Status, 0);
+  return Only.outcome(Status);
+}
+
+void runInChildren(size_t Count, unsigned AtOnce,
+                   function_ref<void(size_t, raw_ostream &)> Work,
+                   function_ref<void(size_t, ChildOutcome)> Done) {
+  std::map<pid_t, std::pair<size_t, std::unique_ptr<Child>>> Running;
+  for (size_t Next = 0; Next < Count || !Running.empty();) {
+    if (Next < Count && Running.size() < AtOnce) {
+      auto New = std::make_unique<Child>(
+          [&](raw_ostream &OS) { Work(Next, OS); }, ChildLimits(), Count > 1);
+      if (pid_t Id = New->id(); Id > 0) {
+        Running[Id] = {Next++, std::move(New)};
+        continue;
+      }
+      // Otherwise it gets another try when a child has made room.
+      if (Running.empty()) {
+        Done(Next++, failedToStart());
+        continue;
+      }
+    }
+    int Status = 0;
+    auto Ended =
+        Running.extract(sys::RetryAfterSignal(-1, waitpid, -1, &Status, 0));
+    if (Ended)
+      Done(Ended.mapped().first, Ended.mapped().second->outcome(Status));
   }
-  return Outcome;
 }
 
 } // namespace matlens

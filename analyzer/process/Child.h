@@ -28,11 +28,20 @@ struct ChildOutcome {
   std::string Output;
   /// Unless it finished: the signal, or the message of LLVM's fatal error.
   std::string Cause;
+  /// Its standard error, if that was held back.
+  std::string Messages;
 };
 
 /// Forks, so the work sees the caller's memory and changes none of it. The
 /// stream is unbuffered. The caller must have no other threads.
 ChildOutcome runInChild(llvm::function_ref<void(llvm::raw_ostream &)> Work,
                         ChildLimits Limits = {});
+
+/// Runs \p Count pieces of work, \p AtOnce at a time, and hands over each
+/// outcome as it ends. Several pieces have their messages held back, so that
+/// they do not mix. The caller must have no other children either.
+void runInChildren(size_t Count, unsigned AtOnce,
+                   llvm::function_ref<void(size_t, llvm::raw_ostream &)> Work,
+                   llvm::function_ref<void(size_t, ChildOutcome)> Done);
 
 } // namespace matlens

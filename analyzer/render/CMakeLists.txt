@@ -1,1 +1,1 @@
-matlens_library(matlens-render SOURCES Remarks.cpp Table.cpp Text.cpp)
+matlens_library(matlens-render SOURCES Remarks.cpp Table.cpp Text.cpp Words.cpp USES matlens-report)

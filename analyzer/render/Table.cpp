@@ -26,26 +26,26 @@ std::string printable(std::string_view Text) {
 }
 
 void printTable(raw_ostream &OS,
-                const std::vector<std::vector<std::string>> &Rows,
+                const std::vector<Row> &Rows,
                 unsigned Indent, unsigned TextColumns) {
   std::vector<size_t> Widths(Rows[0].size());
-  for (const auto &Row : Rows)
-    for (auto [Width, Cell] : zip(Widths, Row))
+  for (const Row &Cells : Rows)
+    for (auto [Width, Cell] : zip(Widths, Cells))
       if (widthOf(Cell) <= MaxColumnWidth)
         Width = std::max(Width, widthOf(Cell));
 
-  for (auto [Number, Row] : enumerate(Rows)) {
+  for (auto [Number, Cells] : enumerate(Rows)) {
     if (Number == 0)
       OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true);
     size_t Start = Indent, Pending = Indent;
-    for (auto [Column, Cell] : enumerate(Row)) {
+    for (auto [Column, Cell] : enumerate(Cells)) {
       size_t Width = Widths[Column], Own = widthOf(Cell);
       size_t Padding = Width - std::min(Width, Own);
       bool FlushLeft = Column < TextColumns;
       OS.indent(Pending + (FlushLeft ? 0 : Padding)) << printable(Cell);
       Start += Width + 2;
       Pending = 2 + (FlushLeft ? Padding : 0);
-      if (Own > Width && Column + 1 < Row.size()) {
+      if (Own > Width && Column + 1 < Cells.size()) {
         OS << '\n';
         Pending = Start;
       }

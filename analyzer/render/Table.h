@@ -11,6 +11,8 @@ class raw_ostream;
 
 namespace matlens {
 
+using Row = std::vector<std::string>;
+
 /// 1234567 as "1,234,567".
 std::string withSeparators(uint64_t Number);
 
@@ -20,7 +22,7 @@ std::string printable(std::string_view Text);
 /// The first \p TextColumns columns are set flush left, the others flush right.
 /// The first row is the heading.
 void printTable(llvm::raw_ostream &OS,
-                const std::vector<std::vector<std::string>> &Rows,
+                const std::vector<Row> &Rows,
                 unsigned Indent, unsigned TextColumns = 1);
 
 } // namespace matlens

@@ -1,6 +1,6 @@
 #include "analyzer/render/Text.h"
 
-#include "analyzer/render/Table.h"
+#include "analyzer/render/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,59 +13,11 @@ namespace r = matlens::report;
 namespace matlens {
 namespace {
 
-using Row = std::vector<std::string>;
 using Colour = raw_ostream::Colors;
 
 void paint(raw_ostream &OS, Colour C, const Twine &Text, bool Bold = false) {
   OS.changeColor(C, Bold) << printable(Text.str());
   OS.resetColor();
-}
-
-std::string label(const r::Metric &M) {
-  std::string Name = M.Name;
-  replace(Name, '_', ' ');
-  return Name;
-}
-
-Row heading(Row Start) {
-  append_range(Start, map_range(r::Metrics, label));
-  return Start;
-}
-
-Row figures(Row Start, const r::Counts &C) {
-  for (const r::Metric &M : r::Metrics)
-    Start.push_back(withSeparators(C.*M.Field));
-  return Start;
-}
-
-std::string inWords(const r::Counts &C) {
-  return formatv("{0:N} loads, {1:N} stores, {2:N} compute, {3:N} shuffles",
-                 C.Loads, C.Stores, C.Compute, C.Shuffles);
-}
-
-std::string place(const std::string &File, unsigned Line) {
-  return Line ? File + ":" + utostr(Line) : File;
-}
-
-std::string machine(const r::Lowering &L) {
-  return formatv("target {0} on {1} ({2}{3})", L.Target, L.Cpu,
-                 L.VectorBits ? utostr(L.VectorBits) + "-bit vectors"
-                              : "no vectors",
-                 L.Layout == "row-major" ? ", row-major" : "");
-}
-
-struct Entry {
-  const r::Function *F;
-  const r::Lowering *L;
-};
-
-std::vector<Entry> costliestFirst(const r::Report &R) {
-  std::multimap<uint64_t, Entry, std::greater<>> ByCost;
-  for (const r::Function &F : R.Functions)
-    for (const r::Lowering &L : F.Lowerings)
-      ByCost.insert({L.Total.operations(), {&F, &L}});
-  auto InOrder = make_second_range(ByCost);
-  return {InOrder.begin(), InOrder.end()};
 }
 
 void printSubprograms(const r::Lowering &L, raw_ostream &OS) {
@@ -91,6 +43,11 @@ void printSubprograms(const r::Lowering &L, raw_ostream &OS) {
   printTable(OS, Rows, 2);
 }
 
+void printTree(StringRef Text, raw_ostream &OS) {
+  for (StringRef Line : split(Text, '\n'))
+    OS << "    " << printable(Line) << '\n';
+}
+
 void printExpression(const r::Expression &E, raw_ostream &OS) {
   OS << "\n  ";
   paint(OS, Colour::CYAN,
@@ -100,48 +57,104 @@ void printExpression(const r::Expression &E, raw_ostream &OS) {
   OS << "  " << inWords(E.Own) << '\n';
   if (E.Shared.operations() != 0)
     OS << "  shared with other expressions: " << inWords(E.Shared) << '\n';
-  for (StringRef Line : split(E.Text, '\n'))
-    OS << "    " << printable(Line) << '\n';
+  printTree(E.Text, OS);
 }
 
-void printNote(raw_ostream &OS, Colour C, StringRef Kind, const Twine &Text) {
-  OS << "  ";
-  paint(OS, C, formatv("{0,-9}", Kind));
-  OS << printable(Text.str()) << '\n';
+void printNotes(ArrayRef<Note> Notes, raw_ostream &OS) {
+  for (const Note &N : Notes) {
+    OS << "  ";
+    paint(OS,
+          N.Kind == "taken"      ? Colour::BLUE
+          : N.Kind == "declined" ? Colour::YELLOW
+                                 : Colour::MAGENTA,
+          formatv("{0,-9}", N.Kind));
+    OS << printable(N.Text) << '\n';
+  }
+}
+
+void printLaunch(const r::Launch &K, raw_ostream &OS) {
+  OS << printable(formatv("  kernel {0} for {1}: one workgroup of {2} lanes{3}{4}",
+                          K.Entry, K.Api, K.SubgroupSize,
+                          K.Extensions.empty() ? "" : ", with ",
+                          join(K.Extensions, ", "))
+                      .str())
+     << '\n';
+  std::vector<Row> Rows{{"argument", "kind", "type", "bytes"}};
+  for (const r::Argument &A : K.Arguments)
+    Rows.push_back(
+        {A.Name, A.Kind, A.Type, A.Bytes ? withSeparators(A.Bytes) : "-"});
+  printTable(OS, Rows, 4, /*TextColumns=*/3);
+}
+
+void printTotals(const r::Lowering &L, raw_ostream &OS) {
+  if (L.hasCounts()) {
+    OS << "  " << inWords(L.Total);
+    if (L.Registers)
+      OS << formatv("; at most {0} of {1} registers", L.PeakRegisters,
+                    L.Registers);
+    OS << '\n';
+  }
+  if (L.Scalar)
+    OS << "  as plain loops: " << inWords(*L.Scalar) << '\n';
+  if (L.MatrixOps) {
+    OS << "  " << counted(L.MatrixOps, "matrix op");
+    if (L.UnitMacs)
+      OS << formatv("; unit use {0} ({1:N} of {2:N} multiply-adds)", unitUse(L),
+                    L.UsefulUnitMacs, L.UnitMacs);
+    OS << (L.Narrow.empty() ? "" : "; narrowed to " + printable(L.Narrow))
+       << '\n';
+  }
+  if (L.IfOverlap.operations() != 0)
+    OS << "  only if operands overlap: " << inWords(L.IfOverlap) << '\n';
+}
+
+void printTitle(const r::Function &F, raw_ostream &OS) {
+  OS << '\n';
+  paint(OS, Colour::SAVEDCOLOR, F.Name, /*Bold=*/true);
+  OS << "  " << printable(place(F.File, F.Line));
 }
 
 void printDetails(Entry E, bool NameMachine, raw_ostream &OS) {
   const r::Lowering &L = *E.L;
-  OS << '\n';
-  paint(OS, Colour::SAVEDCOLOR, E.F->Name, /*Bold=*/true);
-  OS << "  " << printable(place(E.F->File, E.F->Line));
+  printTitle(*E.F, OS);
   OS << (NameMachine ? "  " + printable(machine(L)) : "") << '\n';
-  if (L.Status != "declined")
-    OS << formatv("  {0}; at most {1} of {2} registers\n", inWords(L.Total),
-                  L.PeakRegisters, L.Registers);
-  if (L.IfOverlap.operations() != 0)
-    OS << "  only if operands overlap: " << inWords(L.IfOverlap) << '\n';
-  for (const std::string &Warning : L.Warnings)
-    printNote(OS, Colour::MAGENTA, "warning", Warning);
-  for (const std::string &Assumption : L.Assumed)
-    printNote(OS, Colour::MAGENTA, "assumed", Assumption);
+  printTotals(L, OS);
+  if (L.Kernel)
+    printLaunch(*L.Kernel, OS);
+  printNotes(caveats(L), OS);
   if (L.Subprograms.size() > 1)
     printSubprograms(L, OS);
   for (const r::Expression &Tree : L.Expressions)
     printExpression(Tree, OS);
-
   if (!L.Decisions.empty())
     OS << '\n';
-  for (const r::Decision &D : L.Decisions)
-    printNote(OS, D.Taken ? Colour::BLUE : Colour::YELLOW,
-              D.Taken ? "taken" : "declined",
-              (D.Where.Line ? "line " + utostr(D.Where.Line) + ": " : "") +
-                  D.Reason);
+  printNotes(decisions(L), OS);
+}
+
+/// Findings about one expression stand together, above its tree.
+void printFindings(const r::Change &C, raw_ostream &OS) {
+  for (auto [Number, F] : enumerate(C.Findings)) {
+    paint(OS, Colour::SAVEDCOLOR,
+          place(F.Where.File, F.Where.Line) +
+              (F.Where.Column ? ":" + utostr(F.Where.Column) : "") + ": ",
+          /*Bold=*/true);
+    paint(OS, Colour::RED, "error: ", /*Bold=*/true);
+    OS << printable(C.Name + ", target " + C.Target + ": " + F.Message) << '\n';
+    bool IsLast = Number + 1 == C.Findings.size();
+    if (!F.Expression.empty() &&
+        (IsLast || C.Findings[Number + 1].Expression != F.Expression))
+      printTree(F.Expression, OS);
+    if (IsLast)
+      OS << '\n';
+  }
 }
 
 bool saysNoMatrixCode(const r::Report &R, raw_ostream &OS) {
   if (R.Functions.empty())
-    OS << "no matrix code in " << printable(join(R.Inputs, ", ")) << '\n';
+    OS << "no matrix code in "
+       << (R.Inputs.size() > 3 ? counted(R.Inputs.size(), "file")
+                               : printable(join(R.Inputs, ", ")))
+       << '\n';
   return R.Functions.empty();
 }
 
@@ -156,14 +169,63 @@ void printReport(const r::Report &R, raw_ostream &OS) {
   OS << "Operations in one call"
      << (OneMachine ? ", " + printable(machine(*Entries[0].L)) : "") << "\n\n";
 
-  std::vector<Row> Rows{heading({"function"})};
-  for (Entry E : Entries)
-    Rows.push_back(E.L->Status == "declined"
-                       ? Row{E.F->Name, "-"}
-                       : figures({E.F->Name}, E.L->Total));
-  printTable(OS, Rows, 0);
+  bool OneTarget =
+      all_equal(map_range(Entries, [](Entry E) { return E.L->Target; }));
+  bool UsesUnit = any_of(Entries, [](Entry E) { return E.L->MatrixOps; });
+  std::vector<Row> Rows{{"function"}};
+  if (!OneTarget)
+    Rows[0].emplace_back("target");
+  for (const r::Metric &M : r::Metrics)
+    Rows[0].push_back(label(M.Name));
+  if (UsesUnit)
+    append_values(Rows[0], "matrix ops", "unit use");
+  for (Entry E : Entries) {
+    Row &Cells = Rows.emplace_back(Row{E.F->Name});
+    if (!OneTarget)
+      Cells.push_back(E.L->Target);
+    for (const r::Metric &M : r::Metrics)
+      Cells.push_back(figure(*E.L, M));
+    if (UsesUnit)
+      append_values(Cells, withSeparators(E.L->MatrixOps), unitUse(*E.L));
+  }
+  printTable(OS, Rows, 0, /*TextColumns=*/OneTarget ? 1 : 2);
   for (Entry E : Entries)
     printDetails(E, !OneMachine, OS);
+}
+
+void printComparison(const r::Report &R, raw_ostream &OS) {
+  if (saysNoMatrixCode(R, OS))
+    return;
+  OS << "What one call executes. " << WidthsDiffer << '\n';
+  for (const r::Function &F : R.Functions) {
+    printTitle(F, OS);
+    OS << '\n';
+    Comparison Table = comparison(F);
+    printTable(OS, Table.Rows, 2);
+    for (const std::string &Line : Table.Notes)
+      OS << "  " << printable(Line) << '\n';
+  }
+}
+
+void printDiff(const r::Diff &D, raw_ostream &OS) {
+  std::vector<std::string> Shown = metricsToShow(D);
+  std::vector<Row> Rows{{"", "function", "file", "target"}};
+  append_range(Rows[0], map_range(Shown, label));
+  for (const r::Change &C : D.Changes) {
+    printFindings(C, OS);
+    if (C.Is == r::Trend::Unchanged)
+      continue;
+    Rows.push_back({std::string(nameOf(C.Is)), C.Name, C.File, C.Target});
+    for (const std::string &Name : Shown)
+      Rows.back().push_back(figure(C, Name));
+  }
+  if (Rows.size() > 1) {
+    printTable(OS, Rows, 0, /*TextColumns=*/4);
+    OS << '\n';
+  }
+  paint(OS, D.Result == r::Outcome::Pass ? Colour::GREEN : Colour::RED,
+        verdict(D), /*Bold=*/true);
+  OS << '\n';
 }
 
 void printVerdicts(const r::Report &R, raw_ostream &OS) {
@@ -175,20 +237,7 @@ void printVerdicts(const r::Report &R, raw_ostream &OS) {
     for (const r::Lowering &L : F.Lowerings) {
       const r::Verification &V = *L.Verified;
       ++Tally[V.Result];
-      if (V.Result != r::Verdict::Ok) {
-        Rows.push_back({F.Name, L.Target,
-                        V.Result == r::Verdict::Wrong ? "wrong" : "not-run",
-                        V.Reason});
-        continue;
-      }
-      std::string Error =
-          V.LargestError
-              ? formatv("largest error {0:E1}, at most {1:P0} of its bound",
-                        *V.LargestError, V.ShareOfBound.value_or(0))
-                    .str()
-              : "bit-identical";
-      Rows.push_back({F.Name, L.Target, "ok",
-                      formatv("{0} cases, {1}, {2}", V.Cases, V.RanOn, Error)});
+      Rows.push_back({F.Name, L.Target, verdictName(V), evidence(V)});
     }
   printTable(OS, Rows, 0, /*TextColumns=*/4);
   OS << formatv("\n{0} ok, {1} wrong, {2} not run\n", Tally[r::Verdict::Ok],

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/report/Report.h"
+#include "analyzer/report/Diff.h"
 
 namespace llvm {
 class raw_ostream;
@@ -12,6 +12,12 @@ namespace matlens {
 
 /// The costliest function first, with trees and decisions under each.
 void printReport(const report::Report &R, llvm::raw_ostream &OS);
+
+/// One table for each function, with a column for each target.
+void printComparison(const report::Report &R, llvm::raw_ostream &OS);
+
+/// The findings, what else changed, and the verdict.
+void printDiff(const report::Diff &D, llvm::raw_ostream &OS);
 
 /// One line for each function and target that was verified.
 void printVerdicts(const report::Report &R, llvm::raw_ostream &OS);

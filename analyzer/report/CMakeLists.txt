@@ -1,3 +1,3 @@
 # No LLVM here: a viewer links this alone.
-add_library(matlens-report STATIC Json.cpp Paths.cpp)
+add_library(matlens-report STATIC Diff.cpp Json.cpp Limits.cpp Match.cpp Merge.cpp Paths.cpp Summary.cpp)
 target_link_libraries(matlens-report PRIVATE nlohmann_json::nlohmann_json)

@@ -11,6 +11,22 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::NotRun, "not-run"},
                                        {Verdict::Ok, "ok"},
                                        {Verdict::Wrong, "wrong"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::Incomplete, "incomplete"},
+                                       {Outcome::Pass, "pass"},
+                                       {Outcome::Fail, "fail"}})
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Trend, {{Trend::Regressed, "regressed"},
+                                     {Trend::Tolerated, "tolerated"},
+                                     {Trend::Improved, "improved"},
+                                     {Trend::New, "new"},
+                                     {Trend::Removed, "removed"},
+                                     {Trend::Unchanged, "unchanged"}})
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Breach, {{Breach::Count, "count-increased"},
+                                      {Breach::Budget, "over-budget"},
+                                      {Breach::Fusion, "fusion-lost"},
+                                      {Breach::Unit, "matrix-unit-lost"}})
+
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -43,6 +59,12 @@ void fields(auto &Field, Node &N) {
   Field("region", N.Region);
   Field("subprogram", N.Subprogram);
   Field("exposed", N.Exposed);
+  std::vector<std::string> Names;
+  if (!N.RowsName.empty() || !N.ColumnsName.empty())
+    Names = {N.RowsName, N.ColumnsName};
+  Field.ifPresent("shape_names", Names);
+  Names.resize(2);
+  std::tie(N.RowsName, N.ColumnsName) = std::pair(Names[0], Names[1]);
   std::tie(N.Rows, N.Columns) = std::pair(Shape[0], Shape[1]);
 }
 
@@ -133,6 +155,8 @@ void fields(auto &Field, Lowering &L) {
   Field("status", L.Status);
   Field("counts", L.Total);
   Field("if_overlap", L.IfOverlap);
+  Field.ifPresent("scalar", L.Scalar);
+  Field.ifPresent("lacks", L.Lacks);
   Field("matrix_ops", L.MatrixOps);
   Field("unit_macs", L.UnitMacs);
   Field("useful_unit_macs", L.UsefulUnitMacs);
@@ -156,6 +180,7 @@ void fields(auto &Field, Function &F) {
   Field("symbol", F.Symbol);
   Field("file", F.File);
   Field("line", F.Line);
+  Field.ifPresent("inline", F.Inline);
   Field("parameters", F.Parameters);
   Field("lowerings", F.Lowerings);
 }
@@ -164,7 +189,59 @@ void fields(auto &Field, Report &R) {
   Field("matlens", R.Matlens);
   Field("llvm", R.Llvm);
   Field("inputs", R.Inputs);
+  Field.ifPresent("failed", R.Failed);
+  Field.ifPresent("settings", R.MadeWith);
   Field("functions", R.Functions);
+}
+
+void fields(auto &Field, Figure &F) {
+  Field("metric", F.Metric);
+  Field("old", F.Old);
+  Field("new", F.New);
+}
+
+void fields(auto &Field, Finding &F) {
+  Field("rule", F.Broken);
+  Field("metric", F.Metric);
+  Field("old", F.Old);
+  Field("new", F.New);
+  Field("limit", F.Limit);
+  fields(Field, F.Where);
+  Field("expression", F.Expression);
+  Field("because", F.Because);
+  Field("message", F.Message);
+}
+
+void fields(auto &Field, ChangedExpression &E) {
+  fields(Field, E.Where);
+  Field("old_tree", E.OldTree);
+  Field("new_tree", E.NewTree);
+  Field("old", E.Old);
+  Field("new", E.New);
+}
+
+void fields(auto &Field, Change &C) {
+  Field("name", C.Name);
+  Field("symbol", C.Symbol);
+  Field("file", C.File);
+  Field("line", C.Line);
+  Field("target", C.Target);
+  Field("cpu", C.Cpu);
+  Field("status", C.Is);
+  Field("figures", C.Figures);
+  Field("findings", C.Findings);
+  Field("expressions", C.Expressions);
+}
+
+void fields(auto &Field, Diff &D) {
+  Field("matlens", D.Matlens);
+  Field("llvm", D.Llvm);
+  Field("old", D.Old);
+  Field("new", D.New);
+  Field("verdict", D.Result);
+  Field("failed", D.Failed);
+  Field("warnings", D.Warnings);
+  Field("changes", D.Changes);
 }
 
 template <typename T> constexpr bool IsList = false;
@@ -194,8 +271,12 @@ struct Writer {
 
   void operator()(const char *Key, auto &Value) { Object[Key] = write(Value); }
   void ifPresent(const char *Key, auto &Value) {
-    if (Value)
+    if constexpr (requires { Value.empty(); }) {
+      if (!Value.empty())
+        (*this)(Key, Value);
+    } else if (Value) {
       (*this)(Key, Value);
+    }
   }
 };
 
@@ -224,45 +305,70 @@ struct Reader {
   }
 };
 
-/// The renderers follow these indices without looking.
+/// The renderers follow these indices without looking. A report from remarks
+/// has no nodes at all.
 bool isConsistent(const Lowering &L) {
-  auto KnowsSubprogram = [&](const Part &P) {
-    return P.Subprogram < L.Subprograms.size();
-  };
+  auto IsNode = [&](unsigned Id) { return Id < L.Nodes.size(); };
   for (unsigned Id = 0; Id < L.Subprograms.size(); ++Id)
     if (L.Subprograms[Id].Parent >= Id)
       return false;
-  return std::ranges::all_of(L.IfNarrowed, isConsistent) &&
-         std::ranges::all_of(L.Expressions, [&](const Expression &E) {
-           return std::ranges::all_of(E.Parts, KnowsSubprogram);
-         });
+  for (const Node &N : L.Nodes)
+    if (!std::ranges::all_of(N.Operands, IsNode))
+      return false;
+  for (const Expression &E : L.Expressions) {
+    if (!L.Nodes.empty() && !IsNode(E.Root))
+      return false;
+    for (const Part &P : E.Parts)
+      if (P.Subprogram >= L.Subprograms.size())
+        return false;
+  }
+  return std::ranges::all_of(L.IfNarrowed, isConsistent);
+}
+
+template <typename T> std::string print(const T &Value, const char *Kind) {
+  Writer Top;
+  Top.Object["schema"] = SchemaVersion;
+  Top.Object["kind"] = Kind;
+  // The writer changes nothing; it only shares the reader's field lists.
+  fields(Top, const_cast<T &>(Value));
+  return Top.Object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <typename T>
+std::variant<T, std::string> parse(std::string_view Text,
+                                   const std::string &Kind) try {
+  Json Top = Json::parse(Text);
+  if (!Top.is_object() || !Top.contains("schema"))
+    return "this is not a matlens " + Kind + ": it has no \"schema\" field";
+  if (Top["schema"] != SchemaVersion)
+    return "the " + Kind + " has schema " + Top["schema"].dump() +
+           ", and this matlens reads schema " + std::to_string(SchemaVersion);
+  if (std::string Own = Top.value("kind", Kind); Own != Kind)
+    return "this is a " + Own + ", not a " + Kind;
+  T Value;
+  Reader::read(Top, Value);
+  return Value;
+} catch (const Json::exception &Problem) {
+  return "the " + Kind + " is damaged: " + Problem.what();
 }
 
 } // namespace
 
-std::string toJson(const Report &R) {
-  Writer Top;
-  Top.Object["schema"] = SchemaVersion;
-  // The writer changes nothing; it only shares the reader's field lists.
-  fields(Top, const_cast<Report &>(R));
-  return Top.Object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+std::string toJson(const Report &R) { return print(R, "report"); }
+std::string toJson(const Diff &D) { return print(D, "diff"); }
+
+std::variant<Report, std::string> fromJson(std::string_view Text) {
+  std::variant<Report, std::string> Read = parse<Report>(Text, "report");
+  if (const Report *R = std::get_if<Report>(&Read))
+    for (const Function &F : R->Functions)
+      if (F.Lowerings.empty() ||
+          !std::ranges::all_of(F.Lowerings, isConsistent))
+        return "the report is damaged in function " + F.Name;
+  return Read;
 }
 
-std::variant<Report, std::string> fromJson(std::string_view Text) try {
-  Json Top = Json::parse(Text);
-  if (!Top.is_object() || !Top.contains("schema"))
-    return "this is not a matlens report: it has no \"schema\" field";
-  if (Top["schema"] != SchemaVersion)
-    return "the report has schema " + Top["schema"].dump() +
-           ", and this matlens reads schema " + std::to_string(SchemaVersion);
-  Report R;
-  Reader::read(Top, R);
-  for (const Function &F : R.Functions)
-    if (F.Lowerings.empty() || !std::ranges::all_of(F.Lowerings, isConsistent))
-      return "the report is damaged in function " + F.Name;
-  return R;
-} catch (const Json::exception &Problem) {
-  return std::string("the report is damaged: ") + Problem.what();
+std::variant<Diff, std::string> diffFromJson(std::string_view Text) {
+  return parse<Diff>(Text, "diff");
 }
 
 } // namespace matlens::report

@@ -1,8 +1,8 @@
-// A report as JSON, and back.
+// A report or a diff as JSON, and back.
 
 #pragma once
 
-#include "analyzer/report/Report.h"
+#include "analyzer/report/Diff.h"
 
 #include <string_view>
 #include <variant>
@@ -10,8 +10,10 @@
 namespace matlens::report {
 
 std::string toJson(const Report &R);
+std::string toJson(const Diff &D);
 
 /// The report, or why the text is not one.
 std::variant<Report, std::string> fromJson(std::string_view Text);
+std::variant<Diff, std::string> diffFromJson(std::string_view Text);
 
 } // namespace matlens::report

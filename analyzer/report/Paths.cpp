@@ -1,55 +1,110 @@
 #include "analyzer/report/Paths.h"
 
+#include <functional>
+#include <ranges>
 #include <unordered_map>
 
 namespace fs = std::filesystem;
 
 namespace matlens::report {
+namespace {
 
-static fs::path resolve(const fs::path &Path) {
-  std::error_code Ignored;
-  return fs::weakly_canonical(fs::absolute(Path, Ignored), Ignored);
+/// Asks once for each name, since most places name the same few files.
+class Renamer {
+public:
+  explicit Renamer(std::function<std::string(const std::string &)> NewName)
+      : NewName(std::move(NewName)) {}
+
+  void operator()(Report &R) {
+    for (std::string &Input : R.Inputs)
+      rename(Input);
+    for (std::string &Input : R.Failed)
+      rename(Input);
+    for (Function &F : R.Functions) {
+      rename(F.File);
+      for (Lowering &L : F.Lowerings)
+        rename(L);
+    }
+  }
+
+private:
+  void rename(std::string &File) {
+    auto [Entry, IsNew] = Known.try_emplace(File);
+    if (IsNew)
+      Entry->second = NewName(File);
+    File = Entry->second;
+  }
+
+  void rename(Lowering &L) {
+    for (Subprogram &S : L.Subprograms)
+      rename(S.Where.File);
+    for (Decision &D : L.Decisions)
+      rename(D.Where.File);
+    for (Node &N : L.Nodes) {
+      rename(N.Where.File);
+      rename(N.Site.File);
+    }
+    for (Expression &E : L.Expressions) {
+      rename(E.Where.File);
+      for (Part &P : E.Parts)
+        rename(P.Where.File);
+    }
+    for (Lowering &Narrowed : L.IfNarrowed)
+      rename(Narrowed);
+  }
+
+  std::function<std::string(const std::string &)> NewName;
+  std::unordered_map<std::string, std::string> Known{{"", ""},
+                                                     {"<stdin>", "<stdin>"}};
+};
+
+} // namespace
+
+fs::path resolve(const fs::path &Path) {
+  std::error_code Problem;
+  fs::path Absolute = fs::absolute(Path, Problem);
+  fs::path Real = fs::weakly_canonical(Absolute, Problem);
+  return Problem ? Absolute : Real;
 }
 
 fs::path defaultRoot(const fs::path &Input) {
   std::error_code Ignored;
-  for (fs::path Folder : {resolve(Input).parent_path(), resolve(".")})
+  for (fs::path Folder : {resolve(Input), resolve(".")})
     for (; Folder.has_relative_path(); Folder = Folder.parent_path())
       if (fs::exists(Folder / ".git", Ignored))
         return Folder;
   return resolve(".");
 }
 
+std::optional<fs::path> pathWithin(const fs::path &Path,
+                                   const fs::path &Folder) {
+  fs::path Rest =
+      Path.lexically_normal().lexically_relative(Folder.lexically_normal());
+  if (Rest.empty() || *Rest.begin() == "..")
+    return std::nullopt;
+  return Rest;
+}
+
 void makePathsRelative(Report &R, const fs::path &Root) {
-  fs::path Base = resolve(Root);
-  std::unordered_map<std::string, std::string> Known{{"", ""},
-                                                     {"<stdin>", "<stdin>"}};
-  auto Rewrite = [&](std::string &File) {
-    auto [Entry, IsNew] = Known.try_emplace(File);
-    if (IsNew)
-      Entry->second = resolve(File).lexically_proximate(Base).generic_string();
-    File = Entry->second;
-  };
-  for (std::string &Input : R.Inputs)
-    Rewrite(Input);
-  for (Function &F : R.Functions) {
-    Rewrite(F.File);
-    for (Lowering &L : F.Lowerings) {
-      for (Subprogram &S : L.Subprograms)
-        Rewrite(S.Where.File);
-      for (Decision &D : L.Decisions)
-        Rewrite(D.Where.File);
-      for (Node &N : L.Nodes) {
-        Rewrite(N.Where.File);
-        Rewrite(N.Site.File);
-      }
-      for (Expression &E : L.Expressions) {
-        Rewrite(E.Where.File);
-        for (Part &P : E.Parts)
-          Rewrite(P.Where.File);
-      }
-    }
-  }
+  Renamer([Base = resolve(Root)](const std::string &File) {
+    return resolve(File).lexically_proximate(Base).generic_string();
+  })(R);
+}
+
+std::string PathMap::operator()(const std::string &Path) const {
+  for (const auto &[Old, New] : std::views::reverse(Moves))
+    if (std::optional<fs::path> Rest = pathWithin(Path, Old))
+      return *Rest == "." ? New : (New / *Rest).lexically_normal().string();
+  return Path;
+}
+
+void adoptPaths(Report &R, const PathMap &Map, const fs::path &Root) {
+  Renamer([&, Base = resolve(Root)](const std::string &File) {
+    fs::path Moved = Map(File);
+    return (Moved.is_absolute() ? resolve(Moved).lexically_proximate(Base)
+                                : Moved.lexically_normal())
+        .generic_string();
+  })(R);
 }
 
 } // namespace matlens::report

@@ -9,10 +9,30 @@
 
 namespace matlens::report {
 
+/// Absolute, and without links.
+std::filesystem::path resolve(const std::filesystem::path &Path);
+
 /// The repository that encloses \p Input, else the one that encloses the
 /// current directory, else that directory.
 std::filesystem::path defaultRoot(const std::filesystem::path &Input);
 
+/// \p Path relative to \p Folder, if it is that folder or lies in it.
+std::optional<std::filesystem::path>
+pathWithin(const std::filesystem::path &Path,
+           const std::filesystem::path &Folder);
+
+/// Relative names start from the current directory.
 void makePathsRelative(Report &R, const std::filesystem::path &Root);
+
+/// Files that have moved: old and new prefixes. The last match counts.
+struct PathMap {
+  std::vector<std::pair<std::string, std::string>> Moves;
+
+  std::string operator()(const std::string &Path) const;
+};
+
+/// For names that were written elsewhere: relative ones stay relative.
+void adoptPaths(Report &R, const PathMap &Map,
+                const std::filesystem::path &Root);
 
 } // namespace matlens::report

@@ -6,6 +6,7 @@
 #include "analyzer/report/Counts.h"
 #include "analyzer/report/Verification.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,6 +46,9 @@ struct Node {
   unsigned Subprogram = 0;
   /// A transpose that costs shuffles of its own.
   bool Exposed = false;
+  /// What the source calls a size that is a run-time value; else empty.
+  std::string RowsName;
+  std::string ColumnsName;
 };
 
 /// An M x N x K iteration space, cut into tiles. K is 0 without a product.
@@ -156,6 +160,17 @@ struct Lowering {
   /// way.
   std::vector<Lowering> IfNarrowed;
   std::optional<Verification> Verified;
+  /// The function's loop nests as they stood before they were raised.
+  std::optional<Counts> Scalar;
+  /// The metrics that a remark file did not give. They read 0.
+  std::vector<std::string> Lacks;
+
+  bool isDeclined() const { return Status == "declined"; }
+  /// A declined target has counts only if another one stood in for it.
+  bool hasCounts() const { return !isDeclined() || Total.operations() != 0; }
+  std::string whyDeclined() const {
+    return Decisions.empty() ? "no reason was given" : Decisions[0].Reason;
+  }
 };
 
 struct Function {
@@ -166,13 +181,26 @@ struct Function {
   /// The names that `--set` takes, by argument number.
   std::vector<std::string> Parameters;
   std::vector<Lowering> Lowerings;
+  /// The linker keeps one copy of it, however many files define it.
+  bool Inline = false;
 };
+
+/// The flags that affect a count, by their names without dashes.
+using Settings = std::map<std::string, std::vector<std::string>>;
+inline constexpr const char *TargetSetting = "target";
+inline constexpr const char *ClangSetting = "clang-flags";
+/// The value of a setting on which merged reports disagree.
+inline constexpr const char *MixedSetting = "(mixed)";
 
 struct Report {
   std::string Matlens;
   std::string Llvm;
   std::vector<std::string> Inputs;
   std::vector<Function> Functions;
+  /// Empty if unknown, as for remark files.
+  Settings MadeWith;
+  /// The inputs that could not be read, or only in part.
+  std::vector<std::string> Failed;
 };
 
 } // namespace matlens::report

@@ -1,0 +1,218 @@
+// `diff` and `check`.
+
+#include "analyzer/cli/Commands.h"
+#include "analyzer/cli/Output.h"
+#include "analyzer/driver/Analyze.h"
+#include "analyzer/gate/Baseline.h"
+#include "analyzer/gate/Recorded.h"
+#include "analyzer/gate/Rules.h"
+#include "analyzer/render/Words.h"
+#include "lowering/graph/Place.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// Puts the rules of the config before those of the flags.
+Error loadConfig(Arguments &Args) {
+  if (Args.ConfigFile.empty())
+    return Error::success();
+  Expected<std::vector<report::Rule>> Rules = readRules(Args.ConfigFile);
+  if (Rules)
+    Args.Rules.insert(Args.Rules.begin(), Rules->begin(), Rules->end());
+  return Rules.takeError();
+}
+
+/// Reads the inputs under the old side's settings and those given on top.
+std::optional<report::Report> readLike(const Baseline &Old, StringRef OldName,
+                                       Arguments &Args) {
+  report::Settings InEffect = overlay(Old.MadeWith, Args.Given);
+  Args.Asked.Input.DefaultTriple = Old.DefaultTriple;
+  if (Error Invalid = applySettings(InEffect, Args.Asked)) {
+    complain(errorAt({OldName.str()}, "this matlens cannot use its settings: " +
+                                          toString(std::move(Invalid))));
+    return std::nullopt;
+  }
+  std::optional<report::Report> New = readInputs(Args, InEffect);
+  if (New)
+    for (const report::Function &F : New->Functions)
+      for (const report::Lowering &L : F.Lowerings)
+        if (L.Target == StockTarget && L.isDeclined()) {
+          complain(errorAt({F.File, F.Line}, F.Name + ": " + L.whyDeclined()));
+          New->Failed.push_back(F.File);
+        }
+  return New;
+}
+
+std::vector<std::string> clashes(const report::Report &New,
+                                 const Baseline &Old) {
+  if (New.MadeWith.empty() || Old.MadeWith.empty())
+    return {};
+  return differences(New.MadeWith, Old.MadeWith);
+}
+
+report::Diff compareWith(Baseline Old, const report::Report &New,
+                         const Arguments &Args) {
+  erase_if(Old.Functions, [&](const report::Summary &S) {
+    return !isSelected(S.Symbol, Args.Asked.Functions);
+  });
+  report::Diff D = report::diff(Old.Functions, New, Args.Rules);
+  D.New = New.Inputs.size() > 3 ? counted(New.Inputs.size(), "file")
+                                : join(New.Inputs, ", ");
+  if (Old.Matlens != New.Matlens || Old.Llvm != New.Llvm)
+    D.Warnings.push_back(
+        formatv("the old counts are from matlens {0} with LLVM {1}, the new "
+                "ones from matlens {2} with LLVM {3}",
+                Old.Matlens, Old.Llvm, New.Matlens, New.Llvm));
+  for (const std::string &Clash : clashes(New, Old))
+    D.Warnings.push_back("the settings differ: " + Clash);
+  return D;
+}
+
+ExitStatus conclude(report::Diff D, const std::string &OldPath,
+                    const report::Report &New, const Arguments &Args) {
+  report::Report Name{.Inputs = {OldPath == "-" ? "<stdin>" : OldPath}};
+  report::makePathsRelative(Name, Args.Asked.Root);
+  D.Old = Name.Inputs[0];
+  for (const std::string &Warning : D.Warnings)
+    warn(Warning);
+  return std::max(writeDiff(D, New, Args),
+                  D.Result == report::Outcome::Fail   ? Rejected
+                  : D.Result == report::Outcome::Pass ? Fine
+                                                      : Failure);
+}
+
+Expected<Baseline> loadBaseline(const std::string &Path) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
+  return File ? readBaseline(**File) : File.takeError();
+}
+
+ExitStatus refuse(const std::string &BaselineFile, const std::string &What,
+                  ArrayRef<std::string> Clashes) {
+  complain(errorAt({BaselineFile},
+                   What + " contradict the baseline: " + join(Clashes, "; ") +
+                       "; --update would record the new settings"));
+  return WrongUsage;
+}
+
+ExitStatus update(const Baseline &Old, const report::Report &New,
+                  const Arguments &Args) {
+  if (!New.Failed.empty())
+    return complain(
+        errorAt({Args.BaselineFile}, "not written, since an input failed"));
+  Baseline Next = baselineOf(New, Old.DefaultTriple);
+  report::Diff D = report::diff(Next.Functions, New, Args.Rules);
+  // A new baseline forgives everything but a budget.
+  if (D.Result != report::Outcome::Pass) {
+    complain(errorAt({Args.BaselineFile},
+                     "not written, since a budget is exceeded"));
+    return conclude(std::move(D), Args.BaselineFile, New, Args);
+  }
+  std::string Note = counted(New.Functions.size(), "function");
+  if (!Old.Functions.empty())
+    Note += "; against the old one: " +
+            StringRef(verdict(report::diff(Old.Functions, New, {})))
+                .split(": ")
+                .second.str();
+  if (Error Failed = writeFile(Args.BaselineFile, printBaseline(Next)))
+    return complain(std::move(Failed));
+  errs() << "matlens: wrote " << Args.BaselineFile << " with " << Note << '\n';
+  Arguments ToFiles = Args;
+  erase_if(ToFiles.Outputs, [](const Output &O) {
+    return O.As == Format::Text && O.Path == "-";
+  });
+  return conclude(std::move(D), Args.BaselineFile, New, ToFiles);
+}
+
+/// A baseline as it is; anything else as if a baseline were made of it.
+std::optional<Baseline> readOldSide(Arguments Args, const std::string &Path,
+                                    std::vector<std::string> &Failed) {
+  std::unique_ptr<MemoryBuffer> File;
+  if (Path.ends_with(".json") ||
+      !(sys::fs::is_regular_file(Path) || sys::fs::is_directory(Path))) {
+    if (complain(readFile(Path).moveInto(File)) != Fine)
+      return std::nullopt;
+    if (isBaseline(*File)) {
+      Expected<Baseline> Old = readBaseline(*File);
+      if (complain(Old.takeError()) != Fine)
+        return std::nullopt;
+      return std::move(*Old);
+    }
+  }
+  Args.Whole.Inputs = {Path};
+  Args.Whole.Contents = File.get();
+  std::optional<report::Report> Old = readLike({}, Path, Args);
+  if (!Old)
+    return std::nullopt;
+  Failed = Old->Failed;
+  return baselineOf(*Old, "");
+}
+
+ExitStatus sayNoMatrixCode(const Twine &Where) {
+  return complain(errorAt({"matlens"}, "there is no matrix code in " + Where +
+                                           ", so there is nothing to compare"));
+}
+
+} // namespace
+
+ExitStatus runDiff(Arguments Args) {
+  if (Error Invalid = loadConfig(Args))
+    return complain(std::move(Invalid));
+  std::vector<std::string> &Inputs = Args.Whole.Inputs;
+  std::string OldPath = Inputs[0];
+  Inputs.erase(Inputs.begin());
+
+  std::vector<std::string> Failed;
+  std::optional<Baseline> Old = readOldSide(Args, OldPath, Failed);
+  if (!Old)
+    return Failure;
+  std::optional<report::Report> New = readLike(*Old, OldPath, Args);
+  if (!New)
+    return Failure;
+  if (Old->Functions.empty() && New->Functions.empty())
+    return sayNoMatrixCode("either input");
+  append_range(New->Failed, Failed);
+  return conclude(compareWith(std::move(*Old), *New, Args), OldPath, *New,
+                  Args);
+}
+
+ExitStatus runCheck(Arguments Args) {
+  if (Error Invalid = loadConfig(Args))
+    return complain(std::move(Invalid));
+  const std::string &Path = Args.BaselineFile;
+  Baseline Old{.DefaultTriple = sys::getDefaultTargetTriple()};
+  // An empty file, as from mktemp, has nothing to lose.
+  if (uint64_t Size = 0; !sys::fs::file_size(Path, Size) && Size != 0) {
+    if (Error Invalid = loadBaseline(Path).moveInto(Old))
+      return complain(std::move(Invalid));
+  } else if (!Args.Update) {
+    return complain(
+        errorAt({Path}, "there is no baseline; --update writes it"));
+  }
+
+  nameNativeCpu(Args.Given);
+  if (!Args.Update && !Old.MadeWith.empty()) {
+    if (auto Found = contradictions(Args.Given, Old.MadeWith); !Found.empty())
+      return refuse(Path, "the flags", Found);
+    Args.Given.clear();
+  }
+  std::optional<report::Report> New = readLike(Old, Path, Args);
+  if (!New)
+    return Failure;
+  if (New->Functions.empty())
+    return sayNoMatrixCode("the inputs");
+  if (Args.Update)
+    return update(Old, *New, Args);
+  if (auto Found = clashes(*New, Old); !Found.empty())
+    return refuse(Path, "the settings of the inputs", Found);
+  return conclude(compareWith(std::move(Old), *New, Args), Path, *New, Args);
+}
+
+} // namespace matlens

@@ -1,0 +1,83 @@
+// What changed between two states of the code, and whether that is allowed.
+// data/diff.schema.json describes its JSON.
+
+#pragma once
+
+#include "analyzer/report/Limits.h"
+
+#include <string_view>
+
+namespace matlens::report {
+
+enum class Breach { Count, Budget, Fusion, Unit };
+
+/// One reason to fail.
+struct Finding {
+  Breach Broken = Breach::Count;
+  /// A gauge, FusionMetric or UnitMetric. The last two count products, and
+  /// their limit is the least that passes.
+  std::string Metric;
+  std::optional<uint64_t> Old;
+  uint64_t New = 0;
+  uint64_t Limit = 0;
+  Location Where;
+  /// The tree that changed most, and the decision behind that.
+  std::string Expression;
+  std::string Because;
+  /// The figures and the cause, in one line.
+  std::string Message;
+};
+
+struct Figure {
+  std::string Metric;
+  std::optional<uint64_t> Old, New;
+};
+
+/// The side on which it does not exist has an empty tree.
+struct ChangedExpression {
+  Location Where;
+  std::string OldTree, NewTree;
+  Counts Old, New;
+};
+
+/// Tolerated means that something grew, but no further than its limit.
+enum class Trend { Regressed, Tolerated, Improved, New, Removed, Unchanged };
+
+constexpr std::string_view nameOf(Trend T) {
+  return std::array{"regressed", "tolerated", "improved",
+                    "new",       "removed",   "unchanged"}[size_t(T)];
+}
+
+/// One function under one target.
+struct Change {
+  std::string Name;
+  std::string Symbol;
+  std::string File;
+  unsigned Line = 0;
+  std::string Target;
+  std::string Cpu;
+  Trend Is = Trend::Unchanged;
+  std::vector<Figure> Figures;
+  std::vector<Finding> Findings;
+  std::vector<ChangedExpression> Expressions;
+};
+
+/// Incomplete means that nothing regressed, but an input failed.
+enum class Outcome { Pass, Incomplete, Fail };
+
+struct Diff {
+  std::string Matlens;
+  std::string Llvm;
+  /// What was compared.
+  std::string Old, New;
+  Outcome Result = Outcome::Pass;
+  std::vector<std::string> Failed;
+  std::vector<std::string> Warnings;
+  /// In the order of Trend.
+  std::vector<Change> Changes;
+};
+
+Diff diff(std::span<const Summary> Old, const Report &New,
+          std::span<const Rule> Rules);
+
+} // namespace matlens::report
