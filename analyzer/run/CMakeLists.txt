@@ -1,6 +1,7 @@
 matlens_library(matlens-run SOURCES
   Access.cpp
   Action.cpp
+  Arguments.cpp
   Compare.cpp
   Device.cpp
   Harness.cpp
@@ -10,9 +11,23 @@ matlens_library(matlens-run SOURCES
   Literal.cpp
   Machine.cpp
   Memory.cpp
+  Number.cpp
   Poison.cpp
+  ProductRounding.cpp
   Rounding.cpp
   Steering.cpp
+  Trial.cpp
   Verify.cpp
   Watch.cpp
+  amx/Amx.cpp
+  amx/Tile.cpp
+  subgroup/Multiply.cpp
+  subgroup/Races.cpp
+  subgroup/Resumable.cpp
+  subgroup/Subgroup.cpp
+  vulkan/Block.cpp
+  vulkan/Runner.cpp
+  vulkan/Session.cpp
   USES matlens-process)
+
+add_subdirectory(vulkan/runner)

@@ -19,7 +19,6 @@ using namespace llvm;
 namespace matlens::run {
 namespace {
 
-constexpr StringLiteral ResultName = "matlens.result";
 constexpr StringLiteral PrintedName = "matlens.printed";
 constexpr StringLiteral PrintedCountName = "matlens.printed.count";
 
@@ -160,12 +159,8 @@ void dropOtherFunctions(Module &M, const SetVector<Function *> &Reached) {
 
 Expected<std::unique_ptr<Module>> close(const Module &Source, StringRef Symbol,
                                         const VerifyOptions &Opts) {
-  std::string Complaint;
-  raw_string_ostream Stream(Complaint);
-  bool BrokenDebugInfo = false;
-  if (verifyModule(Source, &Stream, &BrokenDebugInfo))
-    return createStringError("the IR is not valid: " +
-                             StringRef(Complaint).split('\n').first);
+  if (Error E = checkValid(Source))
+    return E;
   std::unique_ptr<Module> M = CloneModule(Source);
   if (Error E = retargetToHost(*M))
     return E;
@@ -222,6 +217,21 @@ Global describe(GlobalVariable &G, const Function &F,
 }
 
 } // namespace
+
+Error checkValid(const Module &M) {
+  std::string Complaint;
+  raw_string_ostream Stream(Complaint);
+  bool BrokenDebugInfo = false;
+  if (verifyModule(M, &Stream, &BrokenDebugInfo))
+    return createStringError("the IR is not valid: " +
+                             StringRef(Complaint).split('\n').first);
+  return Error::success();
+}
+
+const CallInst &Harness::call() const {
+  return cast<CallInst>(
+      *find_if(Program->getFunction(EntryName)->front(), IsaPred<CallInst>));
+}
 
 Expected<Harness> harnessOriginal(const Module &M, StringRef Symbol,
                                   const VerifyOptions &Opts,

@@ -9,11 +9,13 @@
 #include "analyzer/run/Memory.h"
 #include "analyzer/run/Verify.h"
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace matlens::run {
 
 inline constexpr llvm::StringLiteral EntryName = "matlens.entry";
+inline constexpr llvm::StringLiteral ResultName = "matlens.result";
 
 struct Global {
   llvm::GlobalVariable *Variable;
@@ -28,7 +30,13 @@ struct Harness {
   std::unique_ptr<llvm::Module> Program;
   /// Global N lies in slot N, and the code has its address as a number.
   std::vector<Global> Globals;
+
+  /// The entry's call of the function.
+  const llvm::CallInst &call() const;
 };
+
+/// Asks LLVM's verifier, but overlooks faults in debug info.
+llvm::Error checkValid(const llvm::Module &M);
 
 /// The error says why the function cannot run on this machine.
 llvm::Expected<Harness> harnessOriginal(const llvm::Module &M,

@@ -81,8 +81,6 @@ Expected<std::unique_ptr<Host>> startHost() {
   // The instructions that these add for rounding to bfloat flush denormals.
   if (Builder->getTargetTriple().isX86())
     Builder->addFeatures({"-avx512bf16", "-avxneconvert"});
-  // Compiling takes longer than running, and it is the IR that is on trial.
-  Builder->setCodeGenOptLevel(CodeGenOptLevel::None);
   Builder->setRelocationModel(Reloc::PIC_);
   Builder->setCodeModel(CodeModel::Small);
   auto Machine = Builder->createTargetMachine();
@@ -144,11 +142,14 @@ Error retargetToHost(Module &M) {
   return Error::success();
 }
 
-Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol) {
+Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol,
+                                    CodeGenOptLevel Level) {
   if (Error E = retargetToHost(M))
     return E;
   limitAlignments(M);
   Host &H = cantFail(host());
+  H.Machine->setOptLevel(Level);
+  H.Machine->setFastISel(Level == CodeGenOptLevel::None);
   auto Object = orc::SimpleCompiler(*H.Machine)(M);
   if (!Object)
     return Object.takeError();
@@ -169,14 +170,18 @@ Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol) {
   return createStringError(Cause.empty() ? Failure : Cause);
 }
 
+Value *hostAddress(IRBuilderBase &B, const void *Object) {
+  return B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Object)),
+                          B.getPtrTy());
+}
+
 Value *callHost(IRBuilderBase &B, Type *Result, void *Callee,
                 ArrayRef<Value *> Arguments) {
   SmallVector<Type *> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  Value *Address = B.getInt64(reinterpret_cast<uint64_t>(Callee));
   return B.CreateCall(FunctionType::get(Result, Types, /*isVarArg=*/false),
-                      B.CreateIntToPtr(Address, B.getPtrTy()), Arguments);
+                      hostAddress(B, Callee), Arguments);
 }
 
 } // namespace matlens::run

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/CodeGen.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {
@@ -27,9 +28,14 @@ struct EntryPoint {
   LLVM_NO_SANITIZE("function") void operator()() const { Code(); }
 };
 
-/// Back ends may end the process, so call this in a child.
-llvm::Expected<EntryPoint> compileForHost(llvm::Module &M,
-                                          llvm::StringRef Symbol);
+/// Back ends may end the process, so call this in a child. Compiling takes
+/// longer than running, and mostly it is the IR that is on trial.
+llvm::Expected<EntryPoint>
+compileForHost(llvm::Module &M, llvm::StringRef Symbol,
+               llvm::CodeGenOptLevel Level = llvm::CodeGenOptLevel::None);
+
+/// The address of an object of this process, as a constant.
+llvm::Value *hostAddress(llvm::IRBuilderBase &B, const void *Object);
 
 /// Emits a call to a function of this process.
 llvm::Value *callHost(llvm::IRBuilderBase &B, llvm::Type *Result, void *Callee,

@@ -27,7 +27,6 @@ public:
 
 private:
   Function *counterpart(const Function &F);
-  Value *pointerTo(const void *Address);
   Value *callMachine(auto *Callback, Type *Result, const Instruction &I,
                      ArrayRef<Value *> More = {});
   void forEach(uint64_t Begin, uint64_t End, function_ref<void(Value *)> Body);
@@ -53,14 +52,9 @@ Function *Emitter::counterpart(const Function &F) {
       Output.getOrInsertFunction(Name, B.getVoidTy()).getCallee());
 }
 
-Value *Emitter::pointerTo(const void *Address) {
-  return B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Address)),
-                          B.getPtrTy());
-}
-
 Value *Emitter::callMachine(auto *Callback, Type *Result, const Instruction &I,
                             ArrayRef<Value *> More) {
-  SmallVector<Value *> Arguments{pointerTo(&State), pointerTo(&I)};
+  SmallVector<Value *> Arguments{hostAddress(B, &State), hostAddress(B, &I)};
   append_range(Arguments, More);
   return callHost(B, Result, reinterpret_cast<void *>(Callback), Arguments);
 }
@@ -88,7 +82,7 @@ void Emitter::forEach(uint64_t Begin, uint64_t End,
 
 /// A scalar stands for all lanes.
 Value *Emitter::laneAddress(const Value *V, Value *Index) {
-  Value *First = pointerTo(State.lanes(V).data());
+  Value *First = hostAddress(B, State.lanes(V).data());
   if (!V->getType()->isVectorTy())
     return First;
   return B.CreatePtrAdd(First, B.CreateMul(Index, B.getInt64(sizeof(Lane))));

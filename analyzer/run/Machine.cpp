@@ -67,9 +67,12 @@ size_t firstLaneOf(Type *Ty, ArrayRef<unsigned> Path, const DataLayout &DL) {
 
 } // namespace
 
-Machine::Machine(const Module &Program, Memory &Mem, Inputs &In, Layout Order)
+Machine::Machine(const Module &Program, Memory &Mem, Inputs &In, Layout Order,
+                 Freedom Given)
     : DL(Program.getDataLayout()), Mem(Mem), In(In), Order(Order),
-      Depth(reassociationDepth(Program)) {}
+      Given(Given) {
+  this->Given.Depth = reassociationDepth(Program);
+}
 
 MutableArrayRef<Lane> Machine::lanes(const Value *V) {
   auto [Entry, IsNew] = Values.try_emplace(V);
@@ -132,9 +135,9 @@ void Machine::step(const Instruction &I, Action What) {
   case Action::Elementwise:
     return compute(Op);
   case Action::Multiply:
-    return boundProduct(Op, productOf(*Call), Depth);
+    return boundProduct(Op, productOf(*Call), Given);
   case Action::Reduce:
-    return boundReduction(Op, Depth);
+    return boundReduction(Op, Given);
   case Action::Move:
     move(Op);
     return applyFlags(I, Op.Out);
@@ -152,7 +155,7 @@ void Machine::step(const Instruction &I, Action What) {
 
 void Machine::compute(const Operation &Op) {
   if (Op.Inst.getOperand(0)->getType()->isFPOrFPVectorTy())
-    return boundElementwise(Op, Depth);
+    return boundElementwise(Op, Given);
   if (mayTrap(Op))
     return stop("it divides by zero, or a division overflows");
   markPoison(Op);

@@ -16,7 +16,8 @@ namespace matlens::run {
 
 class Machine {
 public:
-  Machine(const llvm::Module &Program, Memory &Mem, Inputs &In, Layout Order);
+  Machine(const llvm::Module &Program, Memory &Mem, Inputs &In, Layout Order,
+          Freedom Given);
 
   /// Where a value lives, for good. A function holds the value that it returns.
   llvm::MutableArrayRef<Lane> lanes(const llvm::Value *V);
@@ -68,7 +69,7 @@ private:
   Memory &Mem;
   Inputs &In;
   Layout Order;
-  unsigned Depth;
+  Freedom Given;
   llvm::DenseMap<const llvm::Value *, std::vector<Lane>> Values;
 
   /// Once this is set, steps do nothing and every branch leaves.

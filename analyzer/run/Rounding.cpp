@@ -1,12 +1,6 @@
-// With unit roundoff u, a sum of products in which no term is rounded more than
-// n times lies within ((1 + u)^n - 1) * sum |a||b| of the true sum, in any
-// order, fused or not. The literal reading and the lowering may each be that
-// far off, so they differ by at most twice as much.
-//
-// That bound is too wide to see a lost term in a long bfloat sum. But small
-// whole numbers add up exactly in any order, and those results get no slack.
-
 #include "analyzer/run/Rounding.h"
+
+#include "analyzer/run/Number.h"
 
 #include "llvm/ADT/APSInt.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,123 +11,6 @@ using namespace llvm;
 
 namespace matlens::run {
 namespace {
-
-using Real = long double;
-
-/// What Roundings roundings can do to a value of one type.
-struct Format {
-  Real Relative, Absolute, SmallestNormal, Largest, ExactUpTo;
-
-  Format(const Type *Scalar, unsigned Roundings) {
-    const fltSemantics &S = Scalar->getFltSemantics();
-    int Precision = APFloat::semanticsPrecision(S);
-    // realOf() rounds wider types, so they count as a little less than double.
-    bool Wide = Precision > 53;
-    Real Unit = std::ldexp(1.0L, Wide ? -51 : -Precision);
-    SmallestNormal = std::ldexp(1.0L, APFloat::semanticsMinExponent(S));
-    Relative = 2 * std::expm1(Roundings * std::log1p(Unit));
-    Absolute = 4 * Roundings * Unit * SmallestNormal;
-    Largest = std::ldexp(2 - 2 * Unit, APFloat::semanticsMaxExponent(S));
-    ExactUpTo = Wide ? -1 : std::ldexp(1.0L, Precision - 1);
-  }
-
-  /// The slack of a result of this size whose operands bring in this error.
-  double slack(Real Size, Real Inherited) const {
-    Real Error = Inherited + Relative * (Size + Inherited) + Absolute;
-    if (!(Size + Error < Largest))
-      return Unknown;
-    return std::max(static_cast<double>(Error), 2 * SignOnly);
-  }
-};
-
-/// What is true of a number, or of any number in a sum.
-enum Trait : uint8_t {
-  NotKnown = 1,
-  Inexact = 2,
-  EitherSign = 4,
-  NotANumber = 8,
-  Infinite = 16,
-  Fractional = 32,
-};
-
-/// Size and Error are 0 unless the number is known and finite.
-struct Number {
-  Real Size = 0, Error = 0;
-  unsigned Traits = 0;
-
-  Number() = default;
-  Number(const Lane &L, const Type *Scalar) {
-    Real Value = realOf(L, Scalar);
-    if (!L.known()) {
-      Traits = NotKnown;
-    } else if (!std::isfinite(Value)) {
-      Traits = std::isnan(Value) ? NotANumber : Infinite;
-    } else {
-      Size = std::abs(Value);
-      Error = L.Slack == SignOnly ? 0 : L.Slack;
-      Traits = (Error > 0 ? Inexact : 0) |
-               (L.Slack == SignOnly ? EitherSign : 0) |
-               (Size > 0x1p53 || Size != int64_t(Size) ? Fractional : 0);
-    }
-  }
-
-  Number operator+(const Number &Other) const {
-    Number Sum = *this;
-    Sum.Size += Other.Size;
-    Sum.Error += Other.Error;
-    Sum.Traits |= Other.Traits;
-    return Sum;
-  }
-
-  Number operator*(const Number &Other) const {
-    Number Term;
-    Term.Size = Size * Other.Size;
-    Term.Error = Error * (Other.Size + Other.Error) + Size * Other.Error;
-    Term.Traits = Traits | Other.Traits;
-    return Term;
-  }
-};
-
-FastMathFlags flagsOf(const Instruction &I) {
-  return isa<FPMathOperator>(I) ? I.getFastMathFlags() : FastMathFlags();
-}
-
-bool isPoison(unsigned Traits, FastMathFlags Flags) {
-  return (Traits & NotKnown) || (Flags.noNaNs() && (Traits & NotANumber)) ||
-         (Flags.noInfs() && (Traits & Infinite));
-}
-
-bool allExact(const Operation &Op) {
-  return all_of(Op.In, [](ArrayRef<Lane> Lanes) {
-    return all_of(Lanes, [](const Lane &L) { return L.Slack == 0; });
-  });
-}
-
-/// Free says whether the sum may be rounded in other ways than the literal one.
-double sumSlack(const Number &Sum, bool Free, const Format &F) {
-  if ((!Free && !(Sum.Traits & Inexact)) || (Sum.Traits & NotANumber))
-    return 0;
-  if (Sum.Traits & Infinite)
-    return Unknown;
-  if (!(Sum.Traits & (Inexact | Fractional)) && Sum.Size <= F.ExactUpTo)
-    return 0;
-  return F.slack(Sum.Size, Sum.Error);
-}
-
-/// Gives a result its slack, after what the flags and the operands' traits add.
-void settle(Lane &Result, const Type *Scalar, double Slack, unsigned Traits,
-            FastMathFlags Flags) {
-  Result.Slack = isPoison(Traits, Flags) ? Unknown : Slack;
-  if (!Result.known() || !Scalar->isFloatingPointTy())
-    return;
-  Number N(Result, Scalar);
-  if (N.Traits & (NotANumber | Infinite))
-    Result.Slack = isPoison(N.Traits, Flags) ? Unknown : 0;
-  else if (Slack == 0 && N.Size == 0 &&
-           ((Traits & EitherSign) || Flags.noSignedZeros() ||
-            Flags.allowReassoc()))
-    Result.Slack = SignOnly;
-}
 
 double quotientSlack(const Number &A, const Number &B, FastMathFlags Flags,
                      const Format &F) {
@@ -177,11 +54,48 @@ bool fitsInteger(const Instruction &I, const Lane &L, const Type *Scalar) {
                                              &Exact) != APFloat::opInvalidOp;
 }
 
+/// The flags of I, and those that stand for what a device may do to it.
+FastMathFlags freedomOf(const Instruction &I, const Freedom &Given) {
+  FastMathFlags Flags = flagsOf(I);
+  if (Given.Vulkan) {
+    Flags.setAllowReciprocal();
+    Flags.setApproxFunc();
+  }
+  return Flags;
+}
+
+/// Lets denormal lanes be zero instead.
+void allowFlushing(MutableArrayRef<Lane> Lanes, const Type *Ty) {
+  if (!Ty->isFPOrFPVectorTy())
+    return;
+  Real SmallestNormal = Format(Ty->getScalarType(), 0).SmallestNormal;
+  for (Lane &L : Lanes) {
+    Number N(L, Ty->getScalarType());
+    N.mayFlush(SmallestNormal);
+    if (N.Traits & Inexact)
+      L.Slack = std::max<double>(N.Error, 2 * SignOnly);
+  }
+}
+
+/// Bounds an operation whose operands and results may be flushed.
+void boundFlushing(const Operation &Op,
+                   function_ref<void(const Operation &)> Bound) {
+  std::vector<std::vector<Lane>> Copies(Op.In.begin(), Op.In.end());
+  Operation Flushed = Op;
+  for (auto [Index, Lanes] : enumerate(Copies)) {
+    allowFlushing(Lanes, Op.Inst.getOperand(Index)->getType());
+    Flushed.In[Index] = Lanes;
+  }
+  Bound(Flushed);
+  allowFlushing(Op.Out, Op.Inst.getType());
+}
+
 /// Op's operands are floating-point, but for a second one such as an exponent.
-void boundLane(const Operation &Op, size_t Index, const Format &F) {
+void boundLane(const Operation &Op, size_t Index, const Format &F,
+               const Freedom &Given) {
   const Instruction &I = Op.Inst;
   const Type *From = I.getOperand(0)->getType()->getScalarType();
-  FastMathFlags Flags = flagsOf(I);
+  FastMathFlags Flags = freedomOf(I, Given);
   std::array<Number, 3> In;
   unsigned Traits = 0;
   for (unsigned N = 0; N < Op.In.size() && N < In.size(); ++N) {
@@ -233,7 +147,7 @@ void boundLane(const Operation &Op, size_t Index, const Format &F) {
   case Intrinsic::fmuladd:
     return Give(sumSlack(A * B + C, /*Free=*/true, F));
   case Intrinsic::fma:
-    return Give(sumSlack(A * B + C, Reorder, F));
+    return Give(sumSlack(A * B + C, Reorder || Given.Vulkan, F));
   case Intrinsic::minnum:
   case Intrinsic::maxnum:
   case Intrinsic::minimum:
@@ -255,9 +169,19 @@ void boundLane(const Operation &Op, size_t Index, const Format &F) {
         Value(0) - A.Error > F.SmallestNormal && !(Traits & Infinite)
             ? F.slack(std::sqrt(A.Size), A.Error / std::sqrt(A.Size - A.Error))
             : Unknown);
-  default:
-    // Nothing is known of how steep any other function is.
+  case Intrinsic::ceil:
+  case Intrinsic::floor:
+  case Intrinsic::nearbyint:
+  case Intrinsic::rint:
+  case Intrinsic::round:
+  case Intrinsic::roundeven:
+  case Intrinsic::trunc:
     return Give(Traits & (Inexact | EitherSign) ? Unknown : 0);
+  default:
+    // Nothing is known of how steep any other function is, or of how well a
+    // device computes it.
+    return Give(Given.Vulkan || (Traits & (Inexact | EitherSign)) ? Unknown
+                                                                  : 0);
   }
 }
 
@@ -280,11 +204,9 @@ double factorsSlack(ArrayRef<Number> Factors, bool Free, const Format &F) {
   return sumSlack(All, Free, F);
 }
 
-} // namespace
-
-void boundElementwise(const Operation &Op, unsigned Depth) {
+void boundLanes(const Operation &Op, const Freedom &Given) {
   const Instruction &I = Op.Inst;
-  FastMathFlags Flags = flagsOf(I);
+  FastMathFlags Flags = freedomOf(I, Given);
   bool Plain =
       isa<BinaryOperator, UnaryOperator, FCmpInst, FPExtInst, FPTruncInst>(I);
   if (Plain && Flags.none() && allExact(Op)) {
@@ -292,50 +214,23 @@ void boundElementwise(const Operation &Op, unsigned Depth) {
       L.Slack = 0;
     return;
   }
-  // Estimates of reciprocals and roots are refined to a few roundings.
+  // Estimates of reciprocals and roots are refined to a few roundings. Vulkan
+  // allows a quotient 2.5 ULP and a root 4.5.
   unsigned Roundings = 1;
   if (isa<CallInst>(I) || I.getOpcode() == Instruction::FDiv)
-    Roundings = Flags.approxFunc() || Flags.allowReciprocal() ? 4 : 2;
+    Roundings = Given.Vulkan                                    ? 6
+                : Flags.approxFunc() || Flags.allowReciprocal() ? 4
+                                                                : 2;
   if (Flags.allowReassoc())
-    Roundings += Depth;
+    Roundings += Given.Depth;
   Type *Rounded = I.getType()->isFPOrFPVectorTy() ? I.getType()
                                                   : I.getOperand(0)->getType();
-  Format F(Rounded->getScalarType(), Roundings);
+  Format F(Rounded->getScalarType(), Roundings, Given.Vulkan);
   for (size_t Index = 0; Index < Op.Out.size(); ++Index)
-    boundLane(Op, Index, F);
+    boundLane(Op, Index, F, Given);
 }
 
-void boundProduct(const Operation &Op, const Product &P, unsigned Depth) {
-  const Type *Scalar = Op.Inst.getType()->getScalarType();
-  FastMathFlags Flags = flagsOf(Op.Inst);
-  if (Flags.none() && allExact(Op)) {
-    for (Lane &L : Op.Out)
-      L.Slack = 0;
-    return;
-  }
-  bool Float = Scalar->isFloatingPointTy();
-  auto ToNumber = [&](const Lane &L) {
-    Number N;
-    N.Traits = L.known() ? 0 : NotKnown;
-    return Float ? Number(L, Scalar) : N;
-  };
-  auto Left = to_vector(map_range(Op.In[0], ToNumber));
-  auto Right = to_vector(map_range(Op.In[1], ToNumber));
-  std::optional<Format> F;
-  if (Float)
-    F.emplace(Scalar, std::max(P.K, Flags.allowReassoc() ? Depth : 0));
-  bool Free = Flags.allowContract() || Flags.allowReassoc();
-  for (unsigned C = 0; C < P.N; ++C)
-    for (unsigned R = 0; R < P.M; ++R) {
-      Number Sum;
-      for (unsigned K = 0; K < P.K; ++K)
-        Sum = Sum + Left[P.Left(R, K)] * Right[P.Right(K, C)];
-      settle(Op.Out[P.Result(R, C)], Scalar, F ? sumSlack(Sum, Free, *F) : 0,
-             Sum.Traits, Flags);
-    }
-}
-
-void boundReduction(const Operation &Op, unsigned Depth) {
+void boundTotal(const Operation &Op, const Freedom &Given) {
   const Type *Scalar = Op.Inst.getType();
   FastMathFlags Flags = flagsOf(Op.Inst);
   Lane &Result = Op.Out[0];
@@ -351,13 +246,26 @@ void boundReduction(const Operation &Op, unsigned Depth) {
   for (ArrayRef<Lane> Lanes : Op.In)
     for (const Lane &L : Lanes)
       Sum = Sum + Terms.emplace_back(L, Scalar);
-  bool Free = Flags.allowReassoc();
-  Format F(Scalar, Terms.size() + (Free ? Depth : 0));
+  // A flush on the way does no more harm than another order.
+  bool Free = Flags.allowReassoc() || Given.Vulkan;
+  Format F(Scalar, Terms.size() + (Free ? Given.Depth : 0), Given.Vulkan);
   bool Adds =
       cast<CallInst>(Op.Inst).getIntrinsicID() == Intrinsic::vector_reduce_fadd;
   settle(Result, Scalar,
          Adds ? sumSlack(Sum, Free, F) : factorsSlack(Terms, Free, F),
          Sum.Traits, Flags);
+}
+
+} // namespace
+
+void boundElementwise(const Operation &Op, const Freedom &Given) {
+  auto Bound = [&](const Operation &On) { boundLanes(On, Given); };
+  Given.Vulkan ? boundFlushing(Op, Bound) : Bound(Op);
+}
+
+void boundReduction(const Operation &Op, const Freedom &Given) {
+  auto Bound = [&](const Operation &On) { boundTotal(On, Given); };
+  Given.Vulkan ? boundFlushing(Op, Bound) : Bound(Op);
 }
 
 void applyFlags(const Instruction &I, MutableArrayRef<Lane> Lanes) {

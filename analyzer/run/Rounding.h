@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analyzer/run/Lane.h"
+#include "lowering/Options.h"
 
 namespace matlens::run {
 
@@ -20,13 +21,24 @@ struct Product {
   Strides Left, Right, Result;
 };
 
-// Each of these sets the slack of results that are computed already. `reassoc`
-// lets a term move from one sum into another, so Depth is the number of
-// roundings that a term may then go through.
+/// What a lowering may do beyond what the flags of one instruction allow.
+struct Freedom {
+  /// `reassoc` lets a term move from one sum into another. This is the number
+  /// of roundings that it may then go through.
+  unsigned Depth = 0;
+  /// As in VerifyOptions.
+  bool MatrixUnit = false;
+  std::optional<UnitType> Narrow;
+  /// Any operation may flush denormals, and quotients and functions are
+  /// estimates.
+  bool Vulkan = false;
+};
 
-void boundElementwise(const Operation &Op, unsigned Depth);
-void boundProduct(const Operation &Op, const Product &P, unsigned Depth);
-void boundReduction(const Operation &Op, unsigned Depth);
+// Each of these sets the slack of results that are computed already.
+
+void boundElementwise(const Operation &Op, const Freedom &Given);
+void boundProduct(const Operation &Op, const Product &P, const Freedom &Given);
+void boundReduction(const Operation &Op, const Freedom &Given);
 
 /// Applies nnan, ninf and nsz to lanes that an instruction only passes on.
 void applyFlags(const llvm::Instruction &I, llvm::MutableArrayRef<Lane> Lanes);

@@ -37,6 +37,8 @@ void checkAccess(Watcher *W, uint64_t Address, uint64_t Bytes,
   if (!B->Touched.contains(Accessed))
     Stray(Address < B->Touched.Begin ? Address
                                      : std::max(Address, B->Touched.End));
+  if (W->Witness)
+    W->Witness(Accessed, How & Writing);
   if ((How == Reading && B->IsAllReadable) ||
       (How == Writing && B->IsAllWritten))
     return;
@@ -65,6 +67,7 @@ public:
 private:
   void check(Value *Pointer, Value *Bytes, MaybeAlign Alignment, uint32_t How);
   void checkMasked(unsigned PointerOperand, Type *Ty, uint32_t How);
+  void spoil(AllocaInst &Local);
 
   Instruction &I;
   IRBuilder<> B;
@@ -102,7 +105,17 @@ void Instrumenter::checkMasked(unsigned PointerOperand, Type *Ty,
   }
 }
 
+/// The bytes are a NaN in every format, which a zero does not cancel.
+void Instrumenter::spoil(AllocaInst &Local) {
+  if (std::optional<TypeSize> Size = Local.getAllocationSize(DL))
+    B.CreateMemSet(&Local, B.getInt8(0xFF), *Size, Align(1));
+}
+
 void Instrumenter::run() {
+  if (auto *Local = dyn_cast<AllocaInst>(&I)) {
+    B.SetInsertPoint(I.getNextNode());
+    return spoil(*Local);
+  }
   if (Value *Pointer = getLoadStorePointerOperand(&I)) {
     // The padding inside an aggregate is not accessed.
     for (const Part &P : partsOf(getLoadStoreType(&I), DL))
@@ -127,8 +140,7 @@ void Instrumenter::run() {
     return checkMasked(1, I.getOperand(0)->getType(), Writing);
   case Intrinsic::lifetime_end:
     if (auto *Local = dyn_cast<AllocaInst>(I.getOperand(0)))
-      if (std::optional<TypeSize> Size = Local->getAllocationSize(DL))
-        B.CreateMemSet(Local, B.getInt8(Memory::Filler), *Size, Align(1));
+      spoil(*Local);
     return;
   default:
     return;
@@ -137,10 +149,19 @@ void Instrumenter::run() {
 
 } // namespace
 
+void Watcher::check(Span Accessed, bool Writes, Span Local) {
+  uint64_t Bytes = Accessed.End - Accessed.Begin;
+  Manner How = Writes ? Writing : Reading;
+  checkAccess(this, Accessed.Begin, Bytes, 1, How);
+  if (!Local.empty())
+    checkLocal(this, Accessed.Begin - Local.Begin, Bytes,
+               Local.End - Local.Begin, How);
+}
+
 void watchAccesses(Module &Program, Watcher &W) {
   for (Function &F : Program)
-    for (Instruction &I : instructions(F))
-      if (I.mayReadOrWriteMemory())
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (I.mayReadOrWriteMemory() || isa<AllocaInst>(I))
         Instrumenter(I, W).run();
 }
 

@@ -18,9 +18,16 @@ struct Watcher {
   Memory &Mem;
   /// Hears of a bad access before it happens, and must not return.
   std::function<void(const std::string &)> Object;
+  /// If set, hears of each access to a buffer that is allowed.
+  std::function<void(Span, bool Writes)> Witness;
+
+  /// For an access that an emulator makes. Local is empty unless it addresses
+  /// one.
+  void check(Span Accessed, bool Writes, Span Local);
 };
 
-/// Also overwrites each local when its lifetime ends. The code refers to W.
+/// Also fills each local with garbage at first and when its lifetime ends. The
+/// code refers to W.
 void watchAccesses(llvm::Module &Program, Watcher &W);
 
 } // namespace matlens::run

@@ -1,9 +1,11 @@
 #include "tests/run/Support.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
@@ -44,12 +46,16 @@ struct TemporaryFile {
   FileRemover Remover;
 };
 
+void execute(ArrayRef<StringRef> Command) {
+  if (sys::ExecuteAndWait(Command[0], Command) != 0)
+    reportFatalUsageError(Command[0] + " failed");
+}
+
 ModulePtr outputOf(StringRef Tool, SmallVector<StringRef> Arguments) {
   TemporaryFile Output("bc", "");
   std::string Program = (LLVM_TOOLS_DIR "/" + Tool).str();
   Arguments.insert(Arguments.begin(), {Program, "-o", Output.Path});
-  if (sys::ExecuteAndWait(Program, Arguments) != 0)
-    reportFatalUsageError(Tool + " failed");
+  execute(Arguments);
   return read(Output.Path);
 }
 
@@ -86,12 +92,33 @@ ModulePtr compile(StringRef CSource, StringRef Level) {
   return runClang(TemporaryFile("c", CSource).Path, Level);
 }
 
+ModulePtr optimize(StringRef IR, ArrayRef<StringRef> Arguments) {
+  TemporaryFile Input("ll", IR);
+  SmallVector<StringRef> All{Input.Path};
+  append_range(All, Arguments);
+  return outputOf("opt", All);
+}
+
 ModulePtr lowerWithLLVM(const Module &M, ArrayRef<StringRef> Flags) {
-  TemporaryFile Input("ll", formatv("{0}", M).str());
-  SmallVector<StringRef> Arguments{Input.Path,
-                                   "-passes=lower-matrix-intrinsics"};
+  SmallVector<StringRef> Arguments{"-passes=lower-matrix-intrinsics"};
   append_range(Arguments, Flags);
-  return outputOf("opt", Arguments);
+  return optimize(formatv("{0}", M).str(), Arguments);
+}
+
+std::string assemble(StringRef Assembly) {
+  TemporaryFile Input("spvasm", Assembly), Output("spv", "");
+  execute({SPIRV_PREFIX "/bin/spirv-as", "--target-env", "vulkan1.3",
+           Input.Path, "-o", Output.Path});
+  execute({SPIRV_PREFIX "/bin/spirv-val", "--target-env", "vulkan1.3",
+           Output.Path});
+  return (*MemoryBuffer::getFile(Output.Path))->getBuffer().str();
+}
+
+std::string edited(StringRef Text, StringRef From, StringRef To) {
+  EXPECT_TRUE(Text.contains(From)) << From.str();
+  SmallVector<StringRef> Parts;
+  Text.split(Parts, From);
+  return join(Parts, To);
 }
 
 report::Verification verifyLLVM(const Module &M, const VerifyOptions &Opts) {

@@ -20,6 +20,15 @@ ModulePtr compile(llvm::StringRef CSource, llvm::StringRef Level = "-O2");
 ModulePtr lowerWithLLVM(const llvm::Module &M,
                         llvm::ArrayRef<llvm::StringRef> Flags = {});
 
+/// Runs LLVM's `opt` on IR, with these arguments.
+ModulePtr optimize(llvm::StringRef IR,
+                   llvm::ArrayRef<llvm::StringRef> Arguments);
+/// SPIR-V for Vulkan 1.3 that has passed `spirv-val`.
+std::string assemble(llvm::StringRef Assembly);
+/// The text with every From replaced, of which there must be one at least.
+std::string edited(llvm::StringRef Text, llvm::StringRef From,
+                   llvm::StringRef To);
+
 /// Verifies LLVM's lowering of `f`.
 report::Verification verifyLLVM(const llvm::Module &M,
                                 const VerifyOptions &Opts = {});

@@ -1,0 +1,48 @@
+#include "analyzer/run/Number.h"
+
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+
+namespace matlens::run {
+
+FastMathFlags flagsOf(const Instruction &I) {
+  return isa<FPMathOperator>(I) ? I.getFastMathFlags() : FastMathFlags();
+}
+
+static bool isPoison(unsigned Traits, FastMathFlags Flags) {
+  return (Traits & NotKnown) || (Flags.noNaNs() && (Traits & NotANumber)) ||
+         (Flags.noInfs() && (Traits & Infinite));
+}
+
+bool allExact(const Operation &Op) {
+  return all_of(Op.In, [](ArrayRef<Lane> Lanes) {
+    return all_of(Lanes, [](const Lane &L) { return L.Slack == 0; });
+  });
+}
+
+double sumSlack(const Number &Sum, bool Free, const Format &F) {
+  if ((!Free && !(Sum.Traits & Inexact)) || (Sum.Traits & NotANumber))
+    return 0;
+  if (Sum.Traits & Infinite)
+    return Unknown;
+  if (!(Sum.Traits & (Inexact | Fractional)) && Sum.Size <= F.ExactUpTo)
+    return 0;
+  return F.slack(Sum.Size, Sum.Error);
+}
+
+void settle(Lane &Result, const Type *Scalar, double Slack, unsigned Traits,
+            FastMathFlags Flags) {
+  Result.Slack = isPoison(Traits, Flags) ? Unknown : Slack;
+  if (!Result.known() || !Scalar->isFloatingPointTy())
+    return;
+  Number N(Result, Scalar);
+  if (N.Traits & (NotANumber | Infinite))
+    Result.Slack = isPoison(N.Traits, Flags) ? Unknown : 0;
+  else if (Slack == 0 && N.Size == 0 &&
+           ((Traits & EitherSign) || Flags.noSignedZeros() ||
+            Flags.allowReassoc()))
+    Result.Slack = SignOnly;
+}
+
+} // namespace matlens::run

@@ -1,0 +1,26 @@
+// Runs code that calls the AMX intrinsics, on a machine with or without AMX.
+
+#pragma once
+
+#include "analyzer/run/Watch.h"
+#include "analyzer/run/amx/Tile.h"
+
+#include <deque>
+
+namespace matlens::run {
+
+bool usesAmx(const llvm::Module &M);
+
+/// Whether the CPU has all tile instructions in M, and the kernel lets this
+/// process use them. Asks the kernel for that.
+bool enableAmxFor(const llvm::Module &M);
+
+/// Holds each `x86_amx` value of a program. Nothing recurses, so one place for
+/// each is enough.
+using TileStore = std::deque<Tile>;
+
+/// Turns the intrinsics into calls of the emulator, which reports illegal
+/// shapes and accesses to W. The code refers to Tiles and W.
+llvm::Error emulateAmx(llvm::Module &Program, TileStore &Tiles, Watcher &W);
+
+} // namespace matlens::run
