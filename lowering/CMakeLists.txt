@@ -11,7 +11,14 @@ matlens_library(matlens-lowering SOURCES
   graph/SourceInfo.cpp
   graph/Transposes.cpp
   graph/Validate.cpp
+  kernel/Bfloat.cpp
+  kernel/Builtins.cpp
+  kernel/Export.cpp
+  kernel/Kernel.cpp
+  kernel/Lanes.cpp
+  kernel/Limits.cpp
   plan/Blocking.cpp
+  plan/Buffers.cpp
   plan/Cost.cpp
   plan/Explain.cpp
   plan/Homes.cpp
@@ -21,11 +28,24 @@ matlens_library(matlens-lowering SOURCES
   plan/Planner.cpp
   plan/Regions.cpp
   plan/Slots.cpp
+  plan/UnitChoices.cpp
+  plan/Units.cpp
+  spirv/Assembler.cpp
+  spirv/Declarations.cpp
+  spirv/Instructions.cpp
+  spirv/Vulkan.cpp
+  targets/Amx.cpp
+  targets/Blocked.cpp
   targets/Builder.cpp
+  targets/Cooperative.cpp
   targets/Emit.cpp
   targets/Emitter.cpp
   targets/Flat.cpp
+  targets/Indices.cpp
+  targets/IntelMma.cpp
+  targets/Loops.cpp
   targets/Memory.cpp
+  targets/Packing.cpp
   targets/Phis.cpp
   targets/Product.cpp
   targets/Registers.cpp

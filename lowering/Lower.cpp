@@ -35,29 +35,57 @@ static void prepareForLowering(Function &F) {
       Local->moveBefore(Top);
 }
 
+static Coverage coverage(Target Goal, const UnitChoices &Units,
+                         std::vector<Decision> &Refusals) {
+  if (!hasUnit(Goal))
+    return Coverage::All;
+  if (Units.empty() && Refusals.empty())
+    Refusals.push_back(
+        {"unit", false, "the function has no matrix product for the unit"});
+  if (Refusals.empty())
+    return Coverage::All;
+  return Units.empty() || isSpirv(Goal) ? Coverage::None : Coverage::Some;
+}
+
 Expected<PlannedFunction>
 planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   if (Error Invalid = validateMatrixCode(F))
     return Invalid;
   Machine Cpu = describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
-  if (!hasMatrixCode(F))
-    return PlannedFunction{.Expressions = {.Order = Opts.Order},
-                           .Chosen = {.Cpu = Cpu}};
+  bool IsDeviceCode = F.getParent()->getTargetTriple().isSPIROrSPIRV();
+  if (!hasMatrixCode(F)) {
+    PlannedFunction Nothing{{.Order = Opts.Order}, {Cpu}};
+    // Code that was written for a unit is as its author lowered it.
+    if (!usesAmx(F) && !IsDeviceCode)
+      Nothing.Taken = coverage(Opts.Goal, {}, Nothing.Decisions);
+    return Nothing;
+  }
+  // In device code of the user's, each lane has matrices of its own.
+  if (!isSpirv(Opts.Goal))
+    Cpu.Subgroup = 0;
   prepareForLowering(F);
   FAM.invalidate(F, PreservedAnalyses::none());
 
-  Expected<Graph> G = buildGraph(F, findMatrices(F, Opts.Order), Opts);
+  Expected<Graph> G =
+      buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts);
   if (!G)
     return G.takeError();
   std::vector<Decision> Decisions;
   moveTransposes(*G, Cpu.VectorBits, Decisions);
   contractMultiplyAdds(*G);
 
+  std::vector<Decision> Refusals;
+  UnitChoices Units = chooseUnits(*G, Opts, Cpu, Refusals);
+  Coverage Taken = coverage(Opts.Goal, Units, Refusals);
+  Decisions.insert(Decisions.begin(), Refusals.begin(), Refusals.end());
+  if (Taken == Coverage::None && isSpirv(Opts.Goal))
+    return PlannedFunction{std::move(*G), {Cpu}, std::move(Refusals), Taken};
+
   MemorySafety Memory(F, FAM.getResult<AAManager>(F));
-  Plan Chosen = makePlan(*G, Opts, Cpu, Memory, Decisions);
+  Plan Chosen = makePlan(*G, Opts, Cpu, Memory, std::move(Units), Decisions);
   explainPlan(*G, Chosen, SourceInfo(F), Decisions);
-  return PlannedFunction{std::move(*G), std::move(Chosen),
-                         std::move(Decisions)};
+  return PlannedFunction{std::move(*G), std::move(Chosen), std::move(Decisions),
+                         Taken};
 }
 
 void emitLowering(Function &F, const PlannedFunction &Planned) {

@@ -9,15 +9,21 @@
 
 namespace matlens {
 
+/// How many of a function's products a matrix-unit target took.
+enum class Coverage { All, Some, None };
+
 /// Points into the function as it was before emission.
 struct PlannedFunction {
   Graph Expressions;
   Plan Chosen;
   std::vector<Decision> Decisions;
+  /// Under None the first decision says why, and a SPIR-V target has no plan.
+  Coverage Taken = Coverage::All;
 };
 
 /// Tidies the control flow of a function with matrix code, and changes nothing
-/// else. Without matrix code the graph is empty.
+/// else. Without matrix code the graph is empty. For a SPIR-V target, \p F
+/// comes from makeKernel().
 llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
                                              llvm::FunctionAnalysisManager &FAM,
                                              const Options &Opts);

@@ -61,6 +61,7 @@ struct Options {
   unsigned SubgroupSize = 0;
   /// If a device was asked: all that `spirv-khr` may use.
   std::optional<std::vector<DeviceShape>> DeviceShapes;
+  unsigned DeviceSubgroupSize = 32;
 
   /// A tile without a target is for the goal, and under `auto` for `tiles`.
   std::optional<TileSize> tileFor(Target T) const;

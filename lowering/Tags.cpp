@@ -8,18 +8,20 @@ using namespace llvm;
 
 namespace matlens {
 
-// !matlens !{i32 NODE}, with one of the two words after it if it applies.
+// !matlens !{i32 NODE}, with one of these words after it if it applies.
 static constexpr StringLiteral Kind = "matlens";
 static constexpr StringLiteral Multiplies = "macs";
 static constexpr StringLiteral OnOverlap = "overlap";
+static constexpr StringLiteral Needs = "needs";
 
 void setTag(Instruction &I, Tag T) {
   LLVMContext &Context = I.getContext();
   SmallVector<Metadata *, 2> Fields{ConstantAsMetadata::get(
       ConstantInt::get(Type::getInt32Ty(Context), T.Node))};
-  if (T.Multiplies || T.OnOverlap)
-    Fields.push_back(
-        MDString::get(Context, T.Multiplies ? Multiplies : OnOverlap));
+  if (T.Multiplies || T.OnOverlap || T.Needs)
+    Fields.push_back(MDString::get(Context, T.Multiplies ? Multiplies
+                                            : T.Needs    ? Needs
+                                                         : OnOverlap));
   I.setMetadata(Kind, MDNode::get(Context, Fields));
 }
 
@@ -32,7 +34,7 @@ std::optional<Tag> tagOf(const Instruction &I) {
                        : "";
   auto *Node = mdconst::extract<ConstantInt>(Fields->getOperand(0));
   return Tag{NodeId(Node->getZExtValue()), Word == Multiplies,
-             Word == OnOverlap};
+             Word == OnOverlap, Word == Needs};
 }
 
 void removeTags(Function &F) {

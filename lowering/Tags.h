@@ -17,6 +17,8 @@ struct Tag {
   bool Multiplies = false;
   /// Runs only when operands overlap, or branches on that.
   bool OnOverlap = false;
+  /// Does no work: its value is the multiply-adds that a padded product needs.
+  bool Needs = false;
 };
 
 void setTag(llvm::Instruction &I, Tag T);

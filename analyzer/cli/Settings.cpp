@@ -1,6 +1,7 @@
 #include "analyzer/cli/Settings.h"
 
 #include "analyzer/cli/Flags.h"
+#include "analyzer/driver/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -53,6 +54,13 @@ void addSettings(CLI::App &App, Request &Asked) {
             "SPV_INTEL_subgroup_matrix_multiply_accumulate or "
             "SPV_KHR_cooperative_matrix, after + or -",
             [&](StringRef Text) { return parseExtensions(Text, Engine); });
+  App.add_flag_callback(
+      "--device",
+      [&] {
+        if (Error Missing = useDevice(Engine))
+          throw CLI::ValidationError("--device", toString(std::move(Missing)));
+      },
+      "Take the shapes for spirv-khr from this machine's Vulkan device");
   App.add_option("--subgroup-size", Engine.SubgroupSize,
                  "The lanes of a SPIR-V kernel (default 16, for spirv-khr 32)")
       ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}));

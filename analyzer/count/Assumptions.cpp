@@ -3,6 +3,7 @@
 #include "analyzer/count/BlockRuns.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Place.h"
+#include "lowering/kernel/Builtins.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -44,6 +45,12 @@ void Assumptions::bound(const Value &V) {
                            atLine(cast<Instruction>(V)), AssumedBound));
 }
 
+void Assumptions::size(const Instruction &I) {
+  if (Sized.insert(&I).second)
+    Said.push_back(
+        formatv("an unknown size{0} is taken as {1}", atLine(I), AssumedBound));
+}
+
 void Assumptions::sayOf(const Loop &L, const Twine &What) {
   if (!matters(L) || !Explained.insert(&L).second)
     return;
@@ -80,7 +87,8 @@ void Assumptions::irreducible(const BasicBlock &Block) {
 void Assumptions::calls(const DenseMap<const BasicBlock *, uint64_t> &Runs) {
   for (const Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || isa<IntrinsicInst>(Call) || !Runs.lookup(I.getParent()))
+    if (!Call || isa<IntrinsicInst>(Call) || builtinOf(I) ||
+        !Runs.lookup(I.getParent()))
       continue;
     if (const Function *Callee = Call->getCalledFunction())
       Said.push_back("calls to " + demangle(Callee->getName()) +

@@ -21,6 +21,7 @@ public:
   bool matters(const llvm::Loop &L) const { return CountedLoops.contains(&L); }
 
   void bound(const llvm::Value &V);
+  void size(const llvm::Instruction &I);
   void trips(const llvm::Loop &L);
   void sampled(const llvm::Loop &L);
   void cutShort(const llvm::Loop &L, uint64_t Iterations);
@@ -41,6 +42,7 @@ private:
   llvm::DenseSet<const llvm::BasicBlock *> CountedBlocks;
   llvm::DenseSet<const llvm::Loop *> CountedLoops, Explained;
   llvm::DenseSet<const llvm::BasicBlock *> OpenBranches;
+  llvm::DenseSet<const llvm::Instruction *> Sized;
   std::vector<std::string> Said;
 };
 

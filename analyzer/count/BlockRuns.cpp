@@ -8,11 +8,13 @@
 #include "analyzer/count/Assumptions.h"
 #include "analyzer/count/LoopControl.h"
 #include "analyzer/report/Counts.h"
+#include "lowering/kernel/Builtins.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -41,8 +43,15 @@ struct Share {
 
 class Walker {
 public:
-  Walker(Function &F, const ParameterValues &Parameters)
-      : F(F), Dominators(F), Loops(Dominators), Values(F), Notes(F, Loops) {
+  Walker(Function &F, const ParameterValues &Parameters, const Factors &Summed,
+         unsigned Lane)
+      : F(F), Summed(Summed), Dominators(F), Loops(Dominators),
+        Values(F, Summed), Notes(F, Loops) {
+    for (const Instruction &I : instructions(F))
+      if (Summed.contains(&I))
+        SummedIn[I.getParent()].push_back(&I);
+      else if (builtinOf(I) == Builtin::Lane)
+        Values.pin(I, Lane);
     for (const BasicBlock *Block : ReversePostOrderTraversal(&F)) {
       const Loop *L = Loops.getLoopFor(Block);
       Members[L].push_back(Block);
@@ -70,7 +79,7 @@ public:
       if (!Arrivals[&Block].empty())
         Notes.irreducible(Block);
     Notes.calls(Runs);
-    return {std::move(Runs), Notes.take()};
+    return {std::move(Runs), std::move(Sums), Notes.take()};
   }
 
 private:
@@ -89,8 +98,24 @@ private:
       }
       Runs[Block] = addCounts(Runs[Block], S.Weight);
       Values.evaluate(*Block);
+      if (auto Own = SummedIn.find(Block); Own != SummedIn.end())
+        for (const Instruction *I : Own->second)
+          Sums[I] =
+              addCounts(Sums[I], multiplyCounts(S.Weight, productFor(*I)));
       leave(*Block);
     }
+  }
+
+  uint64_t productFor(const Instruction &I) {
+    uint64_t Product = 1;
+    for (Value *Factor : Summed.at(&I)) {
+      auto *Number = dyn_cast_or_null<ConstantInt>(Values.of(Factor).Number);
+      if (!Number)
+        Notes.size(I);
+      Product = multiplyCounts(Product, Number ? Number->getLimitedValue()
+                                               : AssumedBound);
+    }
+    return Product;
   }
 
   /// Takes the edges into a block. A phi is known if they all agree on it.
@@ -229,6 +254,7 @@ private:
   }
 
   Function &F;
+  const Factors &Summed;
   DominatorTree Dominators;
   LoopInfo Loops;
   ControlValues Values;
@@ -239,6 +265,8 @@ private:
   DenseMap<const BasicBlock *, Sources> Arrivals;
   DenseMap<const Loop *, Sources> OpenExits;
   DenseMap<const BasicBlock *, uint64_t> Runs;
+  DenseMap<const BasicBlock *, SmallVector<const Instruction *>> SummedIn;
+  DenseMap<const Instruction *, uint64_t> Sums;
 };
 
 SmallVector<AllocaInst *> scalarLocals(Function &F) {
@@ -253,17 +281,28 @@ SmallVector<AllocaInst *> scalarLocals(Function &F) {
 
 } // namespace
 
-BlockRuns countBlockRuns(Function &F, const ParameterValues &Parameters) {
+BlockRuns countBlockRuns(Function &F, const ParameterValues &Parameters,
+                         const Factors &Summed, unsigned Lane) {
   if (scalarLocals(F).empty())
-    return Walker(F, Parameters).run();
+    return Walker(F, Parameters, Summed, Lane).run();
 
   // Unoptimized code keeps its counters in memory. Follow them in a copy.
   ValueToValueMapTy Copies;
   Function *Copy = CloneFunction(&F, Copies);
   DominatorTree Dominators(*Copy);
   PromoteMemToReg(scalarLocals(*Copy), Dominators);
-  BlockRuns InCopy = Walker(*Copy, Parameters).run();
+  auto CopyOf = [&](const Instruction *I) {
+    return cast<Instruction>(Copies[I]);
+  };
+  Factors SummedInCopy;
+  for (const auto &[I, Own] : Summed)
+    for (Value *Factor : Own)
+      SummedInCopy[CopyOf(I)].push_back(
+          isa<Constant>(Factor) ? Factor : &*Copies[Factor]);
+  BlockRuns InCopy = Walker(*Copy, Parameters, SummedInCopy, Lane).run();
   BlockRuns Result;
+  for (const Instruction *I : make_first_range(Summed))
+    Result.Sums[I] = InCopy.Sums.lookup(CopyOf(I));
   Result.Assumed = std::move(InCopy.Assumed);
   for (const BasicBlock &Block : F)
     Result.Runs[&Block] = InCopy.Runs.lookup(cast<BasicBlock>(Copies[&Block]));

@@ -12,6 +12,8 @@
 namespace llvm {
 class BasicBlock;
 class Function;
+class Instruction;
+class Value;
 } // namespace llvm
 
 namespace matlens {
@@ -19,12 +21,19 @@ namespace matlens {
 /// Stands in for a bound or a trip count that nothing gives.
 inline constexpr int64_t AssumedBound = 64;
 
+/// By instruction: values whose product is to be summed over its executions.
+using Factors = llvm::DenseMap<const llvm::Instruction *,
+                               llvm::SmallVector<llvm::Value *, 3>>;
+
 struct BlockRuns {
   llvm::DenseMap<const llvm::BasicBlock *, uint64_t> Runs;
+  llvm::DenseMap<const llvm::Instruction *, uint64_t> Sums;
   /// What had to be assumed, where it bears on tagged instructions.
   std::vector<std::string> Assumed;
 };
 
-BlockRuns countBlockRuns(llvm::Function &F, const ParameterValues &Parameters);
+/// In a kernel, as \p Lane sees it.
+BlockRuns countBlockRuns(llvm::Function &F, const ParameterValues &Parameters,
+                         const Factors &Summed = Factors(), unsigned Lane = 0);
 
 } // namespace matlens

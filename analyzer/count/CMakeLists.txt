@@ -9,4 +9,5 @@ matlens_library(matlens-count SOURCES
   LoopControl.cpp
   Pressure.cpp
   Surroundings.cpp
+  UnitInstructions.cpp
   USES matlens-lowering)

@@ -28,8 +28,11 @@ bool isArithmetic(const Value &V) {
              FreezeInst, GetElementPtrInst, ExtractValueInst>(V);
 }
 
-ControlValues::ControlValues(Function &F) : F(F) {
+ControlValues::ControlValues(Function &F, const Factors &Summed) : F(F) {
   SmallVector<Value *> Pending;
+  for (ArrayRef<Value *> Own : make_second_range(Summed))
+    append_range(Pending, Own);
+  Weights.insert_range(Pending);
   for (BasicBlock &Block : F)
     if (Value *Condition = conditionOf(*Block.getTerminator()))
       Pending.push_back(Condition);

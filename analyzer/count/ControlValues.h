@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include "analyzer/count/BlockRuns.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -32,7 +34,10 @@ bool isArithmetic(const llvm::Value &V);
 
 class ControlValues {
 public:
-  explicit ControlValues(llvm::Function &F);
+  ControlValues(llvm::Function &F, const Factors &Summed);
+
+  /// Whether the counter multiplies by the value.
+  bool weighs(const llvm::Value &V) const { return Weights.contains(&V); }
 
   bool steers(const llvm::Value &V) const { return Steering.contains(&V); }
   Known of(llvm::Value *V) const;
@@ -51,7 +56,7 @@ private:
                             llvm::ArrayRef<Known> Operands) const;
 
   llvm::Function &F;
-  llvm::DenseSet<const llvm::Value *> Steering;
+  llvm::DenseSet<const llvm::Value *> Steering, Weights;
   llvm::DenseMap<const llvm::BasicBlock *, std::vector<llvm::Instruction *>>
       ByBlock;
   llvm::DenseMap<const llvm::Value *, Known> Current, Pinned;

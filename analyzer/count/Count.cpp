@@ -6,6 +6,7 @@
 #include "analyzer/count/Instructions.h"
 #include "analyzer/count/Pressure.h"
 #include "analyzer/count/Surroundings.h"
+#include "analyzer/count/UnitInstructions.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Operations.h"
 
@@ -34,28 +35,101 @@ void sumSubprograms(report::Lowering &Out) {
   }
 }
 
+Factors findFactors(Function &F, const Machine &Cpu) {
+  Factors Found;
+  for (Instruction &I : instructions(F))
+    if (std::optional<Tag> T = tagOf(I); T && T->Needs)
+      Found[&I].assign(I.op_begin(), I.op_end());
+    else if (auto U = asUnitInstruction(I, Cpu.Subgroup);
+             T && U && !U->Factors.empty())
+      Found[&I] = U->Factors;
+  return Found;
+}
+
+/// An instruction of a kernel counts as often as its busiest lane runs it, and
+/// moves bytes for each lane that does. On a CPU there is one lane.
+struct LaneRuns {
+  BlockRuns Busiest;
+  DenseMap<const BasicBlock *, uint64_t> OfAllLanes;
+
+  LaneRuns(Function &F, const Machine &Cpu, const ParameterValues &Parameters) {
+    Factors Summed = findFactors(F, Cpu);
+    Busiest = countBlockRuns(F, Parameters, Summed);
+    OfAllLanes = Busiest.Runs;
+    for (unsigned Lane = 1; Lane < Cpu.Subgroup; ++Lane)
+      for (auto [Block, Runs] :
+           countBlockRuns(F, Parameters, Summed, Lane).Runs) {
+        Busiest.Runs[Block] = std::max(Busiest.Runs[Block], Runs);
+        OfAllLanes[Block] = report::addCounts(OfAllLanes[Block], Runs);
+      }
+  }
+};
+
+report::Counts countOnUnit(const Instruction &I, const UnitInstruction &U,
+                           const BlockRuns &Blocks, report::Lowering &Out) {
+  uint64_t Runs = Blocks.Runs.lookup(I.getParent());
+  uint64_t Amount =
+      report::multiplyCounts(
+          U.Scale, U.Factors.empty() ? Runs : Blocks.Sums.lookup(&I)) /
+      U.Divisor;
+  const char *Guess =
+      "tiles that a configuration shapes are taken as 16 rows of 64 bytes";
+  if (U.Guessed && !is_contained(Out.Assumed, Guess))
+    Out.Assumed.emplace_back(Guess);
+  if (U.Does == U.Load)
+    return {.Loads = Runs, .BytesLoaded = Amount};
+  if (U.Does == U.Store)
+    return {.Stores = Runs, .BytesStored = Amount};
+  if (U.Does == U.Zero)
+    return {};
+  Out.MatrixOps = report::addCounts(Out.MatrixOps, Runs);
+  Out.UnitMacs = report::addCounts(Out.UnitMacs, Amount);
+  // The engine says what its products need; the user's need all that they do.
+  return {.Compute = Runs,
+          .Macs = Out.Nodes[tagOf(I)->Node].Op == "multiply" ? 0 : Amount};
+}
+
+report::Counts countAllRuns(const Instruction &I, Tag T, const Machine &Cpu,
+                            const LaneRuns &Lanes, report::Lowering &Out) {
+  std::optional<UnitInstruction> U = asUnitInstruction(I, Cpu.Subgroup);
+  if (T.Needs || U) {
+    report::Counts All =
+        U ? countOnUnit(I, *U, Lanes.Busiest, Out)
+          : report::Counts{.Macs = Lanes.Busiest.Sums.lookup(&I)};
+    Out.UsefulUnitMacs = report::addCounts(Out.UsefulUnitMacs, All.Macs);
+    return All;
+  }
+  report::Counts Once = countInstruction(I, Cpu);
+  Once.Macs = T.Multiplies ? elementCount(I.getType()) : 0;
+  report::Counts All = Once * Lanes.Busiest.Runs.lookup(I.getParent());
+  report::Counts Traffic = Once * Lanes.OfAllLanes.lookup(I.getParent());
+  All.BytesLoaded = Traffic.BytesLoaded;
+  All.BytesStored = Traffic.BytesStored;
+  return All;
+}
+
 } // namespace
 
 void countFunction(Function &F, const Machine &Cpu,
                    const ParameterValues &Parameters, report::Lowering &Out) {
-  BlockRuns Blocks = countBlockRuns(F, Parameters);
+  LaneRuns Lanes(F, Cpu, Parameters);
+  Out.Assumed = Lanes.Busiest.Assumed;
   for (const Instruction &I : instructions(F))
-    if (std::optional<Tag> T = tagOf(I)) {
-      report::Counts Once = countInstruction(I, Cpu);
-      Once.Macs = T->Multiplies ? elementCount(I.getType()) : 0;
+    if (std::optional<Tag> T = tagOf(I))
       (T->OnOverlap ? Out.IfOverlap : Out.Nodes[T->Node].Cost) +=
-          Once * Blocks.Runs.lookup(I.getParent());
-    }
+          countAllRuns(I, *T, Cpu, Lanes, Out);
   sumSubprograms(Out);
   Out.Expressions = findExpressions(Out);
-  Out.Assumed = std::move(Blocks.Assumed);
 
   Out.Status = "lowered";
-  Out.Cpu = F.getFnAttribute("target-cpu").getValueAsString();
+  Out.Cpu = Cpu.Subgroup
+                ? formatv("{0}-lane subgroup", Cpu.Subgroup).str()
+                : F.getFnAttribute("target-cpu").getValueAsString().str();
   Out.Triple = F.getParent()->getTargetTriple().str();
   Out.VectorBits = Cpu.VectorBits;
   Out.Registers = Cpu.Registers;
-  Out.PeakRegisters = peakRegisters(F, Cpu);
+  // A driver allocates the registers of a kernel.
+  Out.PeakRegisters = Cpu.Subgroup ? 0 : peakRegisters(F, Cpu);
   if (Out.PeakRegisters > Cpu.Registers)
     Out.Warnings.push_back(
         formatv("{0} vector registers are live at once and the CPU has {1}; "
@@ -73,7 +147,8 @@ Expected<report::Lowering> lowerAndCount(Function &F,
     return Planned.takeError();
   SourceInfo Source(F);
   Graph Counted = Planned->Expressions;
-  addSurroundings(F, Counted, Source);
+  const Machine &Cpu = Planned->Chosen.Cpu;
+  addSurroundings(F, Counted, Source, Cpu);
 
   report::Lowering Out{.Target = std::string(nameOf(Opts.Goal)),
                        .Layout = std::string(nameOf(Opts.Order))};
@@ -83,10 +158,12 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   describePlan(Counted, Planned->Chosen, Planned->Decisions, Out);
   emitLowering(F, *Planned);
   FAM.invalidate(F, PreservedAnalyses::none());
-  countFunction(F, Planned->Chosen.Cpu, Parameters, Out);
+  countFunction(F, Cpu, Parameters, Out);
+  if (Planned->Taken != Coverage::All)
+    Out.Status = Planned->Taken == Coverage::Some ? "partial" : "declined";
 
   if (uint64_t Bytes = sum_of(Planned->Chosen.SlotBytes);
-      Bytes > LargeStackBytes)
+      Bytes > LargeStackBytes && !Cpu.Subgroup)
     Out.Warnings.push_back(
         formatv("temporaries take {0} KiB of stack", Bytes / 1024));
   return Out;

@@ -1,5 +1,6 @@
 #include "analyzer/count/Describe.h"
 
+#include "analyzer/count/UnitInstructions.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/graph/Place.h"
 #include "lowering/plan/Explain.h"
@@ -24,10 +25,13 @@ report::Location convert(Place P) {
 std::string instructionName(const Instruction &I) {
   if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
     StringRef Name = Intrinsic::getBaseName(Call->getIntrinsicID());
-    for (StringRef Prefix : {"llvm.", "matrix.", "vector."})
+    for (StringRef Prefix : {"llvm.", "matrix.", "vector.", "x86."})
       Name.consume_front(Prefix);
+    Name.consume_back(".internal");
     return Name.str();
   }
+  if (std::optional<UnitInstruction> U = asUnitInstruction(I, 1))
+    return std::array{"zero", "load", "store", "mma"}[U->Does];
   if (auto *Compare = dyn_cast<CmpInst>(&I))
     return formatv("{0}.{1}", I.getOpcodeName(),
                    CmpInst::getPredicateName(Compare->getPredicate()));
@@ -99,6 +103,10 @@ void describeOperands(const Node &N, const SourceInfo &Source,
       Out.Stride = Fixed ? utostr(Fixed->getZExtValue())
                          : spellScalar(*A.Stride, Source);
     }
+  } else if (N.Kind == Op::ByHand) {
+    std::optional<UnitInstruction> U = asUnitInstruction(*N.Origin, 1);
+    if (Value *Pointer = U ? U->Pointer : getLoadStorePointerOperand(N.Origin))
+      Out.Address = spellAddress(*Pointer, Source);
   } else if (N.Kind == Op::Copy) {
     Out.Address = spellAddress(*N.Origin->getOperand(0), Source);
     if (auto *Copy = dyn_cast<MemTransferInst>(N.Origin))
@@ -150,6 +158,19 @@ report::Tiling describeTiling(const Graph &G, const Region &R) {
   Shape Tile = G.asWritten(R.productTile());
   return {Space.Rows, Space.Columns, R.Depth,
           Tile.Rows,  Tile.Columns,  R.DepthStep};
+}
+
+std::optional<report::Tiling> describeUnit(const Graph &G, const Region &R) {
+  if (!R.Blocked || !R.Blocked->Unit)
+    return std::nullopt;
+  auto [M, N, K] = R.Blocked->Unit->Instruction;
+  Shape Size = G.asWritten(G[*R.Product].Size), Tile = G.asWritten({M, N});
+  return report::Tiling{alignTo(Size.Rows, Tile.Rows),
+                        alignTo(Size.Columns, Tile.Columns),
+                        alignTo(R.Depth, K),
+                        Tile.Rows,
+                        Tile.Columns,
+                        K};
 }
 
 } // namespace
@@ -207,16 +228,21 @@ void describePlan(const Graph &G, const Plan &P, ArrayRef<Decision> Decisions,
     for (NodeId Member : Members)
       Out.Nodes[Member].Region = Out.Nodes[Member].Region.value_or(Id);
     Out.Regions.push_back({Id, std::string(nameOf(R.Goal)), std::move(Members),
-                           describeTiling(G, R), R.hasLoops()});
+                           describeTiling(G, R), R.hasLoops(),
+                           describeUnit(G, R)});
   }
   for (auto [N, Exposed] : zip(Out.Nodes, findExposedTransposes(G, P)))
     N.Exposed = Exposed;
-  std::multimap<unsigned, report::Decision> ByLine;
+  for (const UnitChoice &Unit : make_second_range(P.Units))
+    if (Unit.Narrows)
+      Out.Narrow = nameOf(Unit.Types[0]);
+  // What a unit declined comes first; it is the reason for the status.
+  std::multimap<std::pair<bool, unsigned>, report::Decision> ByLine;
   for (const Decision &D : Decisions) {
     report::Location Where =
         D.At ? locationOf(*D.At) : Out.Subprograms[0].Where;
-    ByLine.insert(
-        {Where.Line, {std::string(D.Kind), D.Taken, D.Reason, Where, D.About}});
+    ByLine.insert({{D.Taken || D.Kind != "unit", Where.Line},
+                   {std::string(D.Kind), D.Taken, D.Reason, Where, D.About}});
   }
   append_range(Out.Decisions, make_second_range(ByLine));
 }

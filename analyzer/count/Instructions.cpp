@@ -38,10 +38,11 @@ uint64_t countShuffles(const Instruction &I, const Machine &Cpu) {
   if (const Value *Scalar = splattedScalar(I))
     return isa<LoadInst>(Scalar) ? 0 : 1;
   if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
-    return countMovedRegisters(*Shuffle, Cpu);
+    return Cpu.Subgroup ? 1 : countMovedRegisters(*Shuffle, Cpu);
   if (onlyFeedsSplats(I))
     return 0;
-  return Cpu.VectorBits != 0 && elementCount(I.getOperand(0)->getType()) > 1;
+  return (Cpu.VectorBits != 0 || Cpu.Subgroup != 0) &&
+         elementCount(I.getOperand(0)->getType()) > 1;
 }
 
 Counts countBlockMove(const MemIntrinsic &Move, const Machine &Cpu) {

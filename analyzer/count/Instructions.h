@@ -7,7 +7,8 @@
 
 namespace matlens {
 
-/// Everything but `macs`, which the instruction alone does not tell.
+/// Everything but `macs`, which the instruction alone does not tell. In a
+/// kernel, the bytes are one lane's. Not for the instructions of a matrix unit.
 report::Counts countInstruction(const llvm::Instruction &I, const Machine &Cpu);
 
 } // namespace matlens

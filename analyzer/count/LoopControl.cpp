@@ -76,7 +76,8 @@ LoopControl::LoopControl(const Loop &L, const ControlValues &Values) : L(L) {
           Pending.push_back(cast<Instruction>(U));
   }
   Linear = all_of(Counters, [&](PHINode *Phi) { return hasFixedStep(*Phi); });
-  Uniform = Linear;
+  Uniform = Linear &&
+            none_of(Varying, [&](const Value *V) { return Values.weighs(*V); });
   for (const Instruction *Branch : Branches)
     examineBranch(*Branch);
 }

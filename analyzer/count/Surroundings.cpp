@@ -1,5 +1,6 @@
 #include "analyzer/count/Surroundings.h"
 
+#include "analyzer/count/UnitInstructions.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Build.h"
 #include "lowering/graph/Operations.h"
@@ -107,9 +108,13 @@ void tagOriginals(const Graph &G, NodeId First) {
       setTag(*G[Id].Origin, {Id});
 }
 
-void addSurroundings(Function &F, Graph &G, const SourceInfo &Source) {
+void addSurroundings(Function &F, Graph &G, const SourceInfo &Source,
+                     const Machine &Cpu) {
   NodeId First = G.size();
-  addDeclared(F, G, Source);
+  // In a kernel of ours, the engine has taken every vector.
+  if (!Cpu.Subgroup)
+    addDeclared(F, G, Source);
+  addHandWritten(F, G, Cpu.Subgroup);
   addCopies(F, G, Source);
   tagOriginals(G, First);
   tagScalars(G);

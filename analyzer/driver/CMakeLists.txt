@@ -1,2 +1,2 @@
-matlens_library(matlens-driver SOURCES Analyze.cpp Compile.cpp Isolate.cpp Stock.cpp Targets.cpp
+matlens_library(matlens-driver SOURCES Analyze.cpp Compile.cpp Isolate.cpp Kernels.cpp Stock.cpp Targets.cpp
   USES matlens-count matlens-input matlens-process matlens-report matlens-run)

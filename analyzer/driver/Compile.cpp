@@ -1,11 +1,17 @@
 #include "analyzer/driver/Compile.h"
 
 #include "analyzer/count/Count.h"
+#include "analyzer/count/Describe.h"
+#include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/Kernels.h"
 #include "analyzer/driver/Stock.h"
+#include "analyzer/input/Cpu.h"
 #include "analyzer/input/Ir.h"
 #include "analyzer/input/Pipeline.h"
 #include "lowering/graph/Place.h"
+#include "lowering/graph/Shapes.h"
+#include "lowering/kernel/Kernel.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
@@ -13,33 +19,89 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
+void warn(const Function &F, const report::Decision &D, const Twine &Outcome) {
+  errs() << D.Where.File << (D.Where.Line ? ":" + Twine(D.Where.Line) : "")
+         << ": warning: " << shortName(F.getName()) << ' ' << Outcome << ": "
+         << D.Reason << '\n';
+}
+
+/// Leaves the selected functions, and what they use.
+Error keepSelected(Module &M, Pipeline &Passes, ArrayRef<std::string> Globs) {
+  if (Globs.empty())
+    return Error::success();
+  auto IsWanted = [&](const GlobalValue &V) {
+    return isa<Function>(V) && !V.isDeclaration() &&
+           isSelected(V.getName(), Globs);
+  };
+  if (none_of(M, IsWanted))
+    return errorAt({M.getName().str()}, "no function matches --function");
+  for (Function &F : M)
+    if (IsWanted(F) && F.isDiscardableIfUnused())
+      F.setLinkage(F.hasLocalLinkage() ? GlobalValue::ExternalLinkage
+                                       : GlobalValue::WeakODRLinkage);
+  internalizeModule(M, [&](const GlobalValue &V) {
+    return !isa<Function>(V) || IsWanted(V);
+  });
+  Passes.removeUnused(M);
+  return Error::success();
+}
+
 Error lowerModule(Input &In, Pipeline &Passes, const Request &Asked) {
   Options Engine = Asked.engineFor(Asked.Targets[0], In.Order);
+  if (Engine.Goal == Target::Amx)
+    retargetForAmx(*In.Code);
   for (Function &F : *In.Code) {
     if (F.isDeclaration())
       continue;
-    if (Asked.Targets[0] != StockTarget) {
-      // Counting too gives the code the very tags that a report goes by.
-      if (Error Failed =
-              lowerAndCount(F, Passes.analyses(), Engine, {}).takeError())
-        return Failed;
-    } else if (Error Failed = runStockPass(F, Passes.analyses(), Engine)) {
-      return errorAt(placeOf(F), toString(std::move(Failed)));
+    if (Asked.Targets[0] == StockTarget) {
+      if (Error Failed = runStockPass(F, Passes.analyses(), Engine))
+        return errorAt(placeOf(F), toString(std::move(Failed)));
+      continue;
     }
+    // Counting too gives the code the very tags that a report goes by.
+    Expected<report::Lowering> L =
+        lowerAndCount(F, Passes.analyses(), Engine, {});
+    if (!L)
+      return L.takeError();
+    if (!L->Nodes.empty() && L->Status != "lowered" && L->Decisions[0].Node)
+      warn(F, L->Decisions[0], "has a product that stays in vector registers");
   }
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))
     if (F.isIntrinsic() && F.use_empty())
       F.eraseFromParent();
-  if (verifyModule(*In.Code, &errs()))
+  return Error::success();
+}
+
+/// Replaces the input's code by its kernels.
+Error lowerToKernels(Input &In, Pipeline &Passes, const Request &Asked) {
+  Options Engine = Asked.engineFor(Asked.Targets[0], In.Order);
+  std::unique_ptr<Module> Kernels = makeKernelModule(*In.Code, Engine.Goal);
+  for (Function *F : to_vector(make_pointer_range(*In.Code))) {
+    if (F->isDeclaration() || !isSelected(F->getName(), Asked.Functions))
+      continue;
+    if (!F->hasName())
+      F->setName("unnamed");
+    Expected<LoweredKernel> K =
+        lowerToKernel(*F, Passes.analyses(), Engine, {}, *Kernels);
+    if (!K)
+      return K.takeError();
+    if (K->Counted.isDeclined())
+      warn(*F, K->Counted.Decisions[0], "is left out");
+  }
+  if (Kernels->empty())
     return errorAt({In.Code->getName().str()},
-                   "internal error: the lowered IR is invalid");
+                   "no function becomes a kernel of target " +
+                       Asked.Targets[0]);
+  Passes.analyses().clear();
+  In.Code = std::move(Kernels);
   return Error::success();
 }
 
@@ -49,9 +111,22 @@ Expected<std::string> compileCode(const MemoryBuffer &File,
   Expected<Input> In = loadInput(File, Asked.Input, Context);
   if (!In)
     return In.takeError();
+  Target Goal = Asked.engineFor(Asked.Targets[0], In->Order).Goal;
+  bool IsDeviceCode = In->Code->getTargetTriple().isSPIRV();
+  Place Where{In->Code->getName().str()};
+  if (Kind == CodeKind::Spirv && !isSpirv(Goal) && !IsDeviceCode)
+    return errorAt(Where, "--emit spv needs --target spirv or spirv-khr");
+
   Pipeline Passes(In->Machine.get());
-  if (Error Failed = lowerModule(*In, Passes, Asked))
+  if (Error Failed = keepSelected(*In->Code, Passes, Asked.Functions))
     return Failed;
+  bool MakesKernels =
+      isSpirv(Goal) && (!IsDeviceCode || any_of(*In->Code, hasMatrixCode));
+  if (Error Failed =
+          (MakesKernels ? lowerToKernels : lowerModule)(*In, Passes, Asked))
+    return Failed;
+  if (verifyModule(*In->Code, &errs()))
+    return errorAt(Where, "internal error: the lowered IR is invalid");
 
   SmallString<0> Bytes;
   raw_svector_ostream OS(Bytes);
@@ -59,6 +134,8 @@ Expected<std::string> compileCode(const MemoryBuffer &File,
     In->Code->print(OS, nullptr);
   } else if (Kind == CodeKind::Bitcode) {
     WriteBitcodeToFile(*In->Code, OS);
+  } else if (MakesKernels || IsDeviceCode) {
+    return writeSpirv(*In->Code, MakesKernels ? Goal : Target::Spirv, Kind);
   } else {
     if (In->BorrowedDebugInfo)
       StripDebugInfo(*In->Code);

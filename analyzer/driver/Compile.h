@@ -6,13 +6,14 @@
 
 namespace matlens {
 
-enum class CodeKind { Ir, Bitcode, Assembly, Object };
+enum class CodeKind { Ir, Bitcode, Assembly, Object, Spirv };
 
 inline constexpr std::array CodeKindNames = {
     Spelling<CodeKind>{"ll", CodeKind::Ir},
     Spelling<CodeKind>{"bc", CodeKind::Bitcode},
     Spelling<CodeKind>{"asm", CodeKind::Assembly},
-    Spelling<CodeKind>{"obj", CodeKind::Object}};
+    Spelling<CodeKind>{"obj", CodeKind::Object},
+    Spelling<CodeKind>{"spv", CodeKind::Spirv}};
 
 /// The bytes of the output file, for the request's first target.
 llvm::Expected<std::string> compile(const std::string &Path,

@@ -122,7 +122,8 @@ runStockPassAndCount(Function &F, FunctionAnalysisManager &FAM,
     return G.takeError();
   SourceInfo Source(F);
   tagOriginals(*G, 0);
-  addSurroundings(F, *G, Source);
+  Machine Cpu = describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
+  addSurroundings(F, *G, Source, Cpu);
   report::Lowering Out{.Target = std::string(StockTarget),
                        .Layout = std::string(nameOf(Opts.Order))};
   if (G->Nodes.empty())
@@ -132,14 +133,13 @@ runStockPassAndCount(Function &F, FunctionAnalysisManager &FAM,
   BlockRuns Blocks = countBlockRuns(F, Parameters);
   for (auto [N, Described] : zip(G->Nodes, Out.Nodes))
     if (N.Kind == Op::Multiply)
-      Described.Cost = report::Counts{.Macs = N.Size.size()} * G->depth(N) *
-                       Blocks.Runs.lookup(N.block());
+      Described.Cost = report::Counts{.Macs = N.Size.size()} *
+                       G->depth(N).Fixed * Blocks.Runs.lookup(N.block());
 
   Tracer Trace(F, *G);
   runPass(F, FAM, Opts);
   Trace.tagNewCode(Out);
-  countFunction(F, describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts),
-                Parameters, Out);
+  countFunction(F, Cpu, Parameters, Out);
   // The tracer's locations would not pass the verifier.
   StripDebugInfo(*F.getParent());
   if (Error Invalid = checkOutput(F))

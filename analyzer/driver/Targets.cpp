@@ -2,8 +2,12 @@
 
 #include "analyzer/count/Count.h"
 #include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/Kernels.h"
 #include "analyzer/driver/Stock.h"
+#include "analyzer/input/Cpu.h"
 #include "analyzer/input/Pipeline.h"
+#include "analyzer/run/Device.h"
+#include "lowering/kernel/Kernel.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -43,7 +47,10 @@ class TargetRun {
 public:
   TargetRun(const Input &In, const Request &Asked, const std::string &Name)
       : In(In), Asked(Asked), Engine(Asked.engineFor(Name, In.Order)),
-        Lowered(CloneModule(*In.Code)), Passes(In.Machine.get()) {}
+        Lowered(CloneModule(*In.Code)), Passes(In.Machine.get()) {
+    if (Engine.Goal == Target::Amx)
+      retargetForAmx(*Lowered);
+  }
 
   Error withEngine(std::vector<report::Function> &Functions) {
     std::vector<std::pair<report::Function *, report::Lowering>> Done;
@@ -60,8 +67,39 @@ public:
         return Failed;
     for (auto &[F, L] : Done) {
       if (Asked.Verify)
-        L.Verified = verifyLowered(*F);
+        L.Verified = L.Status == "declined" ? notRun(L) : verifyLowered(*F, L);
       F->Lowerings.push_back(std::move(L));
+    }
+    return Error::success();
+  }
+
+  Error withKernels(std::vector<report::Function> &Functions) {
+    std::optional<std::string> NoDevice;
+    if (Asked.Verify && Engine.Goal == Target::SpirvKhr)
+      if (Error Missing = useDevice(Engine))
+        NoDevice = toString(std::move(Missing));
+    for (report::Function &F : Functions) {
+      std::unique_ptr<Module> Own = makeKernelModule(*Lowered, Engine.Goal);
+      Expected<LoweredKernel> K = lowerToKernel(
+          code(F), Passes.analyses(), Engine, valuesFor(F, Asked), *Own);
+      if (!K)
+        return K.takeError();
+      report::Lowering &L = K->Counted;
+      if (L.Status.empty())
+        continue;
+      if (Asked.Verify && !K->How)
+        L.Verified = notRun(L);
+      else if (Asked.Verify && NoDevice)
+        L.Verified = {.Reason = *NoDevice};
+      else if (Asked.Verify && Engine.Goal == Target::Spirv)
+        L.Verified =
+            verifyKernel(*In.Code, F.Symbol, *Own, *K->How, optionsFor(F, L));
+      else if (Asked.Verify)
+        L.Verified = verifyOnVulkan(
+            *In.Code, F.Symbol,
+            cantFail(writeSpirv(*Own, Engine.Goal, CodeKind::Spirv)), *K->How,
+            optionsFor(F, L));
+      F.Lowerings.push_back(std::move(L));
     }
     return Error::success();
   }
@@ -101,20 +139,36 @@ private:
     return Error::success();
   }
 
-  report::Verification verifyLowered(const report::Function &F) const {
+  static report::Verification notRun(const report::Lowering &L) {
+    return {.Reason = L.isDeclined() ? L.whyDeclined()
+                                     : "the function is a kernel already, so "
+                                       "there is no lowering to compare"};
+  }
+
+  VerifyOptions optionsFor(const report::Function &F,
+                           const report::Lowering &L) const {
     VerifyOptions Opts = *Asked.Verify;
+
+    Opts.MatrixUnit = hasUnit(Engine.Goal) || L.MatrixOps != 0;
+    if (Opts.MatrixUnit)
+      Opts.Narrow = Engine.Narrow;
     Opts.Order = Engine.Order;
     Opts.Contract = Engine.Contract;
     Opts.Reassoc = Engine.Reassoc;
     Opts.Parameters = valuesFor(F, Asked);
     Opts.ParameterNames = F.Parameters;
-    return verify(*In.Code, *Lowered, F.Symbol, Opts);
+    return Opts;
+  }
+
+  report::Verification verifyLowered(const report::Function &F,
+                                     const report::Lowering &L) const {
+    return verify(*In.Code, *Lowered, F.Symbol, optionsFor(F, L));
   }
 
   report::Verification verifyStock(const report::Function &F) {
     const report::Lowering &Counted = F.Lowerings.back();
     if (Counted.Status == "declined")
-      return {.Reason = Counted.Decisions[0].Reason};
+      return notRun(Counted);
     // The verifier has a time limit of its own, on top of the pass's.
     ChildLimits Limits{Asked.StockLimits.Time + Asked.Verify->TimeLimit};
     if (Asked.Verify->TimeLimit.count() == 0)
@@ -124,7 +178,7 @@ private:
           for (Function *Needed : withCallees(code(F)))
             if (Error Failed = runStockPass(*Needed, Passes.analyses(), Engine))
               return Failed;
-          return report::Lowering{.Verified = verifyLowered(F)};
+          return report::Lowering{.Verified = verifyLowered(F, Counted)};
         });
     return L ? *L->Verified
              : report::Verification{.Reason = toString(L.takeError())};
@@ -165,16 +219,61 @@ private:
   Pipeline Passes;
 };
 
+Error runTarget(const Input &In, const Request &Asked, const std::string &Name,
+                std::vector<report::Function> &Functions) {
+  TargetRun Run(In, Asked, Name);
+  if (Name == StockTarget) {
+    Run.withStock(Functions);
+    return Error::success();
+  }
+  return isSpirv(*lookUp(TargetNames, Name)) ? Run.withKernels(Functions)
+                                             : Run.withEngine(Functions);
+}
+
+/// Lowers again with `--narrow` what the unit did not take whole, and keeps the
+/// result where that made a difference.
+Error tryNarrowing(const Input &In, Request Asked, Target Unit,
+                   std::vector<report::Function> &Functions) {
+  std::vector<report::Lowering *> Unfit;
+  std::vector<report::Function> Again;
+  for (report::Function &F : Functions)
+    if (!F.Lowerings.empty() && F.Lowerings.back().Target == nameOf(Unit) &&
+        F.Lowerings.back().Status != "lowered") {
+      Unfit.push_back(&F.Lowerings.back());
+      Again.push_back({.Symbol = F.Symbol, .Parameters = F.Parameters});
+    }
+  if (Again.empty())
+    return Error::success();
+  Asked.Engine.Narrow = usualNarrowing(Unit);
+  Asked.Verify.reset();
+  if (Error Failed = runTarget(In, Asked, std::string(nameOf(Unit)), Again))
+    return Failed;
+  for (auto [L, F] : zip(Unfit, Again))
+    if (!F.Lowerings[0].Narrow.empty())
+      L->IfNarrowed = std::move(F.Lowerings);
+  return Error::success();
+}
+
 } // namespace
+
+Error useDevice(Options &Opts) {
+  Expected<VulkanDevice> Device = queryVulkanDevice();
+  if (!Device)
+    return Device.takeError();
+  Opts.DeviceShapes = std::move(Device->Shapes);
+  Opts.DeviceSubgroupSize = Device->SubgroupSize;
+  return Error::success();
+}
 
 Error addLowerings(const Input &In, const Request &Asked,
                    std::vector<report::Function> &Functions) {
   for (const std::string &Name : Asked.Targets) {
-    TargetRun Run(In, Asked, Name);
-    if (Name == StockTarget)
-      Run.withStock(Functions);
-    else if (Error Failed = Run.withEngine(Functions))
+    if (Error Failed = runTarget(In, Asked, Name, Functions))
       return Failed;
+    std::optional<Target> Goal = lookUp(TargetNames, Name);
+    if (Asked.TryNarrow && !Asked.Engine.Narrow && Goal && hasUnit(*Goal))
+      if (Error Failed = tryNarrowing(In, Asked, *Goal, Functions))
+        return Failed;
   }
   return Error::success();
 }

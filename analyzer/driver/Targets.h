@@ -7,6 +7,9 @@
 
 namespace matlens {
 
+/// Gives `spirv-khr` the shapes and the subgroup size of the Vulkan device.
+llvm::Error useDevice(Options &Opts);
+
 /// Adds one lowering a target to each of \p Functions that has matrix code.
 llvm::Error addLowerings(const Input &In, const Request &Asked,
                          std::vector<report::Function> &Functions);

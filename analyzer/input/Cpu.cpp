@@ -1,6 +1,7 @@
 #include "analyzer/input/Cpu.h"
 
 #include "lowering/graph/Place.h"
+#include "lowering/plan/Units.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -116,6 +117,13 @@ Expected<std::unique_ptr<TargetMachine>> retarget(Module &M,
   if (Foreign || M.getDataLayoutStr().empty())
     M.setDataLayout(Machine->createDataLayout());
   return Machine;
+}
+
+void retargetForAmx(Module &M) {
+  for (Function &F : M)
+    if (M.getTargetTriple().isX86_64() && !F.isDeclaration() &&
+        !x86Features(F).lookup("amx-tile"))
+      assign(F, {std::string(AmxReferenceCpu)});
 }
 
 } // namespace matlens

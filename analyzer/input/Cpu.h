@@ -19,4 +19,8 @@ llvm::Error checkCpu(const llvm::Triple &Arch, const std::string &Cpu,
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 retarget(llvm::Module &M, const InputOptions &Opts);
 
+/// Moves the functions of an x86-64 module that lack AMX to its reference CPU.
+/// All move together, since the CPU decides how vectors are passed.
+void retargetForAmx(llvm::Module &M);
+
 } // namespace matlens

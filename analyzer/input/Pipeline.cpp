@@ -8,6 +8,7 @@
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/ElimAvailExtern.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
 
 using namespace llvm;
 
@@ -46,6 +47,8 @@ Pipeline::Pipeline(TargetMachine *Machine)
 Pipeline::~Pipeline() = default;
 
 FunctionAnalysisManager &Pipeline::analyses() { return Own->Functions; }
+
+void Pipeline::removeUnused(Module &M) { GlobalDCEPass().run(M, Own->Modules); }
 
 void Pipeline::simplify(Module &M) {
   ModulePassManager Passes = Own->Builder.buildModuleSimplificationPipeline(

@@ -19,6 +19,7 @@ public:
 
   llvm::FunctionAnalysisManager &analyses();
 
+  void removeUnused(llvm::Module &M);
   /// Inlining and simplification: what comes before the plugin.
   void simplify(llvm::Module &M);
   /// What comes after it, and the back end.

@@ -74,7 +74,9 @@ bool parsePassOption(StringRef Text, Options &Opts) {
     return Parsed.has_value();
   };
   if (Key == "target")
-    return Assign(Opts.Goal, lookUp(TargetNames, Value));
+    return Assign(Opts.Goal, lookUp(TargetNames, Value)) && !isSpirv(Opts.Goal);
+  if (Key == "narrow")
+    return Assign(Opts.Narrow, lookUp(NarrowNames, Value));
   if (Key == "layout")
     return Assign(Opts.Order, lookUp(LayoutNames, Value));
   if (Key == "tile")
@@ -84,6 +86,7 @@ bool parsePassOption(StringRef Text, Options &Opts) {
            isValidVectorBits(Opts.VectorBits);
   bool *Flag = Text == "contract"        ? &Opts.Contract
                : Text == "reassoc"       ? &Opts.Reassoc
+               : Text == "allow-amx"     ? &Opts.AllowAmx
                : Text == "verify-shapes" ? &Opts.VerifyShapes
                                          : nullptr;
   if (Flag)
@@ -98,9 +101,10 @@ Error parsePassOptions(StringRef Text, Options &Opts) {
     if (!One.empty() && !parsePassOption(One, Opts))
       return createStringError(
           "invalid matlens option '" + One +
-          "'; the options are target=auto|vector|tiles, "
+          "'; the options are target=auto|vector|tiles|amx, "
           "layout=column-major|row-major, "
-          "tile=MxNxK, vector-bits=N, contract, reassoc and verify-shapes");
+          "tile=MxNxK, vector-bits=N, contract, reassoc, allow-amx, "
+          "narrow=bf16|f16 and verify-shapes");
   return Error::success();
 }
 

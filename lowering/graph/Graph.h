@@ -23,11 +23,34 @@ class Value;
 
 namespace matlens {
 
+/// A number of rows, columns or iterations.
+struct Extent {
+  /// With a Count, only a typical value to plan for.
+  unsigned Fixed;
+  /// An i64 that gives it at run time, or null.
+  llvm::Value *Count;
+  bool MayBeZero;
+
+  Extent(unsigned Fixed, llvm::Value *Count = nullptr, bool MayBeZero = false)
+      : Fixed(Fixed), Count(Count), MayBeZero(MayBeZero) {}
+  bool is(unsigned Number) const { return !Count && Fixed == Number; }
+  bool isMultipleOf(unsigned Step) const { return !Count && Fixed % Step == 0; }
+};
+
 struct Shape {
   unsigned Rows = 1, Columns = 1;
+  /// Where a size is a run-time value, which is at least 1. See Extent.
+  llvm::Value *RowCount = nullptr, *ColumnCount = nullptr;
+
+  static Shape of(Extent Rows, Extent Columns) {
+    return {Rows.Fixed, Columns.Fixed, Rows.Count, Columns.Count};
+  }
+  Extent rows() const { return {Rows, RowCount}; }
+  Extent columns() const { return {Columns, ColumnCount}; }
+  bool isDynamic() const { return RowCount || ColumnCount; }
 
   unsigned size() const { return Rows * Columns; }
-  Shape transposed() const { return {Columns, Rows}; }
+  Shape transposed() const { return of(columns(), rows()); }
   Shape flat() const { return {size(), 1}; }
   /// Transposing a single row or column moves no element.
   bool isLine() const { return Rows == 1 || Columns == 1; }
@@ -55,7 +78,9 @@ enum class Op {
   Reinterpret, ///< A bitcast that changes the number of elements.
   Input,       ///< A whole vector that comes from other code.
   Output,      ///< A whole vector that other code needs.
-  Copy,        ///< A `memcpy` or `memset` of a matrix. Only counted.
+  // These are only counted.
+  Copy,   ///< A `memcpy` or `memset` of a matrix.
+  ByHand, ///< An instruction of code that was written for a matrix unit.
 };
 
 constexpr bool isTiled(Op Kind) { return Kind <= Op::MultiplyAdd; }
@@ -108,8 +133,8 @@ struct Graph {
   }
 
   /// The K of a product.
-  unsigned depth(const Node &Product) const {
-    return operand(Product, 0).Size.Columns;
+  Extent depth(const Node &Product) const {
+    return operand(Product, 0).Size.columns();
   }
   NodeId skipReshapes(NodeId Id) const;
   std::vector<unsigned> countUses() const;

@@ -21,14 +21,6 @@ Type *vectorTypeOf(const Value &V) {
   return matrixOperands(*I).front()->getType();
 }
 
-/// The <256 x i32> values of hand-written AMX code stand for tile registers,
-/// and the back end needs them as they are.
-bool usesAmx(const Function &F) {
-  return any_of(instructions(F), [](const Instruction &I) {
-    return I.getType()->isX86_AMXTy();
-  });
-}
-
 bool isVeryWide(const Instruction &I) {
   Type *Ty = isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType();
   return canBeMatrix(Ty) &&
@@ -44,11 +36,14 @@ bool isOperation(const Value &V) {
   return I && classify(*I) && !fitsAnyShape(*I) && !onlyFeedsSplats(*I);
 }
 
-Values findSeeds(const Function &F) {
+Values findSeeds(const Function &F, bool AllVectors = false) {
   Values Seeds;
   for (const Instruction &I : instructions(F))
-    if (isMatrixIntrinsic(I) || (isVeryWide(I) && isOperation(I)))
+    if (isMatrixIntrinsic(I) ||
+        ((AllVectors || isVeryWide(I)) && isOperation(I)))
       Seeds.insert(&I);
+  // The <256 x i32> values of hand-written AMX code stand for tile registers,
+  // and the back end needs them as they are.
   if (!Seeds.empty() && usesAmx(F))
     Seeds.remove_if([](const Value *V) { return !isMatrixIntrinsic(*V); });
   return Seeds;
@@ -152,10 +147,19 @@ std::optional<Shape> operandShape(const Instruction &I, unsigned Index,
   return std::nullopt;
 }
 
+bool usesAmx(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    return I.getType()->isX86_AMXTy() ||
+           (Call &&
+            Call->getCalledFunction()->getName().starts_with("llvm.x86.tile"));
+  });
+}
+
 bool hasMatrixCode(const Function &F) { return !findSeeds(F).empty(); }
 
-ShapeMap findMatrices(const Function &F, Layout Order) {
-  Values Members = findSeeds(F);
+ShapeMap findMatrices(const Function &F, Layout Order, bool AllVectors) {
+  Values Members = findSeeds(F, AllVectors);
   addConnected(Members);
   Propagation Spread(Members);
   for (const Value *V : Members)

@@ -21,11 +21,15 @@ using ShapeMap = llvm::DenseMap<const llvm::Value *, Shape>;
 /// A vector wider than this is a matrix even without an intrinsic in sight.
 inline constexpr unsigned WidestPlainVectorBits = 4096;
 
+bool usesAmx(const llvm::Function &F);
+
 /// Whether the engine has anything to lower in \p F.
 bool hasMatrixCode(const llvm::Function &F);
 
-/// What is connected to a matrix intrinsic or to a very wide vector.
-ShapeMap findMatrices(const llvm::Function &F, Layout Order);
+/// What is connected to a matrix intrinsic or to a very wide vector. A kernel
+/// has no wide registers, so there it is \p AllVectors.
+ShapeMap findMatrices(const llvm::Function &F, Layout Order,
+                      bool AllVectors = false);
 
 /// What only debug info types as a matrix, leaving out \p Found.
 ShapeMap findDeclaredMatrices(const llvm::Function &F, Layout Order,

@@ -88,7 +88,7 @@ private:
     if (N.Kind != Op::Multiply || N.Size.isLine())
       return TurningPrice;
     auto Operations = [&](Shape S) {
-      return Price{divideCeil(S.Rows, lanes(N))} * S.Columns * G.depth(N);
+      return Price{divideCeil(S.Rows, lanes(N))} * S.Columns * G.depth(N).Fixed;
     };
     Price Plain = Operations(N.Size), Other = Operations(N.Size.transposed());
     return TurningPrice + OperationPrice * (std::max(Plain, Other) - Plain);

@@ -19,6 +19,10 @@ constexpr unsigned MaxUnrolledTileOperations = 256;
 /// A loop transposes square blocks of at most this size.
 constexpr unsigned MaxTransposeLanes = 8;
 
+/// A matrix unit takes this many rows and columns of a result, and bytes of K,
+/// at a time. Three such blocks fit a second-level cache.
+constexpr unsigned UnitBlockSide = 128, UnitBlockDepthBytes = 1024;
+
 Shape clamp(Shape Tile, Shape Space) {
   return {std::min(Tile.Rows, Space.Rows),
           std::min(Tile.Columns, Space.Columns)};
@@ -74,7 +78,8 @@ bool canFlatten(const Graph &G, const Region &R) {
       return accessOf(N).Contiguous;
     return N.Kind != Op::Transpose;
   };
-  return all_of(R.nodes(), Allows) && all_of(R.Reads, [&](const Read &Leaf) {
+  return !R.Blocked && all_of(R.nodes(), Allows) &&
+         all_of(R.Reads, [&](const Read &Leaf) {
            return G[Leaf.Leaf].Kind != Op::Load || Leaf.Flat ||
                   Allows(Leaf.Leaf);
          });
@@ -96,6 +101,30 @@ void blockLoop(const Graph &G, Region &R) {
   R.Tile = clamp(R.Tile, R.Space);
 }
 
+void blockOnUnit(const Graph &G, const Options &Opts, const UnitChoice &Unit,
+                 Region &R) {
+  const Node &Product = G[*R.Product];
+  auto [M, N, K] = Unit.Instruction;
+  Shape Group{2 * M, 2 * N};
+  if (auto Given = Opts.tileFor(Target::Amx); Given && Unit.On == Target::Amx)
+    Group = G.asWritten({Given->M, Given->N});
+  auto Cut = [](unsigned Size, unsigned Step, unsigned Limit,
+                unsigned Whole) -> unsigned {
+    return std::min(alignTo(Size, Step), alignTo(Limit, Whole));
+  };
+  unsigned Bytes =
+      temporaryElementBytes(Unit.operandType(Product.Element->getContext()));
+  R.Depth = G.depth(Product).Fixed;
+  R.DepthStep = K;
+  TileSize Block{Cut(Product.Size.Rows, M, UnitBlockSide, Group.Rows),
+                 Cut(Product.Size.Columns, N, UnitBlockSide, Group.Columns),
+                 Cut(R.Depth, K, UnitBlockDepthBytes / Bytes, K)};
+  R.Blocked = {Block, Unit, clamp(Group, {Block.M, Block.N})};
+  R.Goal = Unit.On;
+  R.Streams = true;
+  blockLoop(G, R);
+}
+
 } // namespace
 
 void chooseBlocking(const Graph &G, const Options &Opts, Plan &P) {
@@ -111,10 +140,13 @@ void chooseBlocking(const Graph &G, const Options &Opts, Plan &P) {
 
     unsigned Limit =
         R.Goal == Target::Vector ? MaxUnrolledRegisters : P.Cpu.Registers;
-    if (R.Product)
+    R.Streams = P.Cpu.Subgroup != 0;
+    if (R.Product && P.Units.contains(*R.Product))
+      blockOnUnit(G, Opts, P.Units.at(*R.Product), R);
+    else if (R.Product)
       blockProduct(G, Opts, P, R);
-    else if (!P.Unrolled[R.Root] && Root.Kind != Op::Output &&
-             countStrips(R.Space, R.Lanes) > Limit)
+    else if (R.Streams || (!P.Unrolled[R.Root] && Root.Kind != Op::Output &&
+                           countStrips(R.Space, R.Lanes) > Limit))
       blockLoop(G, R);
   }
 }

@@ -166,7 +166,7 @@ Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
   Shape Size = N.Size.Rows == 1 ? N.Size.transposed() : N.Size;
   return {Size.Rows,
           Size.Columns,
-          G.depth(N),
+          G.depth(N).Fixed,
           Cpu.lanes(N.Element),
           N.Flags.allowContract(),
           Transposes};
@@ -213,6 +213,26 @@ bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {
   if (Left.Kind == Op::Load && !accessOf(Left).Contiguous)
     Across += K.K / T.Shuffles;
   return Across < InOrder;
+}
+
+double tiledCycles(const Graph &G, NodeId Product, const Machine &Cpu) {
+  Kernel K = kernelOf(G, Product, Cpu, false);
+  return productCycles(K, bestTile(K, Cpu), Cpu.PerCycle);
+}
+
+double amxCycles(const Graph &G, NodeId Product, const UnitChoice &Unit,
+                 const Machine &Cpu) {
+  Shape Size = G[Product].Size;
+  double Down = divideCeil(Size.Rows, Unit.Instruction.M);
+  double Across = divideCeil(Size.Columns, Unit.Instruction.N);
+  double Deep = divideCeil(G.depth(G[Product]).Fixed, Unit.Instruction.K);
+  // A tile has 16 rows, each of which is packed or finished on its own.
+  Work Around{
+      .Loads = 16 * (Deep * (Down * Unit.Interleave + Across) + Down * Across),
+      .Stores = 16 * (Deep * (Down + Across) + Down * Across),
+      .Shuffles = 16 * Deep * Down * (Unit.Interleave - 1)};
+  return AmxCycles::Configure + Around.inSequence(Cpu.PerCycle) +
+         Down * Across * (Deep * AmxCycles::Multiply + AmxCycles::Store);
 }
 
 std::vector<double> estimateCycles(const Graph &G, const Plan &P) {

@@ -33,6 +33,11 @@ bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu);
 /// Whether a row times a column is best summed across lanes.
 bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu);
 
+/// The cycles of a product in vector registers, and on AMX with its packing.
+double tiledCycles(const Graph &G, NodeId Product, const Machine &Cpu);
+double amxCycles(const Graph &G, NodeId Product, const UnitChoice &Unit,
+                 const Machine &Cpu);
+
 /// The cycles of each region, with its copies, checks and spills.
 std::vector<double> estimateCycles(const Graph &G, const Plan &P);
 

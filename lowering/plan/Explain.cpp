@@ -38,6 +38,10 @@ const Value *writtenPointer(const Instruction &I) {
   return isa<StoreInst>(I) ? getLoadStorePointerOperand(&I) : nullptr;
 }
 
+bool packs(const Region &R, Role As) {
+  return R.Blocked && As != Role::Result && R.Blocked->buffer(As);
+}
+
 class Explainer {
 public:
   Explainer(const Graph &G, const Plan &P, const SourceInfo &Source,
@@ -55,7 +59,9 @@ public:
         say("fuse", false, O.At, "not fused: " + describe(O));
     }
     for (const Region &R : P.Regions) {
-      if (R.Product)
+      if (R.Blocked)
+        explainUnit(R);
+      else if (R.Product)
         explainProduct(R);
       if (R.Protection != Guard::None)
         explainGuard(R);
@@ -122,11 +128,19 @@ private:
   std::string describeFusion(const Region &R) const {
     Names Loaded;
     for (const Read &Leaf : reverse(R.Reads))
-      if (P.Homes[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf))
+      if (P.Homes[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf) &&
+          !packs(R, Leaf.As))
         Loaded.insert(quote(Leaf.Leaf));
     std::vector<std::string> Parts;
     if (!Loaded.empty())
       Parts.push_back("reads " + listed(Loaded.getArrayRef()) + " in place");
+    if (packs(R, Role::Left) && packs(R, Role::Right))
+      Parts.emplace_back("packs both operands");
+    else if (packs(R, Role::Left) || packs(R, Role::Right))
+      Parts.emplace_back(packs(R, Role::Left) ==
+                                 (G.Order == Layout::ColumnMajor)
+                             ? "packs its left operand"
+                             : "packs its right operand");
     std::vector<NodeId> Nodes = R.nodes();
     auto Mention = [&](StringRef What, auto Matches) {
       if (size_t N = count_if(Nodes, [&](NodeId Id) { return Matches(G[Id]); }))
@@ -142,6 +156,28 @@ private:
       Parts.emplace_back(P.Homes[R.Root].Slot ? "stores to a temporary"
                                               : "stays in registers");
     return listed(Parts);
+  }
+
+  void explainUnit(const Region &R) {
+    const UnitChoice &Unit = *R.Blocked->Unit;
+    auto [M, N, K] = Unit.Instruction;
+    auto [Left, Right] = Unit.Types;
+    if (G.Order == Layout::RowMajor)
+      std::swap(Left, Right);
+    say("unit", true, *R.Product,
+        formatv("{0} takes {1} times {2} in {3}x{4} tiles{5}",
+                unitName(Unit.On), nameOf(Left), nameOf(Right), G.spell({M, N}),
+                K,
+                Unit.isInteger() ? ""
+                                 : ", and sums in float, in its own order and "
+                                   "with its own rules for denormals"));
+    if (Unit.Narrows)
+      say("narrow", true, *R.Product,
+          formatv("the operands are narrowed to {0}, which loses precision",
+                  nameOf(Left)));
+    say(Hindered.contains(*R.Product) ? "tile" : "fuse", true, *R.Product,
+        formatv("{0} sums at a time: the product {1}", G.spell(R.productTile()),
+                describeFusion(R)));
   }
 
   void explainProduct(const Region &R) {

@@ -2,8 +2,10 @@
 
 #include "lowering/graph/Operations.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
 
@@ -53,16 +55,47 @@ unsigned Machine::lanes(const Type *Element) const {
 }
 
 unsigned Machine::registersFor(const Type *Ty) const {
-  if (!isa<FixedVectorType>(Ty))
+  if (!isa<FixedVectorType>(Ty) || Subgroup)
     return 1;
   if (VectorBits == 0)
     return elementCount(Ty);
   return divideCeil(Ty->getPrimitiveSizeInBits().getFixedValue(), VectorBits);
 }
 
+StringMap<bool> x86Features(const Function &F) {
+  StringMap<bool> Features;
+  if (!F.getParent()->getTargetTriple().isX86_64())
+    return Features;
+  SmallVector<StringRef> Implied;
+  StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
+  if (X86::parseArchX86(Cpu) != X86::CK_None)
+    X86::getFeaturesForCPU(Cpu, Implied);
+  for (StringRef Name : Implied)
+    Features[Name] = true;
+  for (StringRef Flag :
+       split(F.getFnAttribute("target-features").getValueAsString(), ','))
+    Features[Flag.substr(1)] = Flag.starts_with('+');
+  return Features;
+}
+
+unsigned subgroupSize(const Options &Opts) {
+  if (Opts.SubgroupSize)
+    return Opts.SubgroupSize;
+  return Opts.Goal == Target::SpirvKhr ? Opts.DeviceSubgroupSize : 16;
+}
+
 Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
                         const Options &Opts) {
+
   const Triple &Arch = F.getParent()->getTargetTriple();
+  if (const MDNode *Required = F.getMetadata("intel_reqd_sub_group_size"))
+    if (auto *Lanes =
+            mdconst::dyn_extract<ConstantInt>(Required->getOperand(0)))
+      return {.PerCycle = Other,
+              .Subgroup =
+                  unsigned(std::max<uint64_t>(Lanes->getLimitedValue(128), 1))};
+  if (isSpirv(Opts.Goal) || Arch.isSPIROrSPIRV())
+    return {.PerCycle = Other, .Subgroup = subgroupSize(Opts)};
   unsigned OwnBits = registerBits(Arch, TTI);
   unsigned Class = TTI.getRegisterClassForType(
       OwnBits != 0, Type::getFloatTy(F.getContext()));
@@ -70,7 +103,8 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
           .Registers = std::max(8U, TTI.getNumberOfRegisters(Class)),
           .PerCycle = Arch.isX86()       ? X86
                       : Arch.isAArch64() ? AArch64
-                                         : Other};
+                                         : Other,
+          .Features = x86Features(F)};
 }
 
 unsigned countStrips(Shape Size, unsigned Lanes) {

@@ -1,8 +1,10 @@
-// What the planner knows about a CPU.
+// What the planner knows about a CPU, or about the subgroup of a kernel.
 
 #pragma once
 
 #include "lowering/graph/Graph.h"
+
+#include "llvm/ADT/StringMap.h"
 
 namespace llvm {
 class Function;
@@ -28,6 +30,12 @@ struct Machine {
   unsigned VectorBits = 0;
   unsigned Registers = 0;
   Throughput PerCycle;
+  /// The lanes that run a kernel; 0 on a CPU.
+  unsigned Subgroup = 0;
+  /// Of an x86 CPU.
+  llvm::StringMap<bool> Features;
+
+  bool has(llvm::StringRef Feature) const { return Features.lookup(Feature); }
 
   unsigned lanes(const llvm::Type *Element) const;
   /// The registers that a value of this type fills.
@@ -37,6 +45,12 @@ struct Machine {
 Machine describeMachine(const llvm::Function &F,
                         const llvm::TargetTransformInfo &TTI,
                         const Options &Opts);
+
+/// The lanes of a SPIR-V target.
+unsigned subgroupSize(const Options &Opts);
+
+/// The features of an x86-64 function; none on any other architecture.
+llvm::StringMap<bool> x86Features(const llvm::Function &F);
 
 /// How many registers of \p Lanes hold a matrix: each column starts a new one,
 /// but a single row lies along them.

@@ -15,7 +15,16 @@ std::vector<NodeId> Region::nodes() const {
   return All;
 }
 
+NodeId Region::unwidened(const Graph &G, Role As) const {
+  NodeId Id = G[*Product].Operands[As == Role::Right];
+  while (G[Id].isWidening() && fuses(Id, As))
+    Id = G[Id].Operands[0];
+  return Id;
+}
+
 bool Plan::isStatic(const Graph &G, const Region &Reader, const Read &R) const {
+  if (Reader.Streams)
+    return false;
   const Node &Root = G[Reader.Root];
   if (Root.Kind == Op::Extract)
     return isa<ConstantInt>(Root.Origin->getOperand(1));

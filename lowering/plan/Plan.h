@@ -15,7 +15,7 @@
 
 #pragma once
 
-#include "lowering/plan/Machine.h"
+#include "lowering/plan/Units.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -44,6 +44,26 @@ struct Hazard {
 /// and then copies.
 enum class Guard { None, DetourOnOverlap, AlwaysDetour };
 
+/// How a product goes through memory block by block; see targets/Blocked.cpp.
+struct Blocks {
+  /// Padded to whole instructions.
+  TileSize Size;
+  std::optional<UnitChoice> Unit;
+  /// The sums that are in the unit's registers together.
+  Shape Group;
+  /// By role: the slot of the sums or of a packed operand, unless in place.
+  std::array<std::optional<unsigned>, 3> Buffers;
+
+  std::optional<unsigned> &buffer(Role For) { return Buffers[unsigned(For)]; }
+  std::optional<unsigned> buffer(Role For) const {
+    return Buffers[unsigned(For)];
+  }
+  Shape bufferShape(Role For) const {
+    return {For == Role::Right ? Size.K : Size.M,
+            For == Role::Left ? Size.K : Size.N};
+  }
+};
+
 struct Region {
   NodeId Root;
   Target Goal = Target::Vector;
@@ -62,6 +82,10 @@ struct Region {
   unsigned Lanes = 1;
   /// The product's K, and how much of it one loop iteration takes.
   unsigned Depth = 0, DepthStep = 0;
+  /// If so, Tile is only for the work that follows the product.
+  std::optional<Blocks> Blocked;
+  /// Goes from memory to memory in loops, however small it is.
+  bool Streams = false;
 
   llvm::SmallVector<Hazard, 2> Hazards;
   Guard Protection = Guard::None;
@@ -70,10 +94,15 @@ struct Region {
   bool fuses(NodeId Id, Role As) const { return Fused.contains({Id, As}); }
   /// The root and the fused nodes, each once, in program order.
   std::vector<NodeId> nodes() const;
-  Shape productTile() const { return ProductTurned ? Tile.transposed() : Tile; }
-  bool isOneTile() const { return Tile == Space; }
+  /// An operand of the product, before the widenings that were fused.
+  NodeId unwidened(const Graph &G, Role As) const;
+  Shape productTile() const {
+    return Blocked ? Blocked->Group : ProductTurned ? Tile.transposed() : Tile;
+  }
+  bool isOneTile() const { return !Streams && Tile == Space; }
   bool hasTileLoops() const {
-    return Space.Rows / Tile.Rows > 1 || Space.Columns / Tile.Columns > 1;
+    return Streams || Space.Rows / Tile.Rows > 1 ||
+           Space.Columns / Tile.Columns > 1;
   }
   /// The first DepthStep products and the ragged rest come before the loop.
   unsigned depthTrips() const { return Product ? Depth / DepthStep - 1 : 0; }
@@ -105,8 +134,10 @@ struct Obstacle {
 
 struct Plan {
   Machine Cpu;
-  /// By node: Vector or Tiles.
+  /// By node: anything but Auto.
   std::vector<Target> Targets;
+  /// By product: how it runs on a matrix unit.
+  UnitChoices Units;
   /// By node: computed whole, in registers, exactly where it stands.
   std::vector<bool> Unrolled;
   /// By node: how many elements share a register.

@@ -40,20 +40,25 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
       !all_of(N.Operands, IsSmall))
     return false;
   if (N.Kind == Op::Multiply)
-    return uint64_t{P.strips(G, Id)} * G.depth(N) <= MaxUnrolledMultiplies;
+    return uint64_t{P.strips(G, Id)} * G.depth(N).Fixed <=
+           MaxUnrolledMultiplies;
   // A product that loops stores its columns as it goes.
   return N.Kind != Op::Store || P.Unrolled[N.Operands[0]];
 }
 
 Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
-             const MemorySafety &Memory, std::vector<Target> Targets) {
-  Plan P{
-      .Cpu = Cpu, .Targets = std::move(Targets), .Lanes = chooseLanes(G, Cpu)};
+             const MemorySafety &Memory, std::vector<Target> Targets,
+             UnitChoices Units = {}) {
+  Plan P{.Cpu = Cpu,
+         .Targets = std::move(Targets),
+         .Units = std::move(Units),
+         .Lanes = chooseLanes(G, Cpu)};
   for (NodeId Id : seq(G.size()))
     P.Unrolled.push_back(isUnrolled(G, P, Id));
   formRegions(G, Opts, Memory, P);
   chooseBlocking(G, Opts, P);
   chooseHomes(G, Memory, P);
+  chooseBuffers(G, P);
   shareSlots(G, P);
   return P;
 }
@@ -76,6 +81,7 @@ IntEqClasses groupExpressions(const Graph &G) {
 std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
                                   const Machine &Cpu,
                                   const MemorySafety &Memory,
+                                  const UnitChoices &Units,
                                   std::vector<Decision> &Decisions) {
   IntEqClasses Groups = groupExpressions(G);
   auto CyclesUnder = [&](Target Goal) {
@@ -90,6 +96,11 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
 
   std::vector<Target> Targets(G.size());
   std::vector<bool> Explained(Groups.getNumClasses());
+  // What surrounds a matrix unit streams through memory.
+  for (NodeId Product : make_first_range(Units)) {
+    Explained[Groups[Product]] = true;
+    Tiles[Groups[Product]] = 0;
+  }
   for (NodeId Id : reverse(seq(G.size()))) {
     unsigned Group = Groups[Id];
     Targets[Id] = Tiles[Group] < Vector[Group] ? Target::Tiles : Target::Vector;
@@ -109,11 +120,14 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
 } // namespace
 
 Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
-              const MemorySafety &Memory, std::vector<Decision> &Decisions) {
-  return planFor(G, Opts, Cpu, Memory,
-                 Opts.Goal == Target::Auto
-                     ? chooseTargets(G, Opts, Cpu, Memory, Decisions)
-                     : std::vector(G.size(), Opts.Goal));
+              const MemorySafety &Memory, UnitChoices Units,
+              std::vector<Decision> &Decisions) {
+  std::vector<Target> Targets =
+      Opts.Goal == Target::Auto
+          ? chooseTargets(G, Opts, Cpu, Memory, Units, Decisions)
+          : std::vector(G.size(),
+                        Opts.Goal == Target::Amx ? Target::Tiles : Opts.Goal);
+  return planFor(G, Opts, Cpu, Memory, std::move(Targets), std::move(Units));
 }
 
 } // namespace matlens

@@ -7,7 +7,13 @@
 
 namespace matlens {
 
+/// Offers each product to the unit that the options name or allow, and records
+/// what it says.
+UnitChoices chooseUnits(const Graph &G, const Options &Opts, const Machine &Cpu,
+                        std::vector<Decision> &Decisions);
+
 Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
-              const MemorySafety &Memory, std::vector<Decision> &Decisions);
+              const MemorySafety &Memory, UnitChoices Units,
+              std::vector<Decision> &Decisions);
 
 } // namespace matlens

@@ -98,6 +98,10 @@ private:
     if (D.As == Role::Result) {
       if (N.Kind == Op::Multiply && Reader.Product)
         return false;
+    } else if (P.Units.contains(*Reader.Product)) {
+      // Packing computes each element once, so anything but a product may join.
+      if (N.Kind == Op::Multiply)
+        return false;
     } else if (N.Kind == Op::Transpose) {
       if (Opts.Goal == Target::Auto && !Opts.tileFor(Target::Tiles) &&
           isCheaperPacked(G, *Reader.Product, P.Cpu)) {

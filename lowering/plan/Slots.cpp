@@ -49,13 +49,7 @@ void shareSlots(const Graph &G, Plan &P) {
       if (P.Homes[Leaf.Leaf].Slot && LastReader[Leaf.Leaf] == R.Root)
         Dying.insert(Leaf.Leaf);
 
-    auto Take = [&](uint64_t Bytes) -> unsigned {
-      for (NodeId Leaf : Dying)
-        if (unsigned Slot = *P.Homes[Leaf].Slot;
-            P.SlotBytes[Slot] == Bytes && canOverwrite(G, R, Leaf)) {
-          Dying.remove(Leaf);
-          return Slot;
-        }
+    auto TakeFree = [&](uint64_t Bytes) -> unsigned {
       // The phis of a block are all written before any of them is read.
       SmallVector<unsigned> &Spare = Free[{Block, Bytes}];
       if (!Spare.empty() && G[R.Root].Kind != Op::Phi)
@@ -63,14 +57,29 @@ void shareSlots(const Graph &G, Plan &P) {
       P.SlotBytes.push_back(Bytes);
       return P.SlotBytes.size() - 1;
     };
+    auto Take = [&](uint64_t Bytes) {
+      for (NodeId Leaf : Dying)
+        if (unsigned Slot = *P.Homes[Leaf].Slot;
+            P.SlotBytes[Slot] == Bytes && canOverwrite(G, R, Leaf)) {
+          Dying.remove(Leaf);
+          return Slot;
+        }
+      return TakeFree(Bytes);
+    };
     auto Release = [&](unsigned Slot) {
       Free[{Block, P.SlotBytes[Slot]}].push_back(Slot);
     };
 
     if (std::optional<unsigned> &Slot = P.Homes[R.Root].Slot)
       Slot = Take(Needs[*Slot]);
+    SmallVector<unsigned> Own;
     if (R.DetourSlot)
-      Release(*(R.DetourSlot = Take(Needs[*R.DetourSlot])));
+      R.DetourSlot = Own.emplace_back(Take(Needs[*R.DetourSlot]));
+    if (R.Blocked)
+      for (std::optional<unsigned> &Buffer : R.Blocked->Buffers)
+        if (Buffer)
+          Buffer = Own.emplace_back(TakeFree(Needs[*Buffer]));
+    for_each(Own, Release);
     for (NodeId Leaf : Dying)
       Release(*P.Homes[Leaf].Slot);
   }

@@ -19,6 +19,9 @@ void chooseBlocking(const Graph &G, const Options &Opts, Plan &P);
 /// that needs a temporary gets one of its own.
 void chooseHomes(const Graph &G, const MemorySafety &Memory, Plan &P);
 
+/// Gives each blocked product the buffers that it needs.
+void chooseBuffers(const Graph &G, Plan &P);
+
 /// Lets values share a temporary where their lives do not meet.
 void shareSlots(const Graph &G, Plan &P);
 

@@ -37,7 +37,8 @@ using Values = llvm::SmallVector<llvm::Value *>;
 class Builder
     : public llvm::IRBuilder<llvm::NoFolder, llvm::IRBuilderCallbackInserter> {
 public:
-  Builder(llvm::Function &F, const Graph &G);
+  /// In a kernel, \p Subgroup lanes run the code together; on a CPU it is 0.
+  Builder(llvm::Function &F, const Graph &G, unsigned Subgroup);
 
   /// For its lifetime, new code belongs to a node and has its location.
   class [[nodiscard]] Scope {
@@ -58,23 +59,60 @@ public:
   llvm::IRBuilder<> untagged();
   void moveTo(llvm::Instruction *Before);
 
+  /// Tells the counter how many multiply-adds a padded product needs.
+  void noteMacs(Shape Size, Extent Depth);
+
+  // Arithmetic on indices and sizes. It emits code only for run-time values.
+  llvm::Value *valueOf(Extent Size);
+  Index add(Index A, Index B);
+  Index times(Index At, unsigned Factor);
+  /// The quotient and the remainder.
+  std::pair<Index, Index> divide(Index At, unsigned Divisor);
+  Extent times(Extent Size, unsigned Factor);
+  Extent divideUp(Extent Size, unsigned Divisor);
+  Extent roundUp(Extent Size, unsigned Multiple);
+  /// Where the last \p Step of \p Size starts, which is a multiple of it.
+  Index last(Extent Size, unsigned Step);
+  /// \p Inner counts from the corner of \p Outer.
+  Window within(const Window &Outer, const Window &Inner);
+
   /// Runs \p Body for the indices 0, Step, ... of \p Trips iterations, passing
   /// each one's results to the next. Fewer than two make no loop.
-  Values repeat(uint64_t Trips, uint64_t Step, Values Carried,
+  Values repeat(Extent Trips, uint64_t Step, Values Carried,
                 llvm::function_ref<Values(Index, Values)> Body);
 
-  /// Covers \p Space with tiles. Ragged edges get smaller ones of their own.
+  /// Cuts \p Size into blocks of \p Step. The last may be shorter.
+  void forEachBlock(Extent Size, unsigned Step,
+                    llvm::function_ref<void(Index, Extent)> Body);
+
+  /// Covers \p Space, which \p Unit divides, with windows of constant size.
+  /// Ragged edges get smaller ones of their own.
+  void forEachGroup(Shape Space, Shape Group, Shape Unit,
+                    llvm::function_ref<void(const Window &)> Body);
+
+  /// The same for tiles that do not depend on each other. In a kernel each is
+  /// one element, the lanes share them out, and a barrier follows.
   void forEachTile(Shape Space, Shape Tile,
                    llvm::function_ref<void(const Window &)> Body);
 
   /// The branch carries the current tag.
   void when(llvm::Value *Condition, llvm::function_ref<void()> Body);
 
+  Index lane();
+  /// Nothing on a CPU.
+  void barrier();
+
 private:
   /// Ends a block at the insertion point, and returns its new branch.
   llvm::BranchInst *split();
+  void forEachPiece(Extent Size, unsigned Step, unsigned Unit,
+                    llvm::function_ref<void(Index, unsigned)> Body);
+  void spreadOverLanes(Shape Space,
+                       llvm::function_ref<void(const Window &)> Body);
 
   const Graph &G;
+  unsigned Subgroup;
+  llvm::Value *Lane = nullptr;
   Tag Current;
 };
 

@@ -1,5 +1,6 @@
 #include "lowering/targets/Emit.h"
 
+#include "lowering/kernel/Lanes.h"
 #include "lowering/targets/Regions.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -24,12 +25,13 @@ void removeOriginals(const Emitter &E) {
     I->eraseFromParent();
 }
 
-/// The original splats, and lanes that a transpose or a broadcast made and
-/// nothing came to need.
+/// The original splats, lanes that a transpose or a broadcast made and nothing
+/// came to need, and widenings that packing undid.
 void removeUnusedShuffles(Function &F) {
   SmallSetVector<Instruction *, 16> Unused;
   auto Consider = [&](Value *V) {
-    if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(V) &&
+    if ((isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(V) ||
+         (isa<CastInst>(V) && tagOf(*cast<Instruction>(V)))) &&
         V->use_empty())
       Unused.insert(cast<Instruction>(V));
   };
@@ -46,9 +48,12 @@ void removeUnusedShuffles(Function &F) {
 } // namespace
 
 void emitPlan(Function &F, const Graph &G, const Plan &P) {
-  if (G.Nodes.empty())
+  if (P.Regions.empty())
     return;
   Emitter E(F, G, P);
+  std::vector<Instruction *> Unshared;
+  if (P.Cpu.Subgroup)
+    Unshared = findScalarAccesses(F, G);
   for (const Region &R : P.Regions) {
     const Node &Root = G[R.Root];
     Builder::Scope Own = E.B.forNode(R.Root);
@@ -63,6 +68,8 @@ void emitPlan(Function &F, const Graph &G, const Plan &P) {
   finishPhis(E);
   removeOriginals(E);
   removeUnusedShuffles(F);
+  if (P.Cpu.Subgroup)
+    finishKernel(F, E.B, Unshared);
 }
 
 } // namespace matlens

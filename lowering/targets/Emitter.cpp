@@ -24,14 +24,16 @@ GlobalVariable *makeTable(Module &M, Constant *Elements) {
 }
 
 Emitter::Emitter(Function &F, const Graph &G, const Plan &P)
-    : G(G), P(P), B(F, G), Registers(G.size()), F(F) {
+    : G(G), P(P), B(F, G, P.Cpu.Subgroup), Registers(G.size()), F(F) {
   for (uint64_t Bytes : P.SlotBytes)
     Slots.push_back(allocate(Bytes));
 }
 
 AllocaInst *Emitter::allocate(uint64_t Bytes) {
-  Align Alignment(
-      std::clamp<uint64_t>(bit_floor(P.Cpu.VectorBits / 8), 8, MaxAlignment));
+  Align Alignment(P.Units.empty()
+                      ? std::clamp<uint64_t>(bit_floor(P.Cpu.VectorBits / 8), 8,
+                                             MaxAlignment)
+                      : MaxAlignment);
   return new AllocaInst(ArrayType::get(B.getInt8Ty(), Bytes),
                         F.getDataLayout().getAllocaAddrSpace(), nullptr,
                         Alignment, "matrix.tmp", F.getEntryBlock().begin());

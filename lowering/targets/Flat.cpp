@@ -26,6 +26,7 @@ public:
     NodeId From = N.Operands[0];
     E.Replacements.emplace_back(
         N.Origin, element(From, clampedIndex(N.Origin->getOperand(1), From)));
+    B.barrier();
   }
 
   void insert() {
@@ -36,7 +37,9 @@ public:
       View Own = E.memoryOf(R.Root, N.Size.flat());
       if (E.P.Homes[E.G.skipReshapes(Into)].Slot != E.P.Homes[R.Root].Slot)
         emitCopy(E, R, Own, Into);
-      Own.store(B, {.Row = At}, Scalar);
+      // In a kernel, one lane does it.
+      B.forEachTile({1, 1}, {1, 1},
+                    [&](const Window &) { Own.store(B, {.Row = At}, Scalar); });
       return;
     }
     Values Strips = stripsOf(Into);
@@ -73,6 +76,7 @@ public:
                        })[0];
     }
     E.Replacements.emplace_back(Call, Total);
+    B.barrier();
   }
 
   void shuffle() {

@@ -51,7 +51,7 @@ private:
   }
 
   void addOuterProducts(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
-    auto [Rows, Columns] = W.Size;
+    unsigned Rows = W.Size.Rows, Columns = W.Size.Columns;
     SmallVector<Strip> Down = cutIntoStrips({Rows, 1}, Lanes);
     Sums.resize(Down.size() * Columns);
     // Unrolled code has no tile that is known to fit the registers, so it

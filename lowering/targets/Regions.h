@@ -9,6 +9,11 @@ namespace matlens {
 /// Loads, stores, products, transposes and elementwise operations.
 void emitTiled(Emitter &E, const Region &R);
 
+/// A region whose product goes block by block. \p To takes its result.
+void emitBlocked(Emitter &E, const Region &R, const View &To);
+
+void emitFill(Emitter &E, const View &To, Shape Size, llvm::Value *Element);
+
 /// Copies a matrix in a loop; \p Source gives the strips of each window.
 void emitCopy(Emitter &E, const View &To, Shape Size, unsigned Lanes,
               llvm::function_ref<Values(const Window &)> Source);

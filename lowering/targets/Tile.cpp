@@ -52,6 +52,21 @@ Values Tile::result() {
   return strips(R.Root);
 }
 
+Values Tile::resultFrom(const View &Sums) {
+  Tile &Own = R.ProductTurned ? mirror() : *this;
+  {
+    Builder::Scope Charged = E.B.forNode(*R.Product);
+    Own.Blocks[*R.Product] = RegisterMatrix(
+        map_to_vector(cutIntoStrips(Own.W.Size, Lanes), [&](Strip S) {
+          Value *Wide = Sums.load(E.B, Own.W.Size, S);
+          Type *Ty = stripType(E.G[*R.Product].Element, S.Lanes);
+          return Ty->isIntOrIntVectorTy() ? E.B.CreateSExtOrTrunc(Wide, Ty)
+                                          : E.B.CreateFPTrunc(Wide, Ty);
+        }));
+  }
+  return strips(R.Root);
+}
+
 RegisterMatrix Tile::turned(NodeId Id) {
   const Node &N = E.G[Id];
   if (N.Kind == Op::Transpose && computes(Id))

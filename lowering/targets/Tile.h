@@ -20,6 +20,8 @@ public:
   Values strips(NodeId Id);
   /// The strips of the region's root.
   Values result();
+  /// The same, where the product lies in memory with its corner at \p Sums.
+  Values resultFrom(const View &Sums);
   /// The strips of the window's transpose.
   RegisterMatrix turned(NodeId Id);
 

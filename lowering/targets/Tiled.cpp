@@ -12,6 +12,8 @@ constexpr unsigned StripsPerCopyIteration = 4;
 
 /// Each tile is computed whole before any of it is stored.
 void fill(Emitter &E, const Region &R, const View &To) {
+  if (R.Blocked)
+    return emitBlocked(E, R, To);
   bool Flat = R.Space != E.G[R.Root].Size;
   E.B.forEachTile(R.Space, R.Tile, [&](const Window &W) {
     To.store(E.B, W, Tile(E, R, Role::Result, W, R.Lanes, Flat).result());
@@ -87,6 +89,15 @@ void emitCopy(Emitter &E, const View &To, Shape Size, unsigned Lanes,
   Shape Piece{std::min(Size.Rows, StripsPerCopyIteration * Lanes), 1};
   E.B.forEachTile(Size, Piece,
                   [&](const Window &W) { To.store(E.B, W, Source(W)); });
+}
+
+void emitFill(Emitter &E, const View &To, Shape Size, Value *Element) {
+  unsigned Lanes = E.P.Cpu.lanes(To.Element);
+  emitCopy(E, To, Size, Lanes, [&](const Window &W) -> Values {
+    return map_to_vector(cutIntoStrips(W.Size, Lanes), [&](Strip S) {
+      return broadcast(E.B, Element, S.Lanes);
+    });
+  });
 }
 
 void emitCopy(Emitter &E, const View &To, const View &From, Shape Size) {

@@ -1,0 +1,111 @@
+#include "analyzer/driver/Kernels.h"
+
+#include "analyzer/count/Count.h"
+#include "analyzer/count/Describe.h"
+#include "lowering/graph/Place.h"
+#include "lowering/graph/Shapes.h"
+#include "lowering/kernel/Kernel.h"
+#include "lowering/spirv/Vulkan.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+report::Launch describeLaunch(const Launch &How, Target Goal) {
+  constexpr std::array Roles = {"pointer", "scalar", "value",
+                                "result",  "global", "scratch"};
+  bool IsIntel = Goal == Target::Spirv;
+  report::Launch Out{
+      How.Entry,
+      IsIntel ? "opencl" : "vulkan",
+      How.SubgroupSize,
+      {std::string(IsIntel ? IntelMmaExtension : CooperativeMatrixExtension)}};
+  for (const KernelArgument &A : How.Arguments)
+    Out.Arguments.push_back({Roles[A.Is], A.Name, A.Type, A.Bytes,
+                             toHex(A.Contents, /*LowerCase=*/true)});
+  return Out;
+}
+
+/// No code, and so no counts: only the reasons stay.
+LoweredKernel declined(report::Lowering Tried) {
+  for (report::Decision &D : Tried.Decisions)
+    D.Node.reset();
+  return {{.Target = Tried.Target,
+           .Cpu = Tried.Cpu,
+           .Triple = Tried.Triple,
+           .Layout = Tried.Layout,
+           .Status = "declined",
+           .Decisions = std::move(Tried.Decisions)}};
+}
+
+} // namespace
+
+Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
+                                      const Options &Opts,
+                                      const ParameterValues &Parameters,
+                                      Module &Into) {
+  bool HasWork = hasMatrixCode(F);
+  Kernel K = HasWork ? makeKernel(F) : Kernel{&F};
+  scope_exit Discard([&] {
+    if (HasWork) {
+      FAM.clear(*K.Code, "");
+      K.Code->eraseFromParent();
+    }
+  });
+  Expected<report::Lowering> L = lowerAndCount(*K.Code, FAM, Opts, Parameters);
+  if (!L)
+    return L.takeError();
+  L->Triple = Into.getTargetTriple().str();
+  if (L->Status == "declined")
+    return declined(std::move(*L));
+  if (!HasWork)
+    return LoweredKernel{std::move(*L)};
+  if (std::optional<Obstruction> Found = findObstruction(*K.Code, Opts.Goal)) {
+    L->Decisions = {{"unit", false, Found->Reason,
+                     Found->At ? locationOf(*Found->At) : locationOf(F)}};
+    return declined(std::move(*L));
+  }
+  L->Subprograms[0].Name = shortName(F.getName());
+  K.How.SubgroupSize = subgroupSize(Opts);
+  exportKernel(K, Into);
+  L->Kernel = describeLaunch(K.How, Opts.Goal);
+  return LoweredKernel{std::move(*L), std::move(K.How)};
+}
+
+Expected<std::string> writeSpirv(Module &Kernels, Target Goal, CodeKind Kind) {
+  if (Goal == Target::SpirvKhr)
+    return writeVulkanModule(Kernels, Kind == CodeKind::Assembly);
+
+  std::string Problem;
+  const llvm::Target *BackEnd =
+      TargetRegistry::lookupTarget(Kernels.getTargetTriple(), Problem);
+  if (!BackEnd)
+    return errorAt({Kernels.getName().str()},
+                   "this LLVM has no SPIR-V back end");
+  // The back end takes its extensions from nowhere else.
+  cl::getRegisteredOptions()["spirv-ext"]->addOccurrence(
+      0, "spirv-ext", "+" + std::string(IntelMmaExtension));
+  std::unique_ptr<TargetMachine> Machine(BackEnd->createTargetMachine(
+      Kernels.getTargetTriple(), "", "", {}, std::nullopt, std::nullopt,
+      CodeGenOptLevel::None));
+  SmallString<0> Bytes;
+  raw_svector_ostream OS(Bytes);
+  legacy::PassManager Passes;
+  Machine->addPassesToEmitFile(Passes, OS, nullptr,
+                               Kind == CodeKind::Assembly
+                                   ? CodeGenFileType::AssemblyFile
+                                   : CodeGenFileType::ObjectFile);
+  Passes.run(Kernels);
+  return std::string(Bytes);
+}
+
+} // namespace matlens

@@ -1,0 +1,81 @@
+// Neither OpenCL nor Vulkan has bfloat without a further extension. It is the
+// upper half of a float, so a shift widens it and an add rounds to it. One
+// operation in float, rounded, gives what that operation gives in bfloat.
+
+#include "lowering/kernel/Lanes.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+bool isBfloat(const Value *V) { return V->getType()->isBFloatTy(); }
+
+Value *widen(IRBuilderBase &B, Value *V) {
+  Value *Bits =
+      B.CreateZExt(B.CreateBitCast(V, B.getInt16Ty()), B.getInt32Ty());
+  return B.CreateBitCast(B.CreateShl(Bits, 16), B.getFloatTy());
+}
+
+/// To nearest, and from a tie to even. A NaN stays one.
+Value *round(IRBuilderBase &B, Value *V) {
+  Value *Bits = B.CreateBitCast(V, B.getInt32Ty());
+  Value *Half =
+      B.CreateAdd(B.CreateAnd(B.CreateLShr(Bits, 16), 1), B.getInt32(0x7FFF));
+  Value *Upper = B.CreateLShr(B.CreateAdd(Bits, Half), 16);
+  Value *IsNumber = B.CreateFCmpORD(V, V);
+  Value *Rounded = B.CreateSelect(IsNumber, Upper, B.getInt32(0x7FC0));
+  return B.CreateBitCast(B.CreateTrunc(Rounded, B.getInt16Ty()),
+                         B.getBFloatTy());
+}
+
+/// Null if rounding twice could differ from rounding once.
+Value *inFloat(IRBuilderBase &B, Instruction &I) {
+  if (isa<FPTruncInst>(I))
+    return I.getOperand(0)->getType()->isFloatTy() ? I.getOperand(0) : nullptr;
+  if (isa<SIToFPInst, UIToFPInst>(I) &&
+      I.getOperand(0)->getType()->getIntegerBitWidth() > 24)
+    return nullptr;
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  Values Operands(Call ? Call->args() : I.operands());
+  for (Value *&Operand : Operands)
+    if (isBfloat(Operand))
+      Operand = widen(B, Operand);
+  Type *Result = isBfloat(&I) ? B.getFloatTy() : I.getType();
+  if (Call)
+    return B.CreateIntrinsic(Result, Call->getIntrinsicID(), Operands);
+  if (auto *Cast = dyn_cast<CastInst>(&I))
+    return B.CreateCast(Cast->getOpcode(), Operands[0], Result);
+  if (auto *Compare = dyn_cast<FCmpInst>(&I))
+    return B.CreateFCmp(Compare->getPredicate(), Operands[0], Operands[1]);
+  return B.CreateNAryOp(I.getOpcode(), Operands);
+}
+
+} // namespace
+
+void expandBfloat(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    bool Computes =
+        isa<BinaryOperator, UnaryOperator, FCmpInst, IntrinsicInst>(I) ||
+        (isa<CastInst>(I) && !isa<BitCastInst>(I));
+    if (!Computes || !(isBfloat(&I) || any_of(I.operand_values(), isBfloat)))
+      continue;
+    std::optional<Tag> Own = tagOf(I);
+    IRBuilder<ConstantFolder, IRBuilderCallbackInserter> B(
+        F.getContext(), ConstantFolder(),
+        IRBuilderCallbackInserter([&](Instruction *New) {
+          if (Own)
+            setTag(*New, *Own);
+        }));
+    B.SetInsertPoint(&I);
+    if (Value *Result = inFloat(B, I)) {
+      I.replaceAllUsesWith(isBfloat(&I) ? round(B, Result) : Result);
+      I.eraseFromParent();
+    }
+  }
+}
+
+} // namespace matlens

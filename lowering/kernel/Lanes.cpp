@@ -1,0 +1,97 @@
+#include "lowering/kernel/Lanes.h"
+
+#include "lowering/kernel/Builtins.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// In words where length and alignment allow, else in bytes.
+void shareOut(MemIntrinsic &Move, Builder &B) {
+  auto *Copy = dyn_cast<MemTransferInst>(&Move);
+  auto *Length = dyn_cast<ConstantInt>(Move.getLength());
+  Align Piece =
+      std::min({Align(4), Move.getDestAlign().valueOrOne(),
+                Copy ? Copy->getSourceAlign().valueOrOne() : Align(4)});
+  Piece = Length ? commonAlignment(Piece, Length->getZExtValue()) : Align(1);
+  Type *Ty = B.getIntNTy(Piece.value() * 8);
+  Value *Count = B.untagged().CreateUDiv(
+      B.untagged().CreateZExtOrTrunc(Move.getLength(), B.getInt64Ty()),
+      B.getInt64(Piece.value()));
+  std::optional<Tag> Own = tagOf(Move);
+  B.forEachTile(Shape::of({2, Count}, 1), {1, 1}, [&](const Window &W) {
+    IRBuilder<> Plain = B.untagged();
+    auto At = [&](Value *Base) {
+      return Plain.CreateGEP(Ty, Base, W.Row.Variable);
+    };
+    auto Tagged = [&](Instruction *I) {
+      if (Own)
+        setTag(*I, *Own);
+      return I;
+    };
+    Value *Word =
+        Copy ? Tagged(Plain.CreateAlignedLoad(Ty, At(Copy->getSource()), Piece))
+             : Plain.CreateMul(
+                   Plain.CreateZExt(cast<MemSetInst>(Move).getValue(), Ty),
+                   ConstantInt::get(
+                       Ty, APInt::getSplat(Piece.value() * 8, APInt(8, 1))));
+    Tagged(Plain.CreateAlignedStore(Word, At(Move.getDest()), Piece));
+  });
+  Move.eraseFromParent();
+}
+
+void removeHints(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Hint = dyn_cast<IntrinsicInst>(&I);
+        Hint && Hint->isAssumeLikeIntrinsic() && Hint->getType()->isVoidTy())
+      Hint->eraseFromParent();
+}
+
+/// A barrier is needed only between two accesses.
+void removeIdleBarriers(Function &F) {
+  for (BasicBlock &Block : F) {
+    bool Covered = isa<ReturnInst>(Block.getTerminator());
+    for (Instruction &I : make_early_inc_range(reverse(Block))) {
+      if (builtinOf(I) != Builtin::Barrier)
+        Covered &= !I.mayReadOrWriteMemory();
+      else if (std::exchange(Covered, true))
+        I.eraseFromParent();
+    }
+  }
+}
+
+} // namespace
+
+std::vector<Instruction *> findScalarAccesses(Function &F, const Graph &G) {
+  DenseSet<const Instruction *> Lowered(from_range, G.Replaced);
+  std::vector<Instruction *> Accesses;
+  for (Instruction &I : instructions(F))
+    if (isa<LoadInst, StoreInst, MemCpyInst, MemSetInst>(I) &&
+        !Lowered.contains(&I) && (isa<StoreInst>(I) || !I.isVolatile()))
+      Accesses.push_back(&I);
+  return Accesses;
+}
+
+void finishKernel(Function &F, Builder &B,
+                  ArrayRef<Instruction *> ScalarAccesses) {
+  for (Instruction *I : ScalarAccesses) {
+    B.SetInsertPoint(I->getNextNode());
+    if (auto *Move = dyn_cast<MemIntrinsic>(I))
+      shareOut(*Move, B);
+    else if (isa<StoreInst>(I))
+      B.forEachTile({1, 1}, {1, 1},
+                    [&](const Window &) { I->moveBefore(B.GetInsertPoint()); });
+    else
+      B.barrier();
+  }
+  removeHints(F);
+  removeIdleBarriers(F);
+  expandBfloat(F);
+}
+
+} // namespace matlens

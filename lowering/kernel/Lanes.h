@@ -1,0 +1,22 @@
+// All lanes of a kernel run its scalar code alike. That is harmless except
+// where it touches memory.
+
+#pragma once
+
+#include "lowering/targets/Builder.h"
+
+namespace matlens {
+
+/// The loads, stores and block copies of \p F that are no part of the graph.
+std::vector<llvm::Instruction *> findScalarAccesses(llvm::Function &F,
+                                                    const Graph &G);
+
+/// Leaves each scalar store to one lane, shares out each block copy, and orders
+/// them all with barriers. Also drops what only an optimizer reads.
+void finishKernel(llvm::Function &F, Builder &B,
+                  llvm::ArrayRef<llvm::Instruction *> ScalarAccesses);
+
+/// Computes bfloat arithmetic in float, so that bfloat is only ever moved.
+void expandBfloat(llvm::Function &F);
+
+} // namespace matlens

@@ -1,0 +1,79 @@
+// A blocked product reads an operand where it lies if the unit can, and packs
+// it into a buffer if not. Likewise its sums go straight to their destination,
+// or through a buffer.
+
+#include "lowering/plan/Steps.h"
+
+#include "lowering/graph/Operations.h"
+
+#include "llvm/IR/Constants.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+bool isWhole(Shape Size, Shape Tile) {
+  return !Size.isDynamic() && Size.Rows % Tile.Rows == 0 &&
+         Size.Columns % Tile.Columns == 0;
+}
+
+bool unitCanAddress(const Node &LoadOrStore, const UnitChoice &Unit) {
+  Access A = accessOf(LoadOrStore);
+  auto *Stride = dyn_cast_or_null<ConstantInt>(A.Stride);
+  bool Aligned =
+      Unit.Alignment == 1 ||
+      (A.Alignment >= Unit.Alignment &&
+       (A.Contiguous ||
+        (Stride && isUInt<24>(Stride->getZExtValue()) &&
+         Stride->getZExtValue() * A.RowBytes % Unit.Alignment == 0)));
+  return Aligned && !A.Volatile &&
+         A.Pointer->getType()->getPointerAddressSpace() == 0;
+}
+
+bool readsInPlace(const Graph &G, const Plan &P, const Region &R, Role As) {
+  const UnitChoice &Unit = *R.Blocked->Unit;
+  auto [M, N, K] = Unit.Instruction;
+  NodeId Id = R.unwidened(G, As);
+  const Node &Leaf = G[Id];
+  if (R.fuses(Id, As) || isView(Leaf.Kind) ||
+      Leaf.Element != Unit.operandType(Leaf.Element->getContext()) ||
+      !isWhole(Leaf.Size, As == Role::Left ? Shape{M, K} : Shape{K, N}) ||
+      (As == Role::Left && Unit.Interleave > 1))
+    return false;
+  return !P.Homes[Id].InPlace || unitCanAddress(Leaf, Unit);
+}
+
+bool writesInPlace(const Graph &G, const Region &R) {
+  const UnitChoice &Unit = *R.Blocked->Unit;
+  const Node &Root = G[R.Root], &Product = G[*R.Product];
+  if (Product.Element != Unit.sumType(Product.Element->getContext()) ||
+      !isWhole(Product.Size, {Unit.Instruction.M, Unit.Instruction.N}))
+    return false;
+  return R.Root == *R.Product ||
+         (Root.Kind == Op::Store && Root.Operands[0] == *R.Product &&
+          unitCanAddress(Root, Unit));
+}
+
+} // namespace
+
+void chooseBuffers(const Graph &G, Plan &P) {
+  for (Region &R : P.Regions) {
+    if (!R.Blocked)
+      continue;
+    Blocks &B = *R.Blocked;
+    LLVMContext &Context = G[R.Root].Element->getContext();
+    for (Role For : {Role::Result, Role::Left, Role::Right}) {
+      bool IsSum = For == Role::Result;
+      if (IsSum ? writesInPlace(G, R) : readsInPlace(G, P, R, For))
+        continue;
+      Type *Element =
+          IsSum ? B.Unit->sumType(Context) : B.Unit->operandType(Context);
+      P.SlotBytes.push_back(B.bufferShape(For).size() *
+                            temporaryElementBytes(Element));
+      B.buffer(For) = P.SlotBytes.size() - 1;
+    }
+  }
+}
+
+} // namespace matlens

@@ -1,0 +1,151 @@
+// A product on a matrix unit goes block by block, so that its buffers stay
+// small whatever its size:
+//
+//   for each block of the result
+//     for each block of K
+//       pack the operands
+//       for each group of up to 2x2 tiles
+//         for each k: load 2 + 2 tiles, and add 4 products to the sums
+//         store the sums
+//     compute the rest of the region from the sums
+
+#include "lowering/targets/Regions.h"
+
+#include "lowering/targets/Packing.h"
+#include "lowering/targets/Tile.h"
+#include "lowering/targets/Unit.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+std::unique_ptr<Unit> makeUnit(Builder &B, const UnitChoice &Choice) {
+  return Choice.On == Target::Amx     ? makeAmx(B, Choice)
+         : Choice.On == Target::Spirv ? makeIntelMma(B, Choice)
+                                      : makeCooperative(B, Choice);
+}
+
+class BlockedProduct {
+public:
+  BlockedProduct(Emitter &E, const Region &R, const View &To)
+      : E(E), B(E.B), R(R), To(To), Plan(*R.Blocked), Product(E.G[*R.Product]),
+        Depth(E.G.depth(Product)), Step(Plan.Unit->Instruction),
+        Code(makeUnit(B, *Plan.Unit)),
+        Resumes(Depth.Count || Depth.Fixed > Plan.Size.K) {}
+
+  void emit() {
+    {
+      Builder::Scope Own = B.forNode(*R.Product);
+      B.noteMacs(Product.Size, Depth);
+    }
+    B.forEachBlock(
+        Product.Size.columns(), Plan.Size.N, [&](Index Column, Extent Columns) {
+          B.forEachBlock(Product.Size.rows(), Plan.Size.M,
+                         [&](Index Row, Extent Rows) {
+                           emitBlock({Row, Column, Shape::of(Rows, Columns)});
+                         });
+        });
+  }
+
+private:
+  void emitBlock(const Window &Block) {
+    std::optional<unsigned> Buffer = Plan.buffer(Role::Result);
+    Type *SumType = Plan.Unit->sumType(B.getContext());
+    View Sums = Buffer
+                    ? E.slot(*Buffer, SumType, Plan.bufferShape(Role::Result))
+                    : To.from(B, Block.Row, Block.Column);
+    {
+      Builder::Scope Own = B.forNode(*R.Product);
+      Shape Padded = Shape::of(B.roundUp(Block.Size.rows(), Step.M),
+                               B.roundUp(Block.Size.columns(), Step.N));
+      if (Resumes)
+        emitFill(E, Sums, Padded, Constant::getNullValue(SumType));
+      B.forEachBlock(Depth, Plan.Size.K, [&](Index K, Extent Count) {
+        Operand Left =
+            prepareOperand(E, R, Role::Left,
+                           {Block.Row, K, Shape::of(Block.Size.rows(), Count)});
+        Operand Right = prepareOperand(
+            E, R, Role::Right,
+            {K, Block.Column, Shape::of(Count, Block.Size.columns())});
+        Extent Steps = B.divideUp(Count, Step.K);
+        B.forEachGroup(Padded, Plan.Group, {Step.M, Step.N},
+                       [&](const Window &W) {
+                         multiplyGroup(Left, Right, Sums, W, Steps);
+                       });
+        B.barrier();
+      });
+    }
+    if (Buffer)
+      finish(Block, Sums);
+  }
+
+  void multiplyGroup(const Operand &Left, const Operand &Right,
+                     const View &Sums, const Window &W, Extent Steps) {
+    unsigned Down = W.Size.Rows / Step.M, Across = W.Size.Columns / Step.N;
+    SmallVector<View, 4> Corners;
+    Values Tiles;
+    for (unsigned I : seq(Down * Across)) {
+      Corners.push_back(Sums.from(B, W.Row + I % Down * Step.M,
+                                  W.Column + I / Down * Step.N));
+      Tiles.push_back(Resumes ? Code->load(Role::Result, Corners[I])
+                              : Code->zero());
+    }
+    Tiles = B.repeat(Steps, Step.K, Tiles, [&](Index K, Values SoFar) {
+      Values Lefts;
+      for (unsigned I : seq(Down))
+        Lefts.push_back(load(Role::Left, Left.at(B, W.Row + I * Step.M, K)));
+      for (unsigned J : seq(Across)) {
+        Value *Factor =
+            load(Role::Right, Right.at(B, K, W.Column + J * Step.N));
+        for (auto [I, Own] : enumerate(Lefts))
+          SoFar[J * Down + I] =
+              Code->multiply(SoFar[J * Down + I], Own, Factor);
+      }
+      return SoFar;
+    });
+    Builder::Scope Own =
+        B.forNode(Plan.buffer(Role::Result) ? *R.Product : R.Root);
+    for (auto [Tile, Corner] : zip(Tiles, Corners))
+      Code->store(Tile, Corner);
+  }
+
+  /// A load that is read in place pays for it; for a buffer, the product does.
+  Value *load(Role As, const View &At) {
+    NodeId Leaf = R.unwidened(E.G, As);
+    Builder::Scope Own = B.forNode(
+        !Plan.buffer(As) && E.P.Homes[Leaf].InPlace ? Leaf : *R.Product);
+    return Code->load(As, At);
+  }
+
+  void finish(const Window &Block, const View &Sums) {
+    auto AsRoot = [&](const Window &W) {
+      return R.ProductTurned ? W.transposed() : W;
+    };
+    B.forEachTile(AsRoot(Block).Size, R.Tile, [&](const Window &Inner) {
+      Window W = B.within(AsRoot(Block), Inner);
+      View Own = Sums.from(B, AsRoot(Inner).Row, AsRoot(Inner).Column);
+      To.store(B, W, Tile(E, R, Role::Result, W, R.Lanes).resultFrom(Own));
+    });
+  }
+
+  Emitter &E;
+  Builder &B;
+  const Region &R;
+  const View &To;
+  const Blocks &Plan;
+  const Node &Product;
+  Extent Depth;
+  TileSize Step;
+  std::unique_ptr<Unit> Code;
+  /// The sums wait in memory between blocks of K.
+  bool Resumes;
+};
+
+} // namespace
+
+void emitBlocked(Emitter &E, const Region &R, const View &To) {
+  BlockedProduct(E, R, To).emit();
+}
+
+} // namespace matlens

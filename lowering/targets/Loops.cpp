@@ -1,0 +1,197 @@
+// The builder's loops and branches.
+
+#include "lowering/targets/Builder.h"
+
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+/// The planner has sized the loop's body to the registers already.
+static MDNode *leaveLoopAlone(LLVMContext &Context) {
+  auto *One = ConstantInt::get(Type::getInt32Ty(Context), 1);
+  MDNode *Loop = MDNode::getDistinct(
+      Context,
+      {nullptr,
+       MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.disable")),
+       MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"),
+                             ConstantAsMetadata::get(One)})});
+  Loop->replaceOperandWith(0, Loop);
+  return Loop;
+}
+
+BranchInst *Builder::split() {
+  Instruction *Next = &*GetInsertPoint();
+  BasicBlock *Head = GetInsertBlock();
+  if (Head->hasAddressTaken()) {
+    Head->splitBasicBlock(Next);
+  } else {
+    // Moving the head, not the tail, keeps a long block's many splits linear.
+    BasicBlock *Tail = Head;
+    Head = Tail->splitBasicBlockBefore(Next);
+    Head->takeName(Tail);
+  }
+  moveTo(Next);
+  return cast<BranchInst>(Head->getTerminator());
+}
+
+Values Builder::repeat(Extent Trips, uint64_t Step, Values Carried,
+                       function_ref<Values(Index, Values)> Body) {
+  if (!Trips.Count && Trips.Fixed < 2)
+    return Trips.Fixed == 0 ? Carried : Body({}, Carried);
+
+  Value *End =
+      Trips.Count ? times(Trips, Step).Count : getInt64(Trips.Fixed * Step);
+  BranchInst *Enter = split();
+  Instruction *After = &*GetInsertPoint();
+  BasicBlock *Before = Enter->getParent();
+  BasicBlock *Loop = BasicBlock::Create(
+      Context, "matrix.loop", After->getFunction(), After->getParent());
+  Enter->setSuccessor(0, Loop);
+  IRBuilder<> Control(Enter);
+  Control.SetCurrentDebugLocation(getCurrentDebugLocation());
+  if (Trips.MayBeZero) {
+    Control.CreateCondBr(Control.CreateIsNotNull(End), Loop,
+                         After->getParent());
+    Enter->eraseFromParent();
+  }
+
+  Control.SetInsertPoint(Loop);
+  Carried.push_back(getInt64(0));
+  Values Phis;
+  for (Value *First : Carried) {
+    PHINode *Phi = Control.CreatePHI(First->getType(), 2);
+    Phi->addIncoming(First, Before);
+    Phis.push_back(Phi);
+  }
+  auto *Counter = cast<PHINode>(Phis.pop_back_val());
+  auto *Next = cast<Instruction>(
+      Control.CreateAdd(Counter, getInt64(Step), "", true, true));
+  BranchInst *Back = Control.CreateCondBr(Control.CreateICmpNE(Next, End), Loop,
+                                          After->getParent());
+  Back->setMetadata(LLVMContext::MD_loop, leaveLoopAlone(Context));
+
+  moveTo(Next);
+  Values Results = Body({0, Counter, Step}, Phis);
+  Counter->addIncoming(Next, Back->getParent());
+  for (auto [Phi, Result] : zip_equal(Phis, Results))
+    cast<PHINode>(Phi)->addIncoming(Result, Back->getParent());
+  if (Trips.MayBeZero)
+    for (auto [First, Result] : zip(Carried, Results)) {
+      PHINode *Either =
+          PHINode::Create(First->getType(), 2, "", After->getIterator());
+      Either->addIncoming(First, Before);
+      Either->addIncoming(std::exchange(Result, Either), Back->getParent());
+    }
+  moveTo(After);
+  return Results;
+}
+
+void Builder::forEachBlock(Extent Size, unsigned Step,
+                           function_ref<void(Index, Extent)> Body) {
+  if (!Size.Count)
+    return forEachPiece(Size, Step, 1,
+                        [&](Index At, unsigned Length) { Body(At, Length); });
+  repeat(divideUp(Size, Step), Step, {}, [&](Index At, const Values &None) {
+    IRBuilder<> Plain = untagged();
+    Value *Rest = Plain.CreateSub(Size.Count, At.Variable);
+    Body(At, {Step, Plain.CreateBinaryIntrinsic(Intrinsic::umin, Rest,
+                                                getInt64(Step))});
+    return None;
+  });
+}
+
+/// What is left of a run-time size goes in ever smaller pieces: 48, 16, 4, 1.
+void Builder::forEachPiece(Extent Size, unsigned Step, unsigned Unit,
+                           function_ref<void(Index, unsigned)> Body) {
+  auto Pieces = [&](Index Start, Extent Trips) {
+    repeat(Trips, Step, {}, [&](Index At, const Values &None) {
+      Body(add(Start, At), Step);
+      return None;
+    });
+  };
+  if (!Size.Count) {
+    Pieces({}, Size.Fixed / Step);
+    if (unsigned Rest = Size.Fixed % Step)
+      Body({Size.Fixed - Rest}, Rest);
+    return;
+  }
+  Index Start;
+  for (Value *Rest = Size.Count;;
+       Step = Unit * bit_ceil(divideCeil(Step / Unit, 4))) {
+    Value *Trips =
+        Step == 1 ? Rest : untagged().CreateUDiv(Rest, getInt64(Step));
+    Pieces(Start, {Size.Fixed / Step, Trips, /*MayBeZero=*/true});
+    if (Step == Unit)
+      return;
+    Start = add(Start, times(Index{0, Trips}, Step));
+    Rest = untagged().CreateSub(Size.Count, Start.Variable);
+  }
+}
+
+void Builder::forEachGroup(Shape Space, Shape Group, Shape Unit,
+                           function_ref<void(const Window &)> Body) {
+  forEachPiece(Space.columns(), Group.Columns, Unit.Columns,
+               [&](Index Column, unsigned Columns) {
+                 forEachPiece(Space.rows(), Group.Rows, Unit.Rows,
+                              [&](Index Row, unsigned Rows) {
+                                Body({Row, Column, {Rows, Columns}});
+                              });
+               });
+}
+
+void Builder::forEachTile(Shape Space, Shape Tile,
+                          function_ref<void(const Window &)> Body) {
+  if (Subgroup)
+    spreadOverLanes(Space, Body);
+  else
+    forEachGroup(Space, Tile, {1, 1}, Body);
+}
+
+/// Neighbouring lanes take neighbouring elements of a column.
+void Builder::spreadOverLanes(Shape Space,
+                              function_ref<void(const Window &)> Body) {
+  Index Own = lane();
+  Extent Trips = Space.size() / Subgroup;
+  if (Space.isDynamic() || Space.size() % Subgroup != 0) {
+    IRBuilder<> Plain = untagged();
+    Value *Total =
+        Plain.CreateMul(valueOf(Space.rows()), valueOf(Space.columns()));
+    Value *Ahead = Plain.CreateSub(
+        Plain.CreateAdd(Total, getInt64(Subgroup - 1)), Own.Variable);
+    Trips = {Trips.Fixed, Plain.CreateUDiv(Ahead, getInt64(Subgroup)),
+             /*MayBeZero=*/Space.isDynamic() || Space.size() < Subgroup};
+  }
+  repeat(Trips, Subgroup, {}, [&](Index First, const Values &None) {
+    Window W{add(First, Own)};
+    if (!Space.columns().is(1)) {
+      IRBuilder<> Plain = untagged();
+      Value *Flat = W.Row.Variable, *Rows = valueOf(Space.rows());
+      W.Column.Variable = Plain.CreateUDiv(Flat, Rows);
+      W.Row.Variable = Plain.CreateURem(Flat, Rows);
+    }
+    Body(W);
+    return None;
+  });
+  barrier();
+}
+
+void Builder::when(Value *Condition, function_ref<void()> Body) {
+  BranchInst *Plain = split();
+  Instruction *After = &*GetInsertPoint();
+  BasicBlock *Join = After->getParent();
+  BasicBlock *Then =
+      BasicBlock::Create(Context, "matrix.overlap", Join->getParent(), Join);
+  moveTo(Plain);
+  CreateCondBr(Condition, Then, Join,
+               MDBuilder(Context).createUnlikelyBranchWeights());
+  Plain->removeFromParent();
+  Plain->insertInto(Then, Then->end());
+
+  moveTo(Plain);
+  Body();
+  moveTo(After);
+}
+
+} // namespace matlens

@@ -1,0 +1,142 @@
+// With an interleave of 2, a 3x3 block of the left operand is packed like this,
+// for a unit whose tile is 4x4:
+//
+//   a00 a01 a02        column 0:  a00 a01  a10 a11  a20 a21  0 0
+//   a10 a11 a12   ->   column 1:  a02  0   a12  0   a22  0   0 0
+//   a20 a21 a22
+
+#include "lowering/targets/Packing.h"
+
+#include "lowering/graph/Operations.h"
+#include "lowering/targets/Regions.h"
+#include "lowering/targets/Tile.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// Bytes that one step of packing moves, as one row of an AMX tile has.
+constexpr unsigned BytesPerStep = 64;
+
+/// Undoes a widening, or rounds as `--narrow` allows.
+Value *convert(Builder &B, Value *V, Type *Element) {
+  while (isa<SExtInst, ZExtInst, FPExtInst>(V) &&
+         cast<CastInst>(V)->getSrcTy()->getScalarSizeInBits() >=
+             Element->getScalarSizeInBits())
+    V = cast<CastInst>(V)->getOperand(0);
+  Type *To = V->getType()->getWithNewType(Element);
+  if (Element->isIntegerTy())
+    return B.CreateTrunc(V, To);
+  // There is no cast between the two 16-bit types.
+  if (V->getType() != To && V->getType()->getScalarSizeInBits() == 16)
+    V = B.CreateFPExt(V, To->getWithNewType(B.getFloatTy()));
+  return B.CreateFPTrunc(V, To);
+}
+
+/// Zips columns in pairs, then the pairs in pairs.
+Value *interleave(Builder &B, Values Columns) {
+  for (unsigned Run = 1; Columns.size() > 1; Run *= 2) {
+    unsigned Width = elementCount(Columns[0]->getType());
+    Values Zipped;
+    for (unsigned Pair = 0; Pair < Columns.size(); Pair += 2) {
+      SmallVector<Lane, 16> Lanes;
+      for (unsigned I : seq(2 * Width))
+        Lanes.push_back(
+            {Columns[Pair + I / Run % 2], I / (2 * Run) * Run + I % Run});
+      Zipped.push_back(assemble(B, Lanes));
+    }
+    Columns = std::move(Zipped);
+  }
+  return Columns[0];
+}
+
+class Packer {
+public:
+  Packer(Emitter &E, const Region &R, Role As, const Window &Block)
+      : E(E), B(E.B), R(R), As(As), Block(Block), Unit(*R.Blocked->Unit),
+        Element(Unit.operandType(B.getContext())),
+        Interleave(As == Role::Left ? Unit.Interleave : 1), To(buffer()) {}
+
+  Operand pack() {
+    pad();
+    unsigned Rows = BytesPerStep / temporaryElementBytes(Element) / Interleave;
+    B.forEachTile(Block.Size, {Rows, Interleave}, [&](const Window &W) {
+      unsigned Height = W.Size.Rows;
+      Tile From(E, R, As, B.within(Block, W), Height);
+      Values Columns;
+      for (unsigned Column : seq(W.Size.Columns))
+        Columns.push_back(convert(
+            B, From.strip(R.unwidened(E.G, As), {Column * Height, Height}),
+            Element));
+      if (Columns.size() == Interleave)
+        return To.at(B, W.Row, W.Column)
+            .store(B, {.Size = {Height * Interleave, 1}},
+                   interleave(B, Columns));
+      for (auto [Column, V] : enumerate(Columns))
+        columnAt(W.Row, W.Column + Column).store(B, {.Size = {Height, 1}}, V);
+    });
+    return To;
+  }
+
+private:
+  Operand buffer() {
+    Shape Size = R.Blocked->bufferShape(As);
+    return {E.slot(*R.Blocked->buffer(As), Element,
+                   {Size.Rows * Interleave, Size.Columns / Interleave}),
+            Interleave};
+  }
+
+  /// One column of the block, which has gaps for its neighbours.
+  View columnAt(Index Row, Index Column) {
+    auto [Group, Place] = B.divide(Column, Interleave);
+    View Own = To.Corner.from(B, Place, Group);
+    Own.RowBytes *= Interleave;
+    return Own.from(B, Row, {});
+  }
+
+  /// Clears the last row and the last column of tiles, where they are ragged.
+  void pad() {
+    auto [M, N, K] = Unit.Instruction;
+    Shape Tile = As == Role::Left ? Shape{M, K} : Shape{K, N};
+    Extent Rows = B.roundUp(Block.Size.rows(), Tile.Rows);
+    Extent Columns = B.roundUp(Block.Size.columns(), Tile.Columns);
+    auto Clear = [&](Index Row, Index Column, Extent Height, Extent Width) {
+      emitFill(
+          E, To.at(B, Row, Column),
+          Shape::of(B.times(Height, Interleave), B.divideUp(Width, Interleave)),
+          Constant::getNullValue(Element));
+    };
+    if (!Block.Size.rows().isMultipleOf(Tile.Rows))
+      Clear(B.last(Rows, Tile.Rows), {}, Tile.Rows, Columns);
+    if (!Block.Size.columns().isMultipleOf(Tile.Columns))
+      Clear({}, B.last(Columns, Tile.Columns), Rows, Tile.Columns);
+  }
+
+  Emitter &E;
+  Builder &B;
+  const Region &R;
+  Role As;
+  const Window &Block;
+  const UnitChoice &Unit;
+  Type *Element;
+  unsigned Interleave;
+  Operand To;
+};
+
+} // namespace
+
+View Operand::at(Builder &B, Index Row, Index Column) const {
+  return Corner.from(B, B.times(Row, Interleave),
+                     B.divide(Column, Interleave).first);
+}
+
+Operand prepareOperand(Emitter &E, const Region &R, Role As,
+                       const Window &Block) {
+  if (R.Blocked->buffer(As))
+    return Packer(E, R, As, Block).pack();
+  NodeId Leaf = R.unwidened(E.G, As);
+  return {E.memoryOf(Leaf, E.G[Leaf].Size).from(E.B, Block.Row, Block.Column)};
+}
+
+} // namespace matlens

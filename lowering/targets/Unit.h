@@ -1,0 +1,27 @@
+// The instructions of a matrix unit. Each works on one tile of the size that
+// the plan gives; Blocked.cpp has the loops around them.
+
+#pragma once
+
+#include "lowering/plan/Plan.h"
+#include "lowering/targets/Memory.h"
+
+namespace matlens {
+
+class Unit {
+public:
+  virtual ~Unit() = default;
+
+  virtual llvm::Value *zero() = 0;
+  /// \p At is the tile's corner. Role Result stands for the sums.
+  virtual llvm::Value *load(Role Part, const View &At) = 0;
+  virtual llvm::Value *multiply(llvm::Value *Sums, llvm::Value *Left,
+                                llvm::Value *Right) = 0;
+  virtual void store(llvm::Value *Sums, const View &At) = 0;
+};
+
+std::unique_ptr<Unit> makeAmx(Builder &B, const UnitChoice &Choice);
+std::unique_ptr<Unit> makeIntelMma(Builder &B, const UnitChoice &Choice);
+std::unique_ptr<Unit> makeCooperative(Builder &B, const UnitChoice &Choice);
+
+} // namespace matlens
