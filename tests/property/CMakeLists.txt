@@ -1,11 +1,12 @@
 add_executable(matlens-property
-  Check.cpp Main.cpp Measure.cpp Operands.cpp Program.cpp Recipe.cpp
+  Check.cpp Main.cpp Measure.cpp Operands.cpp Program.cpp Recipe.cpp Rules.cpp
   Statements.cpp)
-target_link_libraries(matlens-property
-  PRIVATE matlens-count matlens-input matlens-run)
+target_link_libraries(matlens-property PRIVATE matlens-driver)
 matlens_use_llvm(matlens-property)
 
-add_test(NAME property COMMAND matlens-property --count 600)
+add_test(NAME property COMMAND matlens-property --targets vector,tiles,auto --count 450)
+add_test(NAME property-amx COMMAND matlens-property --targets amx --count 100)
+# tests/verify/property.test has the SPIR-V targets, which need more tools.
 
 # LLVM's own pass has faults, so it shows that a failure is found and shrunk.
 add_test(NAME property-finds-faults

@@ -1,14 +1,20 @@
 #include "tests/property/Check.h"
 
 #include "analyzer/count/Count.h"
+#include "analyzer/driver/Kernels.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Pipeline.h"
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
+#include "lowering/kernel/Kernel.h"
 #include "tests/property/Measure.h"
 
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -33,17 +39,51 @@ std::optional<Finding> checkIR(const Module &M) {
   return std::nullopt;
 }
 
-Finding checkValues(const Program &P, const Module &Lowered,
-                    const CheckOptions &Opts) {
-  report::Verification V =
-      verify(*P.IR, Lowered, P.function().getName(),
-             {.Seed = Opts.Seed,
-              .Cases = Cases,
-              .TimeLimit = TimeLimit / 2,
-              .Order = Opts.Stock ? Layout::ColumnMajor : P.Lowering.Order,
-              .Contract = P.Lowering.Contract,
-              .Reassoc = P.Lowering.Reassoc,
-              .Parameters = P.Bounds});
+std::optional<Finding> validate(StringRef Binary, Target Goal,
+                                StringRef Validator) {
+  SmallString<64> Input, Messages;
+  cantFail(
+      errorCodeToError(sys::fs::createTemporaryFile("matlens", "spv", Input)));
+  cantFail(errorCodeToError(
+      sys::fs::createTemporaryFile("matlens", "txt", Messages)));
+  FileRemover RemoveInput(Input), RemoveMessages(Messages);
+  cantFail(writeToOutput(Input, [&](raw_ostream &OS) {
+    OS << Binary;
+    return Error::success();
+  }));
+  StringRef Environment = Goal == Target::Spirv ? "opencl2.2" : "vulkan1.3";
+  if (sys::ExecuteAndWait(
+          Validator, {Validator, "--target-env", Environment, Input},
+          std::nullopt, {std::nullopt, std::nullopt, StringRef(Messages)}) == 0)
+    return std::nullopt;
+  return Finding{
+      Outcome::BadIR,
+      "spirv-val: " +
+          (*MemoryBuffer::getFile(Messages))->getBuffer().trim().str()};
+}
+
+/// The back end ends the process if it fails.
+void compileForItsCpu(Module &M, TargetMachine &Cpu) {
+  raw_null_ostream Nowhere;
+  legacy::PassManager Passes;
+  Cpu.addPassesToEmitFile(Passes, Nowhere, nullptr, CodeGenFileType::Null);
+  Passes.run(M);
+}
+
+VerifyOptions optionsFor(const Program &P, const CheckOptions &Opts,
+                         bool UsesUnit) {
+  return {.Seed = Opts.Seed,
+          .Cases = Cases,
+          .TimeLimit = TimeLimit / 2,
+          .Order = Opts.Stock ? Layout::ColumnMajor : P.Lowering.Order,
+          .Contract = P.Lowering.Contract,
+          .Reassoc = P.Lowering.Reassoc,
+          .MatrixUnit = UsesUnit,
+          .Narrow = P.Lowering.Narrow,
+          .Parameters = P.Bounds};
+}
+
+Finding findingOf(const report::Verification &V) {
   if (V.Result == report::Verdict::Ok)
     return {Outcome::Verified};
   if (V.Result == report::Verdict::Wrong)
@@ -52,16 +92,22 @@ Finding checkValues(const Program &P, const Module &Lowered,
   return {TooFewCases ? Outcome::Skipped : Outcome::NotRun, V.Reason};
 }
 
-Error checkCounts(const Program &P, Module &Lowered,
-                  const report::Counts &Reported) {
-  Expected<report::Counts> Measured = measure(Lowered, P);
+Error checkCounts(const Program &P, Expected<Measurement> Measured,
+                  const report::Lowering &Report) {
   if (!Measured)
     return Measured.takeError();
+  auto Differs = [](StringRef Name, uint64_t Reported, uint64_t Found) {
+    return createStringError(
+        formatv("{0}: {1} reported, {2} measured", Name, Reported, Found));
+  };
+  const report::Counts &Reported = Report.Total;
   for (const report::Metric &M : report::Metrics)
-    if (Reported.*M.Field != *Measured.*M.Field)
-      return createStringError(formatv("{0}: {1} reported, {2} measured",
-                                       M.Name, Reported.*M.Field,
-                                       *Measured.*M.Field));
+    if (Reported.*M.Field != Measured->Total.*M.Field)
+      return Differs(M.Name, Reported.*M.Field, Measured->Total.*M.Field);
+  if (Report.MatrixOps != Measured->MatrixOps)
+    return Differs("matrix_ops", Report.MatrixOps, Measured->MatrixOps);
+  if (Report.UnitMacs != Measured->UnitMacs)
+    return Differs("the unit's macs", Report.UnitMacs, Measured->UnitMacs);
   Expected<NeededMacs> Macs = measureMacs(P);
   if (!Macs)
     return Macs.takeError();
@@ -73,34 +119,128 @@ Error checkCounts(const Program &P, Module &Lowered,
 }
 
 /// Names each stage before it starts, so that a crash has a place.
-Finding checkInChild(const Program &P, const CheckOptions &Opts,
-                     raw_ostream &Stages) {
-  if (verifyModule(*P.IR, &errs()))
-    return {Outcome::Crash, "the generator has made invalid IR"};
-  Stages << "lowering\n";
-  std::unique_ptr<Module> Lowered = CloneModule(*P.IR);
-  Function &F = *Lowered->getFunction(P.function().getName());
-  std::unique_ptr<TargetMachine> Cpu = cantFail(retarget(*Lowered, {}));
-  Pipeline Passes(Cpu.get());
-  std::optional<report::Lowering> Report;
-  if (Opts.Stock)
-    LowerMatrixIntrinsicsPass().run(F, Passes.analyses());
-  else if (Error E =
-               lowerAndCount(F, Passes.analyses(), P.Lowering, P.Parameters)
-                   .moveInto(Report))
-    return {Outcome::BadIR, "refused: " + toString(std::move(E))};
+class Checker {
+public:
+  Checker(const Program &P, const CheckOptions &Opts, raw_ostream &Stages)
+      : P(P), Opts(Opts), Stages(Stages), Lowered(CloneModule(*P.IR)),
+        F(*Lowered->getFunction(Symbol)), Cpu(cantFail(retarget(*Lowered, {}))),
+        Passes(Cpu.get()) {}
+
+  Finding run() {
+    Stages << "lowering\n";
+    Finding Found = Opts.Stock                 ? checkStock()
+                    : isSpirv(P.Lowering.Goal) ? checkKernel()
+                                               : checkFunction();
+    Found.UsesUnit = UsesUnit;
+    return Found;
+  }
+
+private:
+  Finding checkStock();
+  Finding checkFunction();
+  Finding checkKernel();
+  Finding conclude(const report::Verification &V,
+                   const report::Lowering &Report,
+                   function_ref<Expected<Measurement>()> Measure);
+
+  const Program &P;
+  const CheckOptions &Opts;
+  raw_ostream &Stages;
+  StringRef Symbol = P.function().getName();
+  std::unique_ptr<Module> Lowered;
+  Function &F;
+  std::unique_ptr<TargetMachine> Cpu;
+  Pipeline Passes;
+  /// Unlike `verify`, this allows a unit's rounding only where one is used.
+  bool UsesUnit = false;
+};
+
+/// A unit in a branch that is not counted may still run.
+bool hasUnitRegion(const report::Lowering &Report) {
+  return any_of(Report.Regions, [](const report::Region &R) {
+    std::optional<Target> Goal = lookUp(TargetNames, R.Target);
+    return Goal && hasUnit(*Goal);
+  });
+}
+
+Finding refused(Error Why) {
+  return {Outcome::BadIR, "refused: " + toString(std::move(Why))};
+}
+
+Finding Checker::checkStock() {
+  LowerMatrixIntrinsicsPass().run(F, Passes.analyses());
   if (std::optional<Finding> Bad = checkIR(*Lowered))
     return *Bad;
+  Stages << "verifying\n";
+  return findingOf(verify(*P.IR, *Lowered, Symbol, optionsFor(P, Opts, false)));
+}
+
+Finding Checker::checkFunction() {
+  Expected<report::Lowering> Report =
+      lowerAndCount(F, Passes.analyses(), P.Lowering, P.Parameters);
+  if (!Report)
+    return refused(Report.takeError());
+  if (std::optional<Finding> Bad = checkIR(*Lowered))
+    return *Bad;
+  UsesUnit = hasUnitRegion(*Report);
+  // The emulator would not notice if tiles did not fit their registers.
+  if (UsesUnit) {
+    Stages << "compiling\n";
+    compileForItsCpu(*CloneModule(*Lowered), *Cpu);
+  }
+  Stages << "verifying\n";
+  return conclude(
+      verify(*P.IR, *Lowered, Symbol, optionsFor(P, Opts, UsesUnit)), *Report,
+      [&] { return measure(F, P); });
+}
+
+Finding Checker::checkKernel() {
+  Options Engine = P.Lowering;
+  if (Engine.Goal == Target::SpirvKhr) {
+    Engine.DeviceShapes = Opts.Device.Shapes;
+    Engine.DeviceSubgroupSize = Opts.Device.SubgroupSize;
+  }
+  std::unique_ptr<Module> Kernels = makeKernelModule(*Lowered, Engine.Goal);
+  Expected<LoweredKernel> K =
+      lowerToKernel(F, Passes.analyses(), Engine, P.Parameters, *Kernels);
+  if (!K)
+    return refused(K.takeError());
+  if (!K->How)
+    return {Outcome::Declined, K->Counted.whyDeclined()};
+  if (std::optional<Finding> Bad = checkIR(*Kernels))
+    return *Bad;
+  UsesUnit = hasUnitRegion(K->Counted);
+
+  Stages << "writing SPIR-V\n";
+  Expected<std::string> Binary =
+      writeSpirv(*CloneModule(*Kernels), Engine.Goal, CodeKind::Spirv);
+  if (!Binary)
+    return refused(Binary.takeError());
+  if (!Opts.Validator.empty())
+    if (std::optional<Finding> Bad =
+            validate(*Binary, Engine.Goal, Opts.Validator))
+      return *Bad;
 
   Stages << "verifying\n";
-  Finding Values = checkValues(P, *Lowered, Opts);
-  if (Values.What != Outcome::Verified || !Report)
-    return Values;
-  if (!Report->Assumed.empty())
-    return {Outcome::Verified, Report->Assumed.front()};
+  VerifyOptions Rules = optionsFor(P, Opts, UsesUnit);
+  return conclude(Engine.Goal == Target::Spirv
+                      ? verifyKernel(*P.IR, Symbol, *Kernels, *K->How, Rules)
+                      : verifyOnVulkan(*P.IR, Symbol, *Binary, *K->How, Rules),
+                  K->Counted, [&] {
+                    return measure(*Kernels->getFunction(K->How->Entry), P,
+                                   K->How->SubgroupSize);
+                  });
+}
 
+Finding Checker::conclude(const report::Verification &V,
+                          const report::Lowering &Report,
+                          function_ref<Expected<Measurement>()> Measure) {
+  if (Finding Values = findingOf(V); Values.What != Outcome::Verified)
+    return Values;
+  if (!Report.Assumed.empty())
+    return {Outcome::Verified, Report.Assumed.front()};
   Stages << "measuring\n";
-  if (Error E = checkCounts(P, *Lowered, Report->Total))
+  if (Error E = checkCounts(P, Measure(), Report))
     return {Outcome::WrongCount, toString(std::move(E))};
   return {Outcome::Counted};
 }
@@ -108,15 +248,19 @@ Finding checkInChild(const Program &P, const CheckOptions &Opts,
 } // namespace
 
 Finding check(const Program &P, const CheckOptions &Opts) {
+  if (verifyModule(*P.IR, &errs()))
+    return {Outcome::Crash, "the generator has made invalid IR"};
   ChildOutcome Child = runInChild(
       [&](raw_ostream &Stream) {
-        Finding Found = checkInChild(P, Opts, Stream);
-        Stream << '\0' << static_cast<char>(Found.What) << Found.Detail;
+        Finding Found = Checker(P, Opts, Stream).run();
+        Stream << '\0' << static_cast<char>(Found.What)
+               << static_cast<char>(Found.UsesUnit) << Found.Detail;
       },
       {.Time = TimeLimit});
   auto [Stages, Result] = StringRef(Child.Output).split('\0');
   if (Child.How == ChildOutcome::Finished)
-    return {static_cast<Outcome>(Result.front()), Result.drop_front().str()};
+    return {static_cast<Outcome>(Result[0]), Result.drop_front(2).str(),
+            Result[1] != 0};
   Stages = Stages.rtrim();
   return {Outcome::Crash, formatv("{0} while {1}", Child.Cause,
                                   Stages.substr(Stages.rfind('\n') + 1))};

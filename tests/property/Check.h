@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analyzer/run/Device.h"
 #include "tests/property/Program.h"
 
 namespace matlens::property {
@@ -13,6 +14,8 @@ enum class Outcome {
   Verified,
   /// The program is undefined on nearly all data.
   Skipped,
+  /// A SPIR-V target has given a reason instead of a kernel.
+  Declined,
   // All that follow are failures.
   Crash,
   BadIR,
@@ -24,6 +27,8 @@ enum class Outcome {
 struct Finding {
   Outcome What;
   std::string Detail;
+  /// Some product ran on a matrix unit.
+  bool UsesUnit = false;
 
   bool isFailure() const { return What >= Outcome::Crash; }
 };
@@ -32,6 +37,10 @@ struct CheckOptions {
   uint64_t Seed = 1;
   /// Puts LLVM's own pass in the engine's place, and leaves out the counts.
   bool Stock = false;
+  /// The path of `spirv-val`, if modules are to be validated.
+  std::string Validator;
+  /// For target `spirv-khr`.
+  VulkanDevice Device;
 };
 
 /// Works in a child process, so a crash is a finding like any other.

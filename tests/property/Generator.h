@@ -77,15 +77,18 @@ private:
   llvm::Value *index(unsigned Count);
   llvm::Value *condition();
   Matrix operand(Shape Wanted = {});
+  bool widensTo(const llvm::Type *Element) const;
   Matrix fresh(Shape S);
   Place place(Shape S, bool PreferOld);
   llvm::Value *stride(unsigned Rows);
+  bool isVolatile();
   Matrix load(Shape S, Place From);
   void store(const Matrix &M, Place To);
 
   // Statements.cpp
   llvm::Value *withFlags(llvm::Value *V);
   Matrix keep(Shape S, llvm::Value *V);
+  Matrix widened(const Matrix &M);
   Matrix product(const Matrix &Left, const Matrix &Right);
   Matrix transposed(const Matrix &M);
   Matrix converted(const Matrix &M, llvm::Type *To);
@@ -107,6 +110,7 @@ private:
 
   // Program.cpp
   void chooseSettings();
+  void chooseUnitSettings();
   llvm::BasicBlock *newBlock(const char *Name);
   void openBranch();
   void openLoop();
@@ -123,6 +127,8 @@ private:
   llvm::IRBuilder<llvm::NoFolder> B;
 
   llvm::Type *UsualElement = nullptr;
+  /// What the operands of most products are widened from, if anything.
+  llvm::Type *UnitElement = nullptr;
   unsigned MaxDimension = 0, LastDimension = 1;
   llvm::FastMathFlags UsualFlags;
   bool MixFlags = false;

@@ -7,11 +7,13 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 #include <chrono>
 
 using namespace llvm;
+using namespace matlens;
 using namespace matlens::property;
 
 namespace {
@@ -30,6 +32,11 @@ cl::opt<unsigned> ShrinkSeconds("shrink-seconds", cl::init(30),
                                 cl::cat(Category));
 cl::opt<unsigned> MaxFailures("max-failures", cl::init(5), cl::cat(Category),
                               cl::desc("Stop after this many"));
+cl::list<std::string>
+    TargetList("targets", cl::CommaSeparated, cl::cat(Category),
+               cl::desc("The targets, which take turns (default: all)"));
+cl::opt<std::string> Validator("spirv-val", cl::cat(Category),
+                               cl::desc("The program that validates SPIR-V"));
 cl::opt<bool> Stock("stock", cl::desc("Check LLVM's own pass instead"),
                     cl::cat(Category));
 cl::opt<bool> Print("print", cl::desc("Only print the programs"),
@@ -40,30 +47,73 @@ cl::opt<bool> Verbose("verbose", cl::desc("Print a line for every program"),
 constexpr std::array OutcomeNames = {"right in values and counts",
                                      "right in values, counts assumed",
                                      "undefined",
+                                     "declined",
                                      "crash",
                                      "bad IR",
                                      "not run",
                                      "wrong value",
                                      "wrong count"};
 
-Finding checkRecipe(Recipe &R, uint64_t Seed) {
-  LLVMContext Context;
-  return check(generate(R, Context), {.Seed = Seed, .Stock = Stock});
+struct Tally {
+  std::array<uint64_t, OutcomeNames.size()> Outcomes{};
+  uint64_t Programs = 0, OnUnit = 0;
+
+  void add(const Finding &Found) {
+    ++Programs;
+    ++Outcomes[to_underlying(Found.What)];
+    OnUnit += Found.UsesUnit;
+  }
+
+  void print(Target Goal) const {
+    outs() << formatv("{0}: {1} programs, {2} on a matrix unit\n", nameOf(Goal),
+                      Programs, OnUnit);
+    for (auto [Name, Count] : zip(OutcomeNames, Outcomes))
+      if (Count)
+        outs() << formatv("{0,7} {1}\n", Count, Name);
+  }
+
+  /// A counter that assumed something everywhere would pass without a check,
+  /// and so would a target that declined everything.
+  bool isThin(Target Goal) const {
+    uint64_t Counted = Outcomes[to_underlying(Outcome::Counted)];
+    if (hasUnit(Goal))
+      return Programs >= 30 && std::min(Counted, OnUnit) < Programs / 3;
+    return Programs >= 50 && Counted < Programs / 4 * 3;
+  }
+};
+
+Expected<std::vector<Target>> chosenTargets() {
+  std::vector<Target> Chosen;
+  for (const std::string &Name : TargetList) {
+    std::optional<Target> Goal = lookUp(TargetNames, Name);
+    if (!Goal)
+      return createStringError("there is no target `" + Name + "`");
+    Chosen.push_back(*Goal);
+  }
+  if (Chosen.empty())
+    Chosen.assign(Goals.begin(), Stock ? Goals.begin() + 1 : Goals.end());
+  return Chosen;
 }
 
-Error shrinkAndSave(Recipe R, Finding Found, uint64_t Seed) {
+Finding checkRecipe(Recipe &R, const CheckOptions &Opts) {
+  LLVMContext Context;
+  return check(generate(R, Context), Opts);
+}
+
+Error shrinkAndSave(Recipe R, Finding Found, const CheckOptions &Opts) {
   Clock::time_point End = Clock::now() + std::chrono::seconds(ShrinkSeconds);
+  uint32_t Goal = R[0][0];
   R = shrink(std::move(R), [&](Recipe &Smaller) {
-    if (Clock::now() >= End)
+    if (Clock::now() >= End || Smaller[0][0] != Goal)
       return false;
-    Finding Again = checkRecipe(Smaller, Seed);
+    Finding Again = checkRecipe(Smaller, Opts);
     if (Again.What != Found.What)
       return false;
     Found = std::move(Again);
     return true;
   });
 
-  std::string Path = formatv("{0}/seed-{1}.ll", Folder.getValue(), Seed);
+  std::string Path = formatv("{0}/seed-{1}.ll", Folder.getValue(), Opts.Seed);
   outs() << "  shrunk to " << Path << ": " << Found.Detail << '\n';
   if (std::error_code Failure = sys::fs::create_directories(Folder))
     return createFileError(Folder, Failure);
@@ -82,39 +132,48 @@ int main(int Argc, char **Argv) {
   cl::HideUnrelatedOptions(Category);
   cl::ParseCommandLineOptions(Argc, Argv, "Property tests of matlens\n");
 
-  std::array<uint64_t, OutcomeNames.size()> Tally{};
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  ExitOnError OrExit("matlens-property: error: ");
+  std::vector<Target> Targets = OrExit(chosenTargets());
+  CheckOptions Opts{.Stock = Stock, .Validator = Validator};
+  if (is_contained(Targets, Target::SpirvKhr) && !Print)
+    Opts.Device = OrExit(queryVulkanDevice());
+
+  std::map<Target, Tally> Tallies;
   uint64_t Failures = 0;
   for (uint64_t Seed = First; Seed - First < Count && Failures < MaxFailures;
        ++Seed) {
-    Recipe R = randomRecipe(Seed);
+    Recipe R = randomRecipe(Opts.Seed = Seed);
+    Target Goal = Targets[Seed % Targets.size()];
+    R[0][0] = find(Goals, Goal) - Goals.begin();
     if (Print) {
       LLVMContext Context;
       generate(R, Context).print(outs());
       continue;
     }
     Clock::time_point Start = Clock::now();
-    Finding Found = checkRecipe(R, Seed);
-    ++Tally[to_underlying(Found.What)];
+    Finding Found = checkRecipe(R, Opts);
+    Tallies[Goal].add(Found);
     if (Verbose || Found.isFailure())
-      outs() << formatv("seed {0}, {1:ms}: {2}{3}{4}\n", Seed,
-                        Clock::now() - Start,
+      outs() << formatv("seed {0}, {1}, {2:ms}: {3}{4}{5}\n", Seed,
+                        nameOf(Goal), Clock::now() - Start,
                         OutcomeNames[to_underlying(Found.What)],
                         Found.Detail.empty() ? "" : ": ", Found.Detail);
     if (!Found.isFailure())
       continue;
     ++Failures;
-    if (Error E = shrinkAndSave(std::move(R), std::move(Found), Seed))
+    if (Error E = shrinkAndSave(std::move(R), std::move(Found), Opts))
       WithColor::error() << toString(std::move(E)) << '\n';
   }
 
-  for (auto [Name, Programs] : zip(OutcomeNames, Tally))
-    if (Programs)
-      outs() << formatv("{0,7} {1}\n", Programs, Name);
-  // A counter that assumed something everywhere would pass without a check.
-  if (!Failures && !Stock && !Print && Count >= 100 &&
-      Tally[to_underlying(Outcome::Counted)] < Count / 4 * 3) {
-    WithColor::error() << "too few programs were checked in full\n";
-    return 1;
+  for (const auto &[Goal, Results] : Tallies) {
+    Results.print(Goal);
+    if (!Failures && !Stock && Results.isThin(Goal)) {
+      WithColor::error() << "too few programs were checked in full\n";
+      return 1;
+    }
   }
   return Failures != 0;
 }

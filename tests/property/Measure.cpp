@@ -3,8 +3,10 @@
 #include "analyzer/run/Jit.h"
 #include "lowering/Tags.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -18,112 +20,50 @@ using matlens::report::Counts;
 namespace matlens::property {
 namespace {
 
-class Rules {
-public:
-  Rules(const DataLayout &DL, unsigned VectorBits)
-      : DL(DL), VectorBits(VectorBits) {}
-
-  Counts costOf(const Instruction &I) const;
-
-private:
-  uint64_t registers(Type *Ty) const {
-    return Ty->isVectorTy() ? divideCeil(DL.getTypeSizeInBits(Ty), VectorBits)
-                            : 1;
-  }
-  uint64_t widest(const Instruction &I) const {
-    uint64_t Most = registers(I.getType());
-    for (const Value *Operand : I.operands())
-      Most = std::max(Most, registers(Operand->getType()));
-    return Most;
-  }
-  uint64_t shufflesOf(const Instruction &I) const;
-  Counts costOfBlock(const MemIntrinsic &Block) const;
-
-  const DataLayout &DL;
-  unsigned VectorBits;
+/// What a block adds whenever it runs.
+struct BlockCost {
+  /// For all lanes that run it together, and for each of them.
+  Measurement Once;
+  Counts EachLane;
+  unsigned LoopDepth = 0;
+  /// Null unless the block is the header of a loop.
+  const Loop *Heads = nullptr;
 };
 
-unsigned lanesOf(const Value &V) {
-  return cast<FixedVectorType>(V.getType())->getNumElements();
-}
+using BlockCosts = MapVector<BasicBlock *, BlockCost>;
 
-/// The scalar, if V is the shuffle that ends a splat.
-const Value *splatted(const Value *V) {
-  return isa<ShuffleVectorInst>(V) ? getSplatValue(V) : nullptr;
-}
+/// Sums the blocks that one lane after another runs. Lanes run a block together
+/// if they are in the same iterations of the loops around it.
+struct Meter {
+  uint32_t Lane = 0;
+  Measurement Sum;
+  const BasicBlock *Previous = nullptr;
+  std::vector<uint64_t> Iterations;
+  std::set<std::pair<const BasicBlock *, std::vector<uint64_t>>> Seen;
+  bool IsTogether = false;
 
-uint64_t Rules::shufflesOf(const Instruction &I) const {
-  if (const Value *Scalar = splatted(&I))
-    return !isa<LoadInst>(Scalar);
-  auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
-  if (!Shuffle) {
-    bool StartsSplat = !I.use_empty() && all_of(I.users(), splatted);
-    return !StartsSplat && lanesOf(*I.getOperand(0)) > 1;
+  static void enter(Meter *M, const BlockCosts::value_type *Entered) {
+    const auto &[Block, Cost] = *Entered;
+    M->Iterations.resize(Cost.LoopDepth);
+    if (Cost.Heads)
+      M->Iterations.back() =
+          Cost.Heads->contains(M->Previous) ? M->Iterations.back() + 1 : 0;
+    M->Previous = Block;
+    M->IsTogether = !M->Seen.emplace(Block, M->Iterations).second;
+    M->Sum.Total += Cost.EachLane;
+    if (!M->IsTogether)
+      M->Sum += Cost.Once;
   }
 
-  int PerPiece = std::max(1U, VectorBits / I.getType()->getScalarSizeInBits());
-  int PerOperand = lanesOf(*I.getOperand(0));
-  // For each piece of the result, the piece that its lanes come from.
-  std::map<int, std::pair<int, int>> Sources;
-  std::set<int> Permuted;
-  for (auto [Index, From] : enumerate(Shuffle->getShuffleMask())) {
-    if (From == PoisonMaskElem)
-      continue;
-    int To = Index, Lane = From % PerOperand;
-    std::pair Source(From / PerOperand, Lane / PerPiece);
-    if (Lane % PerPiece != To % PerPiece ||
-        Sources.emplace(To / PerPiece, Source).first->second != Source)
-      Permuted.insert(To / PerPiece);
+  static void addMacs(Meter *M, uint64_t Macs) {
+    M->Sum.Total.Macs += M->IsTogether ? 0 : Macs;
   }
-  return Permuted.size();
-}
+};
 
-Counts Rules::costOfBlock(const MemIntrinsic &Block) const {
-  uint64_t Bytes = cast<ConstantInt>(Block.getLength())->getZExtValue();
-  uint64_t Accesses = divideCeil(Bytes * 8, VectorBits);
-  bool Loads = isa<MemTransferInst>(Block);
-  return {.Loads = Loads * Accesses,
-          .Stores = Accesses,
-          .BytesLoaded = Loads * Bytes,
-          .BytesStored = Bytes};
-}
-
-Counts Rules::costOf(const Instruction &I) const {
-  if (isa<LoadInst>(I))
-    return {.Loads = registers(I.getType()),
-            .BytesLoaded = DL.getTypeStoreSize(I.getType())};
-  if (isa<StoreInst>(I))
-    return {.Stores = registers(getLoadStoreType(&I)),
-            .BytesStored = DL.getTypeStoreSize(getLoadStoreType(&I))};
-  if (auto *Block = dyn_cast<MemIntrinsic>(&I))
-    return costOfBlock(*Block);
-  if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I))
-    return {.Shuffles = shufflesOf(I)};
-  if (isa<BitCastInst>(I) || I.isLifetimeStartOrEnd())
-    return {};
-  if (isa<UnaryOperator, BinaryOperator, CmpInst, SelectInst, CastInst,
-          IntrinsicInst>(I))
-    return {.Compute = widest(I)};
-  return {};
-}
-
-void addTo(Counts *Total, const Counts *More) { *Total += *More; }
-
-/// Adds each block's figures to a total whenever the block runs.
-Expected<Counts> runAndSum(Function &F, const Program &P,
-                           const DenseMap<BasicBlock *, Counts> &PerBlock) {
-  Counts Total;
-  IRBuilder<> B(F.getContext());
-  auto Address = [&](const void *Object) {
-    return B.getInt64(reinterpret_cast<uint64_t>(Object));
-  };
-  for (const auto &[Block, Cost] : PerBlock) {
-    B.SetInsertPoint(Block->getTerminator());
-    run::callHost(B, B.getVoidTy(), reinterpret_cast<void *>(addTo),
-                  {Address(&Total), Address(&Cost)});
-  }
-
+/// Calls F with P's parameters, on zeroed buffers that lie apart.
+void addEntry(Function &F, const Program &P) {
   Module &M = *F.getParent();
+  IRBuilder<> B(F.getContext());
   auto *Entry = Function::Create(FunctionType::get(B.getVoidTy(), false),
                                  Function::ExternalLinkage, "entry", M);
   B.SetInsertPoint(BasicBlock::Create(F.getContext(), "", Entry));
@@ -138,39 +78,87 @@ Expected<Counts> runAndSum(Function &F, const Program &P,
           new GlobalVariable(M, Bytes, false, GlobalValue::InternalLinkage,
                              Constant::getNullValue(Bytes));
       Buffer->setAlignment(Align(64));
-      Arguments.push_back(Buffer);
+      Arguments.push_back(B.CreateAddrSpaceCast(Buffer, A.getType()));
     } else {
       Arguments.push_back(Constant::getNullValue(A.getType()));
     }
   }
+  F.setCallingConv(CallingConv::C);
   B.CreateCall(&F, Arguments);
   B.CreateRetVoid();
-
-  Expected<run::EntryPoint> Code = run::compileForHost(M, "entry");
-  if (!Code)
-    return Code.takeError();
-  (*Code)();
-  return Total;
 }
 
-bool touchesVectors(const Instruction &I) {
-  return I.getType()->isVectorTy() || any_of(I.operands(), [](const Value *V) {
-           return V->getType()->isVectorTy();
-         });
+/// Leaves to the meter what only a subgroup has, and the multiply-adds that a
+/// padded product declares.
+void connect(Function &F, Meter &Sums) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    IRBuilder<> B(&I);
+    if (std::optional<Tag> T = tagOf(I); T && T->Needs && !T->OnOverlap) {
+      B.SetInsertPoint(I.getNextNode());
+      run::callHost(B, B.getVoidTy(), reinterpret_cast<void *>(Meter::addMacs),
+                    {run::hostAddress(B, &Sums), &I});
+    }
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || Call->getCallingConv() != CallingConv::SPIR_FUNC)
+      continue;
+    if (Call->getCalledFunction()->getName().contains("sub_group_local_id"))
+      Call->replaceAllUsesWith(
+          B.CreateLoad(B.getInt32Ty(), run::hostAddress(B, &Sums.Lane)));
+    else if (!Call->use_empty())
+      Call->replaceAllUsesWith(Constant::getNullValue(Call->getType()));
+    Call->eraseFromParent();
+  }
+}
+
+bool touchesMatrices(const Instruction &I) {
+  auto IsMatrix = [](const Value *V) {
+    Type *Ty = V->getType();
+    return Ty->isVectorTy() || Ty->isX86_AMXTy() || Ty->isTargetExtTy();
+  };
+  return IsMatrix(&I) || any_of(I.operands(), IsMatrix);
 }
 
 /// No branch of a generated program depends on a matrix, so the function takes
 /// the same path without them, and compiles in a fraction of the time.
-void removeVectors(Function &F) {
+void removeMatrices(Function &F) {
   SmallVector<Instruction *> Doomed;
   for (Instruction &I : instructions(F))
-    if (touchesVectors(I) && !I.isTerminator())
+    if (touchesMatrices(I) && !I.isTerminator())
       Doomed.push_back(&I);
+  for (Instruction *I : Doomed)
+    I->dropAllReferences();
   for (Instruction *I : Doomed) {
     if (!I->use_empty())
       I->replaceAllUsesWith(Constant::getNullValue(I->getType()));
     I->eraseFromParent();
   }
+}
+
+Expected<Measurement> runAndSum(Function &F, const Program &P, BlockCosts Costs,
+                                unsigned Lanes) {
+  Meter Sums;
+  removeMatrices(F);
+  connect(F, Sums);
+  LoopInfo Loops{DominatorTree(F)};
+  for (BasicBlock &Block : F) {
+    Costs[&Block].LoopDepth = Loops.getLoopDepth(&Block);
+    Costs[&Block].Heads =
+        Loops.isLoopHeader(&Block) ? Loops.getLoopFor(&Block) : nullptr;
+  }
+  for (const auto &Entered : Costs) {
+    IRBuilder<> B(Entered.first, Entered.first->getFirstInsertionPt());
+    run::callHost(B, B.getVoidTy(), reinterpret_cast<void *>(Meter::enter),
+                  {run::hostAddress(B, &Sums), run::hostAddress(B, &Entered)});
+  }
+  addEntry(F, P);
+
+  F.getParent()->setTargetTriple({});
+  Expected<run::EntryPoint> Code = run::compileForHost(*F.getParent(), "entry");
+  if (!Code)
+    return Code.takeError();
+  for (; Sums.Lane < std::max(Lanes, 1U); ++Sums.Lane)
+    (*Code)();
+  return Sums.Sum;
 }
 
 /// What stores, calls and the result depend on.
@@ -187,33 +175,40 @@ SetVector<const Value *> neededValues(const Function &F) {
 
 } // namespace
 
-Expected<Counts> measure(Module &Lowered, const Program &P) {
-  Function &F = *Lowered.getFunction(P.function().getName());
-  Rules Price(Lowered.getDataLayout(), P.Lowering.VectorBits);
+Expected<Measurement> measure(Function &F, const Program &P, unsigned Lanes) {
+  Rules Price(F.getDataLayout(), P.Lowering.VectorBits, Lanes);
   auto IsMatrixData = [](const Value *V) {
     auto *I = dyn_cast<Instruction>(V);
     return I && I->getType()->isVectorTy() && tagOf(*I);
   };
-  DenseMap<BasicBlock *, Counts> PerBlock;
+  BlockCosts PerBlock;
   for (Instruction &I : instructions(F)) {
     std::optional<Tag> T = tagOf(I);
     if (!T) {
       // The tags are the engine's word, so they need a check of their own.
-      if (any_of(I.operands(), IsMatrixData) && Price.costOf(I) != Counts())
+      if (Price.costOnUnit(I) ||
+          (any_of(I.operands(), IsMatrixData) && Price.costOf(I) != Counts()))
         return createStringError(
             formatv("an operation on a matrix has no tag:{0}", I));
       continue;
     }
     // Two accesses through one pointer overlap however far apart buffers lie.
-    if (T->OnOverlap)
+    if (T->OnOverlap || T->Needs)
       continue;
+    BlockCost &Block = PerBlock[I.getParent()];
+    if (std::optional<Measurement> OnUnit = Price.costOnUnit(I)) {
+      Block.Once += *OnUnit;
+      continue;
+    }
     Counts Cost = Price.costOf(I);
     if (auto *Vector = dyn_cast<FixedVectorType>(I.getType()); T->Multiplies)
       Cost.Macs = Vector ? Vector->getNumElements() : 1;
-    PerBlock[I.getParent()] += Cost;
+    Block.EachLane += {.BytesLoaded = std::exchange(Cost.BytesLoaded, 0),
+                       .BytesStored = std::exchange(Cost.BytesStored, 0),
+                       .Macs = std::exchange(Cost.Macs, 0)};
+    Block.Once.Total += Cost;
   }
-  removeVectors(F);
-  return runAndSum(F, P, PerBlock);
+  return runAndSum(F, P, std::move(PerBlock), Lanes);
 }
 
 Expected<NeededMacs> measureMacs(const Program &P) {
@@ -221,7 +216,7 @@ Expected<NeededMacs> measureMacs(const Program &P) {
   Function &F = *Copy->getFunction(P.function().getName());
   SetVector<const Value *> Needed = neededValues(F);
   // One run gives both figures, if the needed ones travel as `compute`.
-  DenseMap<BasicBlock *, Counts> PerBlock;
+  BlockCosts PerBlock;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<IntrinsicInst>(&I);
     if (!Call || Call->getIntrinsicID() != Intrinsic::matrix_multiply)
@@ -229,14 +224,13 @@ Expected<NeededMacs> measureMacs(const Program &P) {
     uint64_t Macs = 1;
     for (const Value *Size : drop_begin(Call->args(), 2))
       Macs *= cast<ConstantInt>(Size)->getZExtValue();
-    PerBlock[I.getParent()] +=
+    PerBlock[I.getParent()].EachLane +=
         {.Compute = Needed.contains(Call) ? Macs : 0, .Macs = Macs};
   }
-  removeVectors(F);
-  Expected<Counts> Total = runAndSum(F, P, PerBlock);
-  if (!Total)
-    return Total.takeError();
-  return NeededMacs{Total->Compute, Total->Macs};
+  Expected<Measurement> Sum = runAndSum(F, P, std::move(PerBlock), 0);
+  if (!Sum)
+    return Sum.takeError();
+  return NeededMacs{Sum->Total.Compute, Sum->Total.Macs};
 }
 
 } // namespace matlens::property

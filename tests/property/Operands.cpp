@@ -109,7 +109,19 @@ Matrix Generator::operand(Shape Wanted) {
   return Fitting[Kind % 2 ? Which % Fitting.size() : 0];
 }
 
+bool Generator::widensTo(const Type *Element) const {
+  return UnitElement && UnitElement->isIntegerTy() == Element->isIntegerTy() &&
+         UnitElement->getScalarSizeInBits() < Element->getScalarSizeInBits();
+}
+
 Matrix Generator::fresh(Shape S) {
+  if (widensTo(S.Element) && !C.oneIn(4)) {
+    // A transpose may stand on either side of the conversion.
+    if (C.oneIn(8))
+      return transposed(
+          converted(fresh(S.transposed().of(UnitElement)), S.Element));
+    return converted(fresh(S.of(UnitElement)), S.Element);
+  }
   auto Load = [&](Shape Of) { return load(Of, place(Of, C.oneIn(4))); };
   switch (C.pick(16)) {
   case 9:
@@ -190,8 +202,13 @@ Value *Generator::stride(unsigned Rows) {
                     : ConstantInt::get(Ty, Stride);
 }
 
+/// A SPIR-V target would decline most programs otherwise.
+bool Generator::isVolatile() {
+  return C.oneIn(isSpirv(Result.Lowering.Goal) ? 200 : 24);
+}
+
 Matrix Generator::load(Shape S, Place From) {
-  bool Volatile = C.oneIn(24);
+  bool Volatile = isVolatile();
   if (!C.oneIn(3) && S.backEndLoadsIt())
     return keep(S, B.CreateAlignedLoad(S.type(), From.Pointer, From.Alignment,
                                        Volatile));
@@ -203,7 +220,7 @@ Matrix Generator::load(Shape S, Place From) {
 }
 
 void Generator::store(const Matrix &M, Place To) {
-  bool Volatile = C.oneIn(24);
+  bool Volatile = isVolatile();
   if (!C.oneIn(3))
     B.CreateAlignedStore(M.V, To.Pointer, To.Alignment, Volatile);
   else

@@ -2,9 +2,9 @@
 
 #include "tests/property/Generator.h"
 
-#include "llvm/Support/FormatVariadic.h"
-
 #include "analyzer/run/Jit.h"
+
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -23,7 +23,7 @@ Generator::Generator(Row &Numbers, LLVMContext &Context)
 
 void Generator::chooseSettings() {
   Options &Opts = Result.Lowering;
-  Opts.Goal = C.among({Target::Vector, Target::Tiles, Target::Auto});
+  Opts.Goal = Goals[C.pick(Goals.size())];
   Opts.Order = C.oneIn(3) ? Layout::RowMajor : Layout::ColumnMajor;
   Opts.VectorBits = C.among({128, 256, 512});
   TileSize Tile{1 + C.pick(20), 1 + C.pick(6), 1 + C.pick(4)};
@@ -41,6 +41,37 @@ void Generator::chooseSettings() {
   if (Flags == 7)
     UsualFlags.setFast();
   MixFlags = Flags >= 8;
+
+  Opts.AllowAmx = Opts.Goal == Target::Auto && C.oneIn(4);
+  if (hasUnit(Opts.Goal) || Opts.AllowAmx)
+    chooseUnitSettings();
+}
+
+/// Makes most products suit the unit, by their operands or by `--narrow`.
+void Generator::chooseUnitSettings() {
+  Options &Opts = Result.Lowering;
+  bool IsCooperative = Opts.Goal == Target::SpirvKhr;
+  Opts.Tiles.clear();
+  if (Opts.Goal == Target::Spirv && C.oneIn(3))
+    Opts.SubgroupSize = 8;
+  MaxDimension = C.among({3, 9, 20, 20, 35, 35, 70});
+
+  unsigned Kind = C.pick(8);
+  if (Kind < 3) {
+    UnitElement = B.getInt8Ty();
+    UsualElement = C.oneIn(4) ? B.getIntNTy(8 << C.pick(4)) : B.getInt32Ty();
+  } else if (Kind < 6) {
+    UnitElement =
+        C.oneIn(IsCooperative ? 16 : 2) ? B.getBFloatTy() : B.getHalfTy();
+    UsualElement =
+        C.oneIn(6) ? C.among({UnitElement, B.getDoubleTy()}) : B.getFloatTy();
+  } else {
+    using enum UnitType;
+    Opts.Narrow =
+        IsCooperative && !C.oneIn(8) ? F16 : C.among({F16, Bf16, Tf32});
+    if (!C.oneIn(4))
+      UsualElement = C.oneIn(6) ? B.getDoubleTy() : B.getFloatTy();
+  }
 }
 
 BasicBlock *Generator::newBlock(const char *Name) {
@@ -207,12 +238,21 @@ Function *Generator::sign(Type *Returned) {
 Program Generator::finish() {
   C = Settings;
   StringRef CPU = C.among({"x86-64", "x86-64-v3", "x86-64-v4"});
+  // Only the second of these multiplies halves.
+  if (Result.Lowering.Goal == Target::Amx || Result.Lowering.AllowAmx)
+    CPU = C.among<StringRef>(
+        {"graniterapids", "graniterapids", "graniterapids", "sapphirerapids"});
   while (!Scopes.empty())
     close();
+  auto Calls = [&](StringRef Prefix) {
+    return any_of(*Result.IR, [&](const Function &F) {
+      return F.getName().starts_with(Prefix);
+    });
+  };
+  if (hasUnit(Result.Lowering.Goal) && !Calls("llvm.matrix.multiply"))
+    addMultiply();
   // Without an intrinsic nothing has a shape, and there is nothing to lower.
-  if (none_of(*Result.IR, [](const Function &F) {
-        return F.getName().starts_with("llvm.matrix.");
-      }))
+  if (!Calls("llvm.matrix."))
     C.oneIn(3) ? addTranspose() : addMultiply();
 
   ReturnInst *Return = nullptr;
@@ -247,7 +287,12 @@ void Program::print(raw_ostream &OS) const {
     OS << formatv(" --tile {0}={1}x{2}x{3}", nameOf(For), Tile.M, Tile.N,
                   Tile.K);
   OS << (Lowering.Contract ? " --contract" : "")
-     << (Lowering.Reassoc ? " --reassoc" : "");
+     << (Lowering.Reassoc ? " --reassoc" : "")
+     << (Lowering.AllowAmx ? " --allow-amx" : "");
+  if (Lowering.Narrow)
+    OS << " --narrow " << nameOf(*Lowering.Narrow);
+  if (Lowering.SubgroupSize)
+    OS << " --subgroup-size " << Lowering.SubgroupSize;
   for (auto [Number, Value] : Parameters)
     OS << " --set " << function().getArg(Number)->getName() << '=' << Value;
   OS << '\n' << *IR;

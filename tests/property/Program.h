@@ -10,6 +10,11 @@
 
 namespace matlens::property {
 
+/// The first choice of a recipe picks one of these.
+inline constexpr std::array Goals = {Target::Vector, Target::Tiles,
+                                     Target::Auto,   Target::Amx,
+                                     Target::Spirv,  Target::SpirvKhr};
+
 struct Program {
   /// No access lies further than this from its pointer argument.
   static constexpr size_t BufferBytes = 1 << 20;

@@ -37,10 +37,23 @@ Matrix Generator::keep(Shape S, Value *V) {
   return Matrices.emplace_back(Matrix{S, V});
 }
 
+/// Mostly squeezes a value through the unit's type, as a chain of layers does.
+Matrix Generator::widened(const Matrix &M) {
+  const Value *Source = M.V;
+  if (auto *Call = dyn_cast<CallInst>(Source);
+      Call && Call->getIntrinsicID() == Intrinsic::matrix_transpose)
+    Source = Call->getArgOperand(0);
+  if (!widensTo(M.Element) || isa<SExtInst, ZExtInst, FPExtInst>(Source) ||
+      C.oneIn(12))
+    return M;
+  return converted(converted(M, UnitElement), M.Element);
+}
+
 Matrix Generator::product(const Matrix &Left, const Matrix &Right) {
+  Value *First = widened(Left).V, *Second = widened(Right).V;
   return keep({Left.Rows, Right.Columns, Left.Element},
               withFlags(MatrixBuilder(B).CreateMatrixMultiply(
-                  Left.V, Right.V, Left.Rows, Left.Columns, Right.Columns)));
+                  First, Second, Left.Rows, Left.Columns, Right.Columns)));
 }
 
 Matrix Generator::transposed(const Matrix &M) {
