@@ -1,0 +1,279 @@
+#include "gui/model/ComparisonModel.h"
+
+namespace matlens::gui {
+namespace {
+
+using Cell = ComparisonModel::Cell;
+
+const Measure *measureIn(int row) {
+  using namespace measure;
+  constexpr std::array figures{&bytesLoaded, &bytesStored, &loads,
+                               &stores,      &compute,     &shuffles};
+  size_t at = row - ComparisonModel::BytesLoaded;
+  return at < figures.size() ? figures[at] : nullptr;
+}
+
+const report::Change *changeOf(const report::Diff *diff,
+                               const report::Function &function,
+                               const QString &target) {
+  if (diff)
+    for (const report::Change &change : diff->Changes)
+      if (change.Symbol == function.Symbol && change.File == function.File &&
+          text(change.Target) == target)
+        return &change;
+  return nullptr;
+}
+
+Cell unitUse(const report::Lowering &lowering) {
+  if (lowering.MatrixOps == 0)
+    return {"not used", Cell::Quiet};
+  QString count =
+      grouped(lowering.MatrixOps) + (lowering.MatrixOps == 1 ? " op" : " ops");
+  if (lowering.UnitMacs == 0)
+    return {count};
+  double use = share(lowering.UsefulUnitMacs, lowering.UnitMacs);
+  return {.text = QString("%1% in %2").arg(int(use * 100)).arg(count),
+          .bar = use,
+          .toolTip = QString("The matrix unit performs %1 multiply-adds. %2 of "
+                             "them are needed; the rest are padding.")
+                         .arg(grouped(lowering.UnitMacs),
+                              grouped(lowering.UsefulUnitMacs))};
+}
+
+QString sentence(QString words) {
+  // A leading name such as "int8" keeps its spelling.
+  if (std::ranges::all_of(words.section(' ', 0, 0),
+                          [](QChar c) { return c.isLower(); }))
+    words = words.left(1).toUpper() + words.mid(1);
+  return words + '.';
+}
+
+} // namespace
+
+ComparisonModel::ComparisonModel(Session &session) : m_session(session) {
+  connect(&session.selection(), &Selection::functionChanged, this,
+          &ComparisonModel::refresh);
+  connect(&session, &Session::referenceChanged, this,
+          &ComparisonModel::refresh);
+  connect(&session, &Session::verdictsChanged, this, [this] {
+    if (!m_columns.empty())
+      emit dataChanged(index(Verdict, 0), index(Verdict, columnCount() - 1));
+  });
+}
+
+void ComparisonModel::refresh() {
+  const Selection &selection = m_session.selection();
+  const report::Function *function = selection.function();
+  QStringList targets = function ? selection.targets() : QStringList();
+  // Choosing a column must not reset the view under the mouse.
+  if (function == m_function && m_session.changes() == m_changes &&
+      std::ranges::equal(targets, m_columns, {}, {}, &Column::target))
+    return;
+
+  beginResetModel();
+  m_run = selection.run();
+  m_changes = m_session.changes();
+  m_function = function;
+  m_columns.clear();
+  for (const QString &target : targets)
+    m_columns.push_back({target, shownFor(function, target),
+                         changeOf(m_changes.get(), *function, target),
+                         presumedNarrowing(function, target)});
+  endResetModel();
+}
+
+std::multimap<uint64_t, QString>
+ComparisonModel::ranking(const Measure &measure) const {
+  std::multimap<uint64_t, QString> order;
+  for (const Column &column : m_columns)
+    if (column.shown && column.presumed.isEmpty())
+      order.insert({measure.of(column.shown->Total), column.target});
+  return order;
+}
+
+QString ComparisonModel::summary() const {
+  std::multimap<uint64_t, QString> order = ranking(measure::bytes);
+  if (m_columns.size() < 2)
+    return {};
+  if (order.empty())
+    return "None of these targets takes the function as it stands.";
+  auto [least, winner] = *order.begin();
+  auto [most, loser] = *order.rbegin();
+  if (order.size() == 1)
+    return "Only " + targetTitle(winner) + " takes the function as it stands.";
+  if (least == most)
+    return "The targets that take it move the same " + inBytes(least) + '.';
+  QStringList winners;
+  for (const auto &[bytes, target] : order)
+    if (bytes == least)
+      winners << targetTitle(target);
+  return QString("Fewest bytes moved: %1, with %2 against %3 for %4.")
+      .arg(winners.join(" and "), inBytes(least), inBytes(most),
+           targetTitle(loser));
+}
+
+Cell ComparisonModel::heading(const Column &column) const {
+  Cell cell{targetTitle(column.target)};
+  cell.toolTip = "--target " + column.target;
+  if (!column.shown) {
+    cell.detail =
+        loweringFor(m_function, column.target) ? "declined" : "no figures";
+    return cell;
+  }
+  const report::Lowering &lowering = *column.shown;
+  QStringList parts;
+  if (!column.presumed.isEmpty())
+    parts << "only with --narrow " + column.presumed;
+  else if (lowering.Status == "partial")
+    parts << "in part";
+  if (column.presumed.isEmpty() && !lowering.Narrow.empty())
+    parts << text(lowering.Narrow);
+  if (column.presumed.isEmpty())
+    parts << (lowering.Kernel
+                  ? QString("subgroup of %1").arg(lowering.Kernel->SubgroupSize)
+                  : text(lowering.Cpu));
+  cell.detail = parts.join(" · ");
+  cell.toolTip += '\n' + text(lowering.Triple);
+  if (lowering.Registers != 0)
+    cell.toolTip += QString("\n%1-bit vectors; at most %2 of %3 registers")
+                        .arg(lowering.VectorBits)
+                        .arg(lowering.PeakRegisters)
+                        .arg(lowering.Registers);
+  return cell;
+}
+
+Cell ComparisonModel::figure(const Column &column,
+                             const Measure &measure) const {
+  if (std::ranges::count(column.shown->Lacks, measure.metric()))
+    return {"not in the remarks", Cell::Quiet};
+  uint64_t value = measure.of(column.shown->Total), largest = 0;
+  for (const Column &other : m_columns)
+    if (other.shown)
+      largest = std::max(largest, measure.of(other.shown->Total));
+  Cell cell{.text = measure.spell(value),
+            .bar = share(value, largest),
+            .toolTip = measure.title + (": " + grouped(value))};
+  std::multimap<uint64_t, QString> order = ranking(measure);
+  if (!column.presumed.isEmpty())
+    cell.tone = Cell::Quiet;
+  else if (value == order.begin()->first && value < order.rbegin()->first)
+    cell.tone = Cell::Best;
+  cell.leavesRoomForChange = std::ranges::any_of(m_columns, &Column::change);
+  if (column.change)
+    for (const auto &[metric, old, now] : column.change->Figures)
+      if (metric == measure.metric() && old && now) {
+        cell.detail = relativeChange(*old, *now);
+        cell.hasGrown = now > old;
+        cell.toolTip +=
+            '\n' + grouped(*old) + " in " + m_session.referenceName();
+      }
+  if (!measure.isBytes)
+    cell.toolTip +=
+        "\nOperations of different widths do not compare; bytes do.";
+  return cell;
+}
+
+Cell ComparisonModel::verdict(const Column &column) const {
+  bool hasCode = m_session.answered().hasCode();
+  if (!column.presumed.isEmpty())
+    return hasCode ? Cell{"Narrow to " + column.presumed, Cell::Link} : Cell();
+  const report::Verification *found = m_session.verdict(column.target);
+  if (!found) {
+    if (!hasCode)
+      return {"no code to run", Cell::Quiet};
+    return m_session.isVerifying() ? Cell{"running…", Cell::Quiet}
+                                   : Cell{"Verify", Cell::Link};
+  }
+  QString reason = text(found->Reason);
+  if (found->Result == report::Verdict::NotRun)
+    return {
+        .text = "not run: " + reason, .tone = Cell::Quiet, .toolTip = reason};
+  if (found->Result == report::Verdict::Wrong)
+    return {.text = "✗ wrong: " + reason, .tone = Cell::Bad, .toolTip = reason};
+  return {
+      .text = "✓ ok, " + text(found->RanOn),
+      .tone = Cell::Good,
+      .toolTip =
+          QString("%1 cases against the literal reading, ").arg(found->Cases) +
+          (found->LargestError ? QString("largest error %1")
+                                     .arg(*found->LargestError, 0, 'g', 2)
+                               : "bit-identical")};
+}
+
+Cell ComparisonModel::notes(const Column &column) const {
+  const report::Lowering *lowering = loweringFor(m_function, column.target);
+  if (!lowering)
+    return {whyNothing(m_function, column.target), Cell::Quiet};
+  QStringList lines;
+  auto addDecisions = [&](auto wanted) {
+    for (const report::Decision &decision : lowering->Decisions)
+      if (wanted(decision))
+        lines << sentence(text(decision.Reason));
+  };
+  if (lowering->isDeclined()) {
+    addDecisions([&](const report::Decision &d) {
+      return &d == &lowering->Decisions[0] || (!d.Taken && d.Kind == "unit");
+    });
+  } else {
+    for (const std::string &warning : lowering->Warnings)
+      lines << "⚠ " + sentence(text(warning));
+    addDecisions([](auto &d) { return !d.Taken && d.Kind == "unit"; });
+    addDecisions([](auto &d) { return d.Taken && d.Kind == "unit"; });
+    addDecisions([](auto &d) { return d.Kind == "fuse"; });
+    for (const std::string &assumption : lowering->Assumed)
+      lines << "Assumed " + text(assumption) + '.';
+  }
+  lines.removeDuplicates();
+  constexpr int mostLines = 12;
+  QString all = lines.mid(0, mostLines).join('\n');
+  return {.text = all,
+          .tone = column.shown ? Cell::Quiet : Cell::Plain,
+          .toolTip = all};
+}
+
+Cell ComparisonModel::cell(int row, int at) const {
+  const Column &column = m_columns[at];
+  if (row == Heading)
+    return heading(column);
+  // Without figures, the reason takes their place.
+  if (!column.shown)
+    return row == BytesLoaded ? notes(column) : Cell();
+  if (const Measure *measure = measureIn(row))
+    return figure(column, *measure);
+  if (row == Unit)
+    return unitUse(*column.shown);
+  return row == Verdict ? verdict(column) : notes(column);
+}
+
+void ComparisonModel::activate(int row, int at) {
+  if (cell(row, at).tone != Cell::Link)
+    return;
+  WhatIf whatIf = m_session.request().whatIf;
+  whatIf.narrow = m_columns[at].presumed;
+  whatIf.narrow.isEmpty() ? m_session.verify() : m_session.setWhatIf(whatIf);
+}
+
+QVariant ComparisonModel::data(const QModelIndex &index, int role) const {
+  if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
+    return {};
+  Cell found = cell(index.row(), index.column());
+  return role == Qt::DisplayRole ? found.text : plainToolTip(found.toolTip);
+}
+
+QVariant ComparisonModel::headerData(int section, Qt::Orientation orientation,
+                                     int role) const {
+  if (role != Qt::DisplayRole)
+    return {};
+  if (orientation == Qt::Horizontal)
+    return size_t(section) < m_columns.size()
+               ? targetTitle(m_columns[section].target)
+               : QVariant();
+  if (const Measure *measure = measureIn(section))
+    return measure->title;
+  return section == Unit      ? "Unit use"
+         : section == Verdict ? "Values"
+         : section == Notes   ? "Why"
+                              : "";
+}
+
+} // namespace matlens::gui

@@ -1,0 +1,30 @@
+// One function's lowered code without its debug information, which instead
+// says where each line came from.
+
+#pragma once
+
+#include <QString>
+
+#include <optional>
+#include <vector>
+
+namespace matlens::gui {
+
+struct Listing {
+  struct Origin {
+    /// The line of the function itself, not of what it inlined; 0 if unknown.
+    unsigned line = 0;
+    std::optional<unsigned> node;
+  };
+
+  QString text;
+  /// By line of the text.
+  std::vector<Origin> origins;
+};
+
+/// Each takes what `matlens lower` printed.
+Listing listIr(const QString &module, const QString &symbol);
+Listing listAssembly(const QString &module, const QString &symbol);
+Listing listSpirv(const QString &module);
+
+} // namespace matlens::gui

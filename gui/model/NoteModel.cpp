@@ -1,0 +1,101 @@
+#include "gui/model/NoteModel.h"
+
+#include "gui/model/Wording.h"
+
+namespace matlens::gui {
+namespace {
+
+QString whatChanged(const report::Change &change) {
+  QStringList figures, causes;
+  for (const auto &[metric, old, now] : change.Figures) {
+    QString name = text(metric).replace('_', ' ');
+    if (old && now && old != now)
+      figures << name + ' ' + grouped(*old) + " → " + grouped(*now);
+    else if (!old && now > 0U)
+      figures << name + ' ' + grouped(*now);
+  }
+  for (const report::Finding &finding : change.Findings)
+    causes << text(finding.Because);
+  causes.removeDuplicates();
+  causes.prepend(figures.join(", "));
+  causes.removeAll(QString());
+  return causes.join('\n');
+}
+
+} // namespace
+
+std::vector<Note> decisionNotes(const report::Function *function,
+                                const QString &target) {
+  std::vector<Note> notes;
+  if (const report::Lowering *lowering = shownFor(function, target)) {
+    for (const std::string &warning : lowering->Warnings)
+      notes.push_back({Note::Worse, {"⚠ warning", "", text(warning)}});
+    for (const std::string &assumption : lowering->Assumed)
+      notes.push_back({Note::Neutral, {"assumed", "", text(assumption)}});
+    if (lowering->IfOverlap.operations() != 0)
+      notes.push_back({Note::Neutral,
+                       {"if operands overlap", "",
+                        inWords(lowering->IfOverlap).replace('\n', "; ")}});
+  }
+  for (const report::Decision *decision : decisionsFor(function, target)) {
+    unsigned line = decision->Where.Line;
+    notes.push_back(
+        {decision->Taken ? Note::Better : Note::Worse,
+         {decision->Taken ? "● taken" : "▲ declined",
+          line ? QString::number(line) : "", text(decision->Reason)},
+         function,
+         target,
+         decision->Where});
+  }
+  return notes;
+}
+
+std::vector<Note> changeNotes(const report::Diff &diff, const Run &run) {
+  using report::Trend;
+  std::vector<Note> notes;
+  notes.reserve(diff.Changes.size());
+  for (const report::Change &change : diff.Changes) {
+    Note::Tone tone = change.Is == Trend::Improved    ? Note::Better
+                      : change.Is <= Trend::Tolerated ? Note::Worse
+                                                      : Note::Neutral;
+    QString sign = QStringList{"", "▼ ", "▲ "}[tone];
+    notes.push_back({tone,
+                     {sign + nameOf(change.Is).data(), text(change.Name),
+                      targetTitle(text(change.Target)), whatChanged(change)},
+                     change.Is == Trend::Removed
+                         ? nullptr
+                         : run.find(change.Symbol, change.File),
+                     text(change.Target),
+                     change.Findings.empty() ? report::Location()
+                                             : change.Findings[0].Where});
+  }
+  for (const std::string &warning : diff.Warnings)
+    notes.push_back({Note::Neutral, {"note", "", "", text(warning)}});
+  return notes;
+}
+
+void NoteModel::setNotes(std::vector<Note> notes) {
+  beginResetModel();
+  m_notes = std::move(notes);
+  endResetModel();
+}
+
+QVariant NoteModel::data(const QModelIndex &index, int role) const {
+  if (!index.isValid())
+    return {};
+  const QString &cell = m_notes[index.row()].cells[index.column()];
+  if (role == Qt::TextAlignmentRole)
+    return int(Qt::AlignLeft | Qt::AlignTop);
+  if (role == Qt::ToolTipRole)
+    return plainToolTip(cell);
+  return role == Qt::DisplayRole ? cell : QVariant();
+}
+
+QVariant NoteModel::headerData(int section, Qt::Orientation orientation,
+                               int role) const {
+  if (role != Qt::DisplayRole || orientation != Qt::Horizontal)
+    return {};
+  return m_headings.value(section);
+}
+
+} // namespace matlens::gui

@@ -1,0 +1,53 @@
+// What the user asked for, and the command lines that answer it.
+
+#pragma once
+
+#include <QMap>
+#include <QStringList>
+
+namespace matlens::gui {
+
+/// The settings that change a lowering. Empty means the program's default.
+struct WhatIf {
+  QString cpu;
+  /// "8x4x2 amx=16x32x64"; a tile without a target is for fused tiles.
+  QString tiles;
+  QString narrow;
+  bool contract = false;
+  bool reassoc = false;
+  /// For clang, quoted as for a shell.
+  QString flags;
+  QMap<QString, QString> values;
+
+  bool operator==(const WhatIf &) const = default;
+};
+
+enum class InputKind { Code, Build, Report, Remarks };
+
+InputKind kindOf(const QString &path);
+
+struct Request {
+  /// Absolute paths.
+  QStringList inputs;
+  QStringList targets{"tiles", "amx", "spirv"};
+  WhatIf whatIf;
+
+  /// Whether there is code that can be lowered again and run.
+  bool hasCode() const;
+  bool isSavedReport() const;
+  /// What the paths in the report are relative to.
+  QString root() const;
+
+  /// Each of these gives the arguments of one run of `matlens`.
+  QStringList compare(const QStringList &options = {}) const;
+  QStringList verify(const QString &symbol) const;
+  /// \p file is where the function \p symbol is defined.
+  QStringList lower(const QString &file, const QString &symbol,
+                    const QString &kind) const;
+};
+
+/// Words as a POSIX shell reads them, and back.
+QString joinForShell(const QStringList &words);
+QStringList splitAsShell(const QString &line);
+
+} // namespace matlens::gui

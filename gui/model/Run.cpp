@@ -1,0 +1,154 @@
+#include "gui/model/Run.h"
+
+#include "analyzer/report/Json.h"
+#include "gui/model/Wording.h"
+
+#include <QFile>
+
+#include <set>
+
+namespace matlens::gui {
+namespace {
+
+/// The views follow these indices without looking.
+bool isLinkedSoundly(const report::Lowering &lowering) {
+  auto isNode = [&](unsigned id) { return id < lowering.Nodes.size(); };
+  auto isSoundNode = [&](const report::Node &node) {
+    return isNode(node.Id) && &lowering.Nodes[node.Id] == &node &&
+           std::ranges::all_of(node.Operands, isNode) &&
+           node.Subprogram < lowering.Subprograms.size() &&
+           (!node.Region || *node.Region < lowering.Regions.size());
+  };
+  auto isSoundRegion = [&](const report::Region &region) {
+    return std::ranges::all_of(region.Nodes, isNode);
+  };
+  return std::ranges::all_of(lowering.Nodes, isSoundNode) &&
+         std::ranges::all_of(lowering.Regions, isSoundRegion) &&
+         std::ranges::all_of(lowering.IfNarrowed, isLinkedSoundly);
+}
+
+} // namespace
+
+const report::Function *Run::find(const std::string &symbol,
+                                  const std::string &file) const {
+  auto [first, last] = bySymbol.equal_range(text(symbol));
+  for (auto match = first; match != last; ++match)
+    if ((*match)->File == file)
+      return *match;
+  return std::distance(first, last) == 1 ? *first : nullptr;
+}
+
+Loaded parseRun(const QByteArray &json) {
+  auto parsed = report::fromJson({json.data(), size_t(json.size())});
+  if (auto *problem = std::get_if<std::string>(&parsed))
+    return {.problem = text(*problem)};
+  auto run = std::make_shared<Run>();
+  run->report = std::move(std::get<report::Report>(parsed));
+
+  std::set<std::string> files;
+  for (const report::Function &function : run->report.Functions) {
+    run->bySymbol.insert(text(function.Symbol), &function);
+    files.insert(function.File);
+    for (const report::Lowering &lowering : function.Lowerings) {
+      if (!isLinkedSoundly(lowering))
+        return {.problem =
+                    "the report is damaged in function " + text(function.Name)};
+      if (!run->targets.contains(text(lowering.Target)))
+        run->targets << text(lowering.Target);
+      for (const report::Subprogram &inlined : lowering.Subprograms)
+        files.insert(inlined.Where.File);
+    }
+  }
+  files.erase("");
+  std::ranges::transform(files, std::back_inserter(run->files), text);
+  return {run};
+}
+
+Loaded readRun(const QString &path) {
+  QFile file(path);
+  Loaded loaded = file.open(QIODevice::ReadOnly)
+                      ? parseRun(file.readAll())
+                      : Loaded{.problem = file.errorString()};
+  if (!loaded.run)
+    loaded.problem.prepend(path + ": error: ");
+  return loaded;
+}
+
+Loaded readBaseline(const QString &path) { return readRun(path); }
+
+report::Diff changesBetween(const Run &before, const Run &after) {
+  std::vector<report::Summary> old = before.baseline.empty()
+                                         ? report::summarize(before.report)
+                                         : before.baseline;
+  auto isShared = [&](const std::string &target) {
+    return before.targets.contains(text(target)) &&
+           after.targets.contains(text(target));
+  };
+  // With no target in common, the user means to compare across targets.
+  bool anyShared = std::ranges::any_of(old, isShared, &report::Summary::Target);
+  std::erase_if(old, [&](const report::Summary &summary) {
+    return anyShared && !isShared(summary.Target);
+  });
+  report::Diff diff = report::diff(old, after.report, {});
+  std::erase_if(diff.Changes, [&](const report::Change &change) {
+    return change.Is == report::Trend::Unchanged ||
+           (anyShared && !isShared(change.Target));
+  });
+  return diff;
+}
+
+const report::Lowering *loweringFor(const report::Function *function,
+                                    const QString &target) {
+  if (!function)
+    return nullptr;
+  auto found = std::ranges::find(function->Lowerings, target.toStdString(),
+                                 &report::Lowering::Target);
+  return found == function->Lowerings.end() ? nullptr : &*found;
+}
+
+const report::Lowering *shownFor(const report::Function *function,
+                                 const QString &target) {
+  const report::Lowering *lowering = loweringFor(function, target);
+  if (!lowering || !lowering->isDeclined())
+    return lowering;
+  return lowering->IfNarrowed.empty() ? nullptr : &lowering->IfNarrowed[0];
+}
+
+QString presumedNarrowing(const report::Function *function,
+                          const QString &target) {
+  const report::Lowering *shown = shownFor(function, target);
+  return shown && shown != loweringFor(function, target) ? text(shown->Narrow)
+                                                         : QString();
+}
+
+std::vector<const report::Decision *>
+decisionsFor(const report::Function *function, const QString &target) {
+  std::vector<const report::Decision *> all;
+  const report::Lowering *own = loweringFor(function, target);
+  const report::Lowering *shown = shownFor(function, target);
+  for (const report::Lowering *lowering : {own, shown == own ? nullptr : shown})
+    if (lowering)
+      for (const report::Decision &decision : lowering->Decisions)
+        all.push_back(&decision);
+  return all;
+}
+
+bool isSameOperation(const report::Node &a, const report::Node &b) {
+  auto key = [](const report::Node &node) {
+    return std::tie(node.Op, node.Address, node.Where.Line, node.Where.Column,
+                    node.Site.Line, node.Site.Column, node.Subprogram);
+  };
+  return key(a) == key(b);
+}
+
+QString whyNothing(const report::Function *function, const QString &target) {
+  if (!function)
+    return "No function is selected.";
+  const report::Lowering *lowering = loweringFor(function, target);
+  if (!lowering)
+    return "The report has nothing on this function for " +
+           targetTitle(target) + '.';
+  return targetTitle(target) + " declined: " + text(lowering->whyDeclined());
+}
+
+} // namespace matlens::gui

@@ -1,0 +1,163 @@
+#include "gui/model/Selection.h"
+
+namespace matlens::gui {
+namespace {
+
+bool isOnLine(const report::Location &place, const std::string &file,
+              unsigned line) {
+  return place.Line == line && place.File == file;
+}
+
+bool isOnLine(const report::Node &node, const std::string &file,
+              unsigned line) {
+  return isOnLine(node.Where, file, line) || isOnLine(node.Site, file, line);
+}
+
+const report::Function *costliest(const Run &run, const QString &target,
+                                  const Measure &measure) {
+  auto found = std::ranges::max_element(
+      run.report.Functions, {}, [&](const report::Function &function) {
+        const report::Lowering *lowering = shownFor(&function, target);
+        return lowering ? measure.of(lowering->Total) : 0;
+      });
+  return found == run.report.Functions.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+void Selection::setRun(RunPointer run, const QStringList &targets) {
+  QString target = targets.contains(m_target) ? m_target : targets.value(0);
+  const report::Function *function =
+      run && m_function ? run->find(m_function->Symbol, m_function->File)
+                        : nullptr;
+  if (run && !function)
+    function = costliest(*run, target, *m_measure);
+  // The old run lives until every view has let go of it.
+  std::swap(m_run, run);
+  m_targets = targets;
+  carryOver(function, target);
+}
+
+void Selection::setTarget(const QString &target) {
+  if (target != m_target && m_targets.contains(target))
+    carryOver(m_function, target);
+}
+
+void Selection::setMeasure(const Measure &measure) {
+  m_measure = &measure;
+  carryOver(m_function, m_target);
+}
+
+void Selection::carryOver(const report::Function *function,
+                          const QString &target) {
+  const report::Lowering *next = shownFor(function, target);
+  if (!function) {
+    m_focus = {};
+  } else if (!m_function || m_function->Symbol != function->Symbol ||
+             m_function->File != function->File ||
+             m_focus.kind == Focus::Whole ||
+             (m_focus.subprogram != 0 &&
+              (!next || m_focus.subprogram >= next->Subprograms.size()))) {
+    m_focus = {.place = {function->File, function->Line}};
+  } else {
+    if (const report::Node *old = node()) {
+      m_focus.kind = Focus::Line;
+      for (size_t id = 0; next && id < next->Nodes.size(); ++id)
+        if (isSameOperation(next->Nodes[id], *old) &&
+            (m_focus.kind == Focus::Line || id == old->Id)) {
+          m_focus.kind = Focus::Node;
+          m_focus.node = id;
+        }
+    }
+    // An edit above the function moves its lines with it.
+    report::Location &place = m_focus.place;
+    if (place.File == function->File && place.Line >= m_function->Line)
+      place.Line += function->Line - m_function->Line;
+  }
+  m_function = function;
+  m_target = target;
+  emit costsChanged();
+  emit functionChanged();
+  emit focusChanged();
+}
+
+void Selection::focus(const report::Function *function, Focus focus) {
+  m_focus = std::move(focus);
+  if (std::exchange(m_function, function) != function)
+    emit functionChanged();
+  emit focusChanged();
+}
+
+void Selection::selectFunction(const report::Function *function,
+                               unsigned subprogram) {
+  if (subprogram == 0)
+    focus(function, {.place = {function->File, function->Line}});
+  else
+    focus(function,
+          {Focus::Subprogram,
+           shownFor(function, m_target)->Subprograms[subprogram].Where,
+           subprogram});
+}
+
+void Selection::selectNode(unsigned id) {
+  if (!lowering() || id >= lowering()->Nodes.size())
+    return;
+  const report::Node &node = lowering()->Nodes[id];
+  focus(m_function, {Focus::Node, node.Site.Line ? node.Site : m_focus.place,
+                     node.Subprogram, id});
+}
+
+void Selection::selectLine(const std::string &file, unsigned line) {
+  if (m_function)
+    focus(functionAt(file, line), {Focus::Line, {file, line}});
+}
+
+const report::Function *Selection::functionAt(const std::string &file,
+                                              unsigned line) const {
+  auto owns = [&](const report::Function &function) {
+    const report::Lowering *lowering = shownFor(&function, m_target);
+    if (!lowering)
+      return function.File == file && function.Line == line;
+    return std::ranges::any_of(lowering->Nodes, [&](const report::Node &node) {
+      return isOnLine(node, file, line) ||
+             (function.File == file && node.Site.File == file &&
+              function.Line <= line && line <= node.Site.Line);
+    });
+  };
+  if (owns(*m_function))
+    return m_function;
+  auto found = std::ranges::find_if(m_run->report.Functions, owns);
+  return found == m_run->report.Functions.end() ? m_function : &*found;
+}
+
+const report::Node *Selection::node() const {
+  return m_focus.kind == Focus::Node ? &lowering()->Nodes[m_focus.node]
+                                     : nullptr;
+}
+
+bool Selection::coversLine(unsigned line) const {
+  return line != 0 && line == m_focus.place.Line &&
+         (m_focus.kind == Focus::Line || m_focus.kind == Focus::Node) &&
+         m_focus.place.File == m_function->File;
+}
+
+bool Selection::covers(const report::Lowering &lowering,
+                       const report::Node &node) const {
+  switch (m_focus.kind) {
+  case Focus::Whole:
+    return false;
+  case Focus::Line:
+    return isOnLine(node, m_focus.place.File, m_focus.place.Line);
+  case Focus::Node:
+    return &lowering == this->lowering() ? node.Id == m_focus.node
+                                         : isSameOperation(node, *this->node());
+  case Focus::Subprogram:
+    break;
+  }
+  std::optional<unsigned> inner = node.Subprogram;
+  while (inner > m_focus.subprogram)
+    inner = lowering.Subprograms[*inner].Parent;
+  return inner == m_focus.subprogram;
+}
+
+} // namespace matlens::gui

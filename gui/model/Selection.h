@@ -1,0 +1,77 @@
+// What the user is looking at. Every view reads and writes this one object,
+// which is how a choice in one of them shows in all.
+
+#pragma once
+
+#include "gui/model/Run.h"
+#include "gui/model/Wording.h"
+
+#include <QObject>
+
+namespace matlens::gui {
+
+class Selection : public QObject {
+  Q_OBJECT
+
+public:
+  /// Keeps as much of the selection as \p run still has.
+  void setRun(RunPointer run, const QStringList &targets);
+  void setTarget(const QString &target);
+  void setMeasure(const Measure &measure);
+
+  void selectFunction(const report::Function *function,
+                      unsigned subprogram = 0);
+  void selectNode(unsigned id);
+  /// Moves to the function that the line belongs to, if need be.
+  void selectLine(const std::string &file, unsigned line);
+
+  const RunPointer &run() const { return m_run; }
+  /// The targets that stand side by side.
+  const QStringList &targets() const { return m_targets; }
+  const QString &target() const { return m_target; }
+  const Measure &measure() const { return *m_measure; }
+  const report::Function *function() const { return m_function; }
+  const report::Lowering *lowering() const {
+    return shownFor(m_function, m_target);
+  }
+  unsigned subprogram() const { return m_focus.subprogram; }
+  const report::Node *node() const;
+  /// The line that the source view shows.
+  const report::Location &place() const { return m_focus.place; }
+
+  /// Whether \p node, of any target's lowering, is part of what is selected
+  /// within the function.
+  bool covers(const report::Lowering &lowering, const report::Node &node) const;
+  /// The same for a line of the function's own file.
+  bool coversLine(unsigned line) const;
+
+signals:
+  /// The run, the target or the measure is another.
+  void costsChanged();
+  /// That, or the function is another.
+  void functionChanged();
+  /// That, or the subprogram, line or node is another.
+  void focusChanged();
+
+private:
+  struct Focus {
+    enum Kind { Whole, Subprogram, Line, Node } kind = Whole;
+    report::Location place;
+    unsigned subprogram = 0;
+    unsigned node = 0;
+  };
+
+  void focus(const report::Function *function, Focus focus);
+  void carryOver(const report::Function *function, const QString &target);
+  const report::Function *functionAt(const std::string &file,
+                                     unsigned line) const;
+
+  RunPointer m_run;
+  QStringList m_targets;
+  QString m_target;
+  const Measure *m_measure = &measure::operations;
+  const report::Function *m_function = nullptr;
+  Focus m_focus;
+};
+
+} // namespace matlens::gui

@@ -1,0 +1,328 @@
+#include "gui/model/Session.h"
+
+#include "analyzer/report/Json.h"
+
+#include <QDir>
+#include <QSaveFile>
+
+namespace matlens::gui {
+namespace {
+
+/// An editor saves in several steps.
+constexpr int settleMilliseconds = 150;
+/// The kernel's watches are few, and shared with the user's other programs.
+constexpr int maxWatchedFiles = 1000;
+
+QStringList foldersAbove(const QString &path) {
+  QStringList folders;
+  for (QDir folder = QFileInfo(path).dir(); !folder.isRoot();) {
+    folders << folder.path();
+    if (!folder.cdUp())
+      break;
+  }
+  return folders;
+}
+
+} // namespace
+
+Session::Session() {
+  connect(&m_verifier, &Job::busyChanged, this, &Session::verdictsChanged);
+
+  m_settle.setSingleShot(true);
+  m_settle.setInterval(settleMilliseconds);
+  connect(&m_settle, &QTimer::timeout, this, &Session::reload);
+  connect(&m_watcher, &QFileSystemWatcher::fileChanged, this,
+          [this] { m_settle.start(); });
+  // A file that was deleted has lost its watch by the time it is back.
+  connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
+    for (const QString &input : m_request.inputs)
+      if (QFileInfo(input).isFile() && !m_watcher.files().contains(input))
+        m_settle.start();
+  });
+}
+
+void Session::open(const QStringList &inputs) {
+  cancel();
+  m_request.inputs.clear();
+  for (const QString &input : inputs)
+    m_request.inputs << QDir::cleanPath(QFileInfo(input).absoluteFilePath());
+  m_verdicts.clear();
+  m_located.clear();
+  m_sourceRoots = QStringList(m_request.root());
+  if (!inputs.isEmpty() && !m_request.hasCode())
+    m_sourceRoots += foldersAbove(m_request.inputs[0]);
+  setMessage({});
+  show(nullptr);
+  m_isPinned ? findChanges() : unpin();
+  reload();
+}
+
+void Session::setWhatIf(const WhatIf &whatIf) {
+  if (std::exchange(m_request.whatIf, whatIf) != whatIf)
+    reload();
+}
+
+void Session::setTargets(const QStringList &wanted) {
+  QStringList targets = knownTargets();
+  targets.removeIf([&](const QString &name) { return !wanted.contains(name); });
+  if (!targets.isEmpty())
+    m_request.targets = targets;
+  const RunPointer &run = m_selection.run();
+  auto isAtHand = [&](const QString &name) {
+    return run->targets.contains(name);
+  };
+  if (run && !m_analyzer.isBusy() &&
+      (!m_request.hasCode() || std::ranges::all_of(targets, isAtHand))) {
+    emit requestChanged();
+    show(run);
+  } else {
+    reload();
+  }
+}
+
+void Session::reload() {
+  m_settle.stop();
+  watchFiles();
+  emit requestChanged();
+  if (!m_request.inputs.isEmpty())
+    load(m_analyzer, m_request,
+         [this](const Loaded &loaded) { accept(loaded); });
+}
+
+void Session::load(Job &job, const Request &request,
+                   const std::function<void(const Loaded &)> &done) {
+  if (request.isSavedReport()) {
+    auto read = &job == &m_baseline ? readBaseline : readRun;
+    job.compute([read, path = request.inputs[0]] { return read(path); }, done);
+    return;
+  }
+  job.run(request.compare({"--format", "json", "--root", request.root()}),
+          [&job, done](const Outcome &outcome) {
+            job.compute(
+                [outcome] {
+                  Loaded loaded = parseRun(outcome.output);
+                  if (!outcome.messages.isEmpty())
+                    loaded.problem = outcome.messages;
+                  return loaded;
+                },
+                done);
+          });
+}
+
+void Session::accept(const Loaded &loaded) {
+  RunPointer before = m_selection.run();
+  if (!loaded.run) {
+    fail(before ? "The run failed. The figures are from the last good one."
+                : "This input could not be read.",
+         loaded.problem);
+    return;
+  }
+  // A further column is no change to measure.
+  bool onlyTargetsDiffer = m_answered.targets != m_request.targets &&
+                           m_answered.whatIf == m_request.whatIf;
+  m_verifier.cancel();
+  m_verdicts.clear();
+  m_answered = m_request;
+  m_changes.reset();
+  show(loaded.run);
+  if (m_isPinned || onlyTargetsDiffer)
+    findChanges();
+  else
+    setReference(before, "the run before", false);
+  watchFiles();
+  setMessage(loaded.problem.isEmpty()
+                 ? Message()
+                 : Message{Message::Warning, "The run left messages.",
+                           loaded.problem});
+}
+
+void Session::show(RunPointer run) {
+  QStringList targets = m_request.targets;
+  // A saved report has the targets that it has.
+  if (run && !m_request.hasCode()) {
+    QStringList known = knownTargets();
+    targets = run->targets;
+    targets.removeIf([&](const QString &target) {
+      return known.contains(target) && !m_request.targets.contains(target);
+    });
+    if (targets.isEmpty())
+      targets = run->targets;
+  }
+  m_selection.setRun(std::move(run), targets);
+}
+
+void Session::cancel() {
+  m_settle.stop();
+  if (m_analyzer.isBusy())
+    setMessage({Message::Warning,
+                m_selection.run()
+                    ? "Cancelled. The figures are from the run before."
+                    : "Cancelled."});
+  for (Job &job : m_jobs)
+    job.cancel();
+}
+
+Job &Session::newJob() {
+  Job &job = m_jobs.emplace_back();
+  connect(&job, &Job::busyChanged, this, &Session::busyChanged);
+  return job;
+}
+
+bool Session::isBusy() const {
+  return std::ranges::any_of(m_jobs, &Job::isBusy);
+}
+
+void Session::watchFiles() {
+  QStringList paths;
+  for (const QString &input : m_request.inputs)
+    paths << input << QFileInfo(input).path();
+  if (m_selection.run() && m_request.hasCode())
+    for (const QString &file : m_selection.run()->files.mid(0, maxWatchedFiles))
+      paths << locate(file.toStdString());
+  paths.removeIf([](const QString &path) { return !QFileInfo::exists(path); });
+  if (QStringList old = m_watcher.files() + m_watcher.directories();
+      !old.isEmpty())
+    m_watcher.removePaths(old);
+  if (!paths.isEmpty())
+    m_watcher.addPaths(paths);
+}
+
+void Session::verify() {
+  const report::Function *function = m_selection.function();
+  if (!function || !m_answered.hasCode())
+    return;
+  Request request = m_answered;
+  request.targets = m_selection.targets();
+  m_verifier.run(
+      request.verify(text(function->Symbol)),
+      [this, function](const Outcome &outcome) {
+        Loaded loaded = parseRun(outcome.output);
+        const report::Function *verified =
+            loaded.run ? loaded.run->find(function->Symbol, function->File)
+                       : nullptr;
+        if (!verified)
+          return fail("Verification could not run.", outcome.messages);
+        for (const report::Lowering &lowering : verified->Lowerings)
+          if (lowering.Verified)
+            m_verdicts[{function, text(lowering.Target)}] = *lowering.Verified;
+      });
+}
+
+const report::Verification *Session::verdict(const QString &target) const {
+  auto found = m_verdicts.find({m_selection.function(), target});
+  if (found != m_verdicts.end())
+    return &found->second;
+  const report::Lowering *saved = loweringFor(m_selection.function(), target);
+  return saved && saved->Verified ? &*saved->Verified : nullptr;
+}
+
+void Session::pin() { setReference(m_selection.run(), "the pinned run", true); }
+
+void Session::unpin() {
+  m_baseline.cancel();
+  setReference(nullptr, {}, false);
+}
+
+void Session::openBaseline(const QString &path) {
+  Request request = m_request;
+  request.inputs = QStringList(QFileInfo(path).absoluteFilePath());
+  load(m_baseline, request, [this, path](const Loaded &loaded) {
+    if (loaded.run)
+      setReference(loaded.run, QFileInfo(path).fileName(), true);
+    else
+      fail("The baseline could not be read.", loaded.problem);
+  });
+}
+
+void Session::setReference(RunPointer run, const QString &name, bool isPinned) {
+  m_reference = std::move(run);
+  m_referenceName = name;
+  m_isPinned = isPinned;
+  findChanges();
+}
+
+void Session::findChanges() {
+  m_differ.cancel();
+  m_changes.reset();
+  if (m_reference && m_selection.run())
+    m_differ.compute(
+        [before = m_reference, after = m_selection.run()] {
+          return std::make_shared<report::Diff>(
+              changesBetween(*before, *after));
+        },
+        [this](std::shared_ptr<report::Diff> changes) {
+          m_changes = std::move(changes);
+          emit referenceChanged();
+        });
+  emit referenceChanged();
+}
+
+void Session::exportJson(const QString &path) {
+  m_exporter.compute(
+      [run = m_selection.run()] {
+        return QByteArray::fromStdString(report::toJson(run->report));
+      },
+      [this, path](const QByteArray &json) { save(path, json); });
+}
+
+void Session::exportHtml(const QString &path) {
+  Request request = m_answered;
+  request.targets = m_selection.targets();
+  m_exporter.run(request.compare({"--format", "html"}),
+                 [this, path](const Outcome &outcome) {
+                   if (outcome.output.isEmpty())
+                     fail("The page could not be made.", outcome.messages);
+                   else
+                     save(path, outcome.output);
+                 });
+}
+
+void Session::save(const QString &path, const QByteArray &bytes) {
+  QFileInfo destination(path);
+  for (const QString &input : m_request.inputs)
+    if (destination.exists() && QFileInfo(input) == destination)
+      return fail("Nothing was saved.", path + " is an input.");
+  QSaveFile file(path);
+  if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() &&
+      file.commit())
+    emit saved(path);
+  else
+    fail("Nothing was saved.", path + ": " + file.errorString());
+}
+
+QString Session::locate(const std::string &file) const {
+  if (m_located.contains(file))
+    return m_located.at(file);
+  for (const QString &root : m_sourceRoots)
+    if (QFileInfo found(QDir(root), text(file)); found.isFile())
+      return QDir::cleanPath(found.absoluteFilePath());
+  return {};
+}
+
+void Session::relocate(const std::string &file, const QString &path) {
+  m_located[file] = path;
+  m_sourceRoots += foldersAbove(path);
+  emit sourcesMoved();
+}
+
+QString Session::commandLine() const {
+  if (m_request.inputs.isEmpty())
+    return {};
+  // As one would type it where the app was started.
+  Request typed = m_request;
+  for (QString &input : typed.inputs)
+    if (QString near = QDir().relativeFilePath(input); !near.startsWith(".."))
+      input = near.isEmpty() || near.startsWith('-') ? "./" + near : near;
+  return joinForShell(QStringList("matlens") + typed.compare());
+}
+
+void Session::setMessage(Message message) {
+  m_message = std::move(message);
+  emit messageChanged();
+}
+
+void Session::fail(const QString &title, const QString &details) {
+  setMessage({Message::Error, title, details});
+}
+
+} // namespace matlens::gui

@@ -1,0 +1,112 @@
+// What is open, and the runs of `matlens` that keep its report current.
+
+#pragma once
+
+#include "gui/model/Job.h"
+#include "gui/model/Request.h"
+#include "gui/model/Selection.h"
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+#include <deque>
+
+namespace matlens::gui {
+
+struct Message {
+  enum Severity { None, Warning, Error } severity = None;
+  QString title;
+  QString details;
+};
+
+class Session : public QObject {
+  Q_OBJECT
+
+public:
+  Session();
+
+  /// No inputs closes what is open.
+  void open(const QStringList &inputs);
+  void setWhatIf(const WhatIf &whatIf);
+  /// The columns. At least one stays.
+  void setTargets(const QStringList &wanted);
+  void reload();
+  void cancel();
+
+  /// Runs the selected function under every target that is shown.
+  void verify();
+  const report::Verification *verdict(const QString &target) const;
+  bool isVerifying() const { return m_verifier.isBusy(); }
+
+  void pin();
+  void openBaseline(const QString &path);
+  void unpin();
+  bool isPinned() const { return m_isPinned; }
+  /// What changes are measured from: the pinned run, else the one before.
+  const RunPointer &reference() const { return m_reference; }
+  /// Null without a reference, and until they are worked out.
+  const std::shared_ptr<const report::Diff> &changes() const {
+    return m_changes;
+  }
+  const QString &referenceName() const { return m_referenceName; }
+
+  void exportJson(const QString &path);
+  void exportHtml(const QString &path);
+  /// Replaces \p path only once all of \p bytes are written.
+  void save(const QString &path, const QByteArray &bytes);
+
+  /// Where a file that the report names is; empty if it cannot be found.
+  QString locate(const std::string &file) const;
+  /// Takes \p path for \p file, and looks for other sources around it.
+  void relocate(const std::string &file, const QString &path);
+
+  Selection &selection() { return m_selection; }
+  const Selection &selection() const { return m_selection; }
+  const Request &request() const { return m_request; }
+  /// What gave the run on the screen, which may be older than request().
+  const Request &answered() const { return m_answered; }
+  QString commandLine() const;
+  const Message &message() const { return m_message; }
+  void setMessage(Message message);
+  bool isBusy() const;
+  /// One that isBusy() and cancel() cover.
+  Job &newJob();
+
+signals:
+  void requestChanged();
+  void busyChanged();
+  void messageChanged();
+  void referenceChanged();
+  void verdictsChanged();
+  void sourcesMoved();
+  void saved(const QString &path);
+
+private:
+  void load(Job &job, const Request &request,
+            const std::function<void(const Loaded &)> &done);
+  void accept(const Loaded &loaded);
+  void show(RunPointer run);
+  void setReference(RunPointer run, const QString &name, bool isPinned);
+  void findChanges();
+  void watchFiles();
+  void fail(const QString &title, const QString &details);
+
+  Request m_request, m_answered;
+  Selection m_selection;
+  Message m_message;
+  RunPointer m_reference;
+  QString m_referenceName;
+  std::shared_ptr<const report::Diff> m_changes;
+  bool m_isPinned = false;
+  std::map<std::pair<const report::Function *, QString>, report::Verification>
+      m_verdicts;
+  QStringList m_sourceRoots;
+  std::map<std::string, QString> m_located;
+  QFileSystemWatcher m_watcher;
+  QTimer m_settle;
+  std::deque<Job> m_jobs;
+  Job &m_analyzer = newJob(), &m_verifier = newJob(), &m_baseline = newJob(),
+      &m_exporter = newJob(), &m_differ = newJob();
+};
+
+} // namespace matlens::gui

@@ -1,0 +1,97 @@
+#include "gui/model/Wording.h"
+
+#include <QLocale>
+#include <QTextDocument>
+
+namespace matlens::gui {
+namespace {
+
+constexpr std::pair<const char *, const char *> targetTitles[] = {
+    {"tiles", "Fused tiles"},      {"amx", "AMX"},
+    {"spirv", "SPIR-V"},           {"vector", "Vector"},
+    {"spirv-khr", "Coop. matrix"}, {"stock", "Stock LLVM"}};
+
+/// Three significant digits and a unit.
+QString scaled(uint64_t count, double step, const QStringList &units) {
+  double value = count;
+  int unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit)
+    value /= step;
+  return QString::number(value, 'g', 3) + units[unit];
+}
+
+} // namespace
+
+QString grouped(uint64_t count) {
+  return QLocale(QLocale::English).toString(qulonglong(count));
+}
+
+QString compact(uint64_t count) {
+  return scaled(count, 1000, {"", "k", "M", "G", "T", "P", "E"});
+}
+
+QString inBytes(uint64_t count) {
+  if (count < 1024)
+    return grouped(count) + " B";
+  return scaled(count, 1024,
+                {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"});
+}
+
+QString relativeChange(uint64_t before, uint64_t after) {
+  if (before == after)
+    return {};
+  if (before == 0)
+    return "was 0";
+  double ratio = double(after) / double(before);
+  if (ratio >= 2)
+    return "×" + QString::number(ratio, 'f', ratio < 10 ? 1 : 0);
+  // Rounding must not claim that nothing changed, or that nothing is left.
+  int percent = qRound(std::abs(ratio - 1) * 100);
+  QString sign = after > before ? "+" : "−";
+  if (percent == 0)
+    return sign + "<1%";
+  return sign + QString::number(std::min(percent, after ? 99 : 100)) + '%';
+}
+
+QString dimensions(unsigned m, unsigned n, unsigned k) {
+  QString plane = QString("%1×%2").arg(m).arg(n);
+  return k ? plane + QString("×%1").arg(k) : plane;
+}
+
+QString shapeOf(const report::Node &node) {
+  auto spell = [](const std::string &name, unsigned size) {
+    return name.empty() ? QString::number(size) : text(name).remove('%');
+  };
+  return spell(node.RowsName, node.Rows) + "×" +
+         spell(node.ColumnsName, node.Columns);
+}
+
+QString inWords(const report::Counts &counts) {
+  return QString("%1 loads, %2 stores, %3 compute, %4 shuffles\n"
+                 "%5 loaded, %6 stored")
+      .arg(grouped(counts.Loads), grouped(counts.Stores),
+           grouped(counts.Compute), grouped(counts.Shuffles),
+           inBytes(counts.BytesLoaded), inBytes(counts.BytesStored));
+}
+
+QString plainToolTip(const QString &plain) {
+  if (plain.isEmpty())
+    return {};
+  return "<p style='white-space:pre-wrap'>" + plain.toHtmlEscaped() + "</p>";
+}
+
+QStringList knownTargets() {
+  QStringList names;
+  for (auto [name, title] : targetTitles)
+    names << name;
+  return names;
+}
+
+QString targetTitle(const QString &target) {
+  for (auto [name, title] : targetTitles)
+    if (target == name)
+      return title;
+  return target;
+}
+
+} // namespace matlens::gui

@@ -1,0 +1,162 @@
+#include "gui/view/SourcePanel.h"
+
+#include "gui/view/Theme.h"
+
+#include <QFileDialog>
+#include <QScrollBar>
+#include <QToolButton>
+
+namespace matlens::gui {
+namespace {
+
+constexpr qint64 largestSource = 4 << 20;
+
+/// A line carries what was written on it and what it inlined.
+std::map<unsigned, MarginNote> annotate(const Selection &selection,
+                                        const std::string &file) {
+  std::map<unsigned, report::Counts> costs;
+  std::map<unsigned, MarginNote> notes;
+  std::map<unsigned, QStringList> reasons;
+  auto charge = [&](const report::Location &place, const report::Counts &cost) {
+    if (place.Line != 0 && place.File == file)
+      costs[place.Line] += cost;
+  };
+  for (const report::Function &function : selection.run()->report.Functions) {
+    const report::Lowering *lowering = shownFor(&function, selection.target());
+    if (lowering) {
+      for (const report::Node &node : lowering->Nodes) {
+        charge(node.Site, node.Cost);
+        if (node.Where.Line != node.Site.Line ||
+            node.Where.File != node.Site.File)
+          charge(node.Where, node.Cost);
+      }
+      // Remarks have no nodes.
+      if (lowering->Nodes.empty())
+        for (const report::Expression &expression : lowering->Expressions)
+          charge(expression.Where, expression.Own);
+    }
+    for (const report::Decision *decision :
+         decisionsFor(&function, selection.target()))
+      if (decision->Where.File == file) {
+        MarginNote &note = notes[decision->Where.Line];
+        (decision->Taken ? note.hasTaken : note.hasDeclined) = true;
+        reasons[decision->Where.Line]
+            << (decision->Taken ? "● " : "▲ ") + text(decision->Reason);
+      }
+  }
+
+  const Measure &measure = selection.measure();
+  uint64_t largest = 0;
+  for (const auto &[line, cost] : costs)
+    largest = std::max(largest, measure.of(cost));
+  for (const auto &[line, cost] : costs) {
+    MarginNote &note = notes[line];
+    note.cost = compact(measure.of(cost));
+    note.heat = share(measure.of(cost), largest);
+    note.counts = inWords(cost);
+  }
+  for (auto &[line, lines] : reasons) {
+    lines.removeDuplicates();
+    notes[line].reasons = lines;
+  }
+  return notes;
+}
+
+} // namespace
+
+SourcePanel::SourcePanel(Session &session)
+    : m_session(session), m_title(new ElidedLabel("caption")),
+      m_key(plainLabel("● taken   ▲ declined", "quiet")),
+      m_reasons(plainLabel({}, "footnote")), m_locate(new QToolButton),
+      m_code(new CodeView) {
+  m_code->setObjectName("source");
+  m_code->setAccessibleName("Source");
+  m_locate->setText("Locate…");
+  m_reasons->setObjectName("reasons");
+  m_reasons->setWordWrap(true);
+  m_reasons->setAlignment(Qt::AlignTop);
+  m_reasons->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
+  m_reasons->setMaximumHeight(5 * fontMetrics().lineSpacing() + 9);
+  stack(this, {headerBar({m_title, m_key, m_locate}), m_code, m_reasons});
+  setFocusProxy(m_code);
+
+  Selection &selection = session.selection();
+  connect(&selection, &Selection::costsChanged, this, &SourcePanel::load);
+  connect(&selection, &Selection::focusChanged, this,
+          &SourcePanel::showSelection);
+  connect(&session, &Session::sourcesMoved, this, [this] {
+    load();
+    showSelection();
+  });
+  connect(m_code, &CodeView::lineChosen, this, [this](unsigned line) {
+    m_session.selection().selectLine(m_file, line);
+  });
+  connect(m_locate, &QToolButton::clicked, this, &SourcePanel::askForFile);
+}
+
+void SourcePanel::load() {
+  const Selection &selection = m_session.selection();
+  bool isSameFile =
+      std::exchange(m_file, selection.place().File) == selection.place().File;
+  QString name = text(m_file);
+  QFile file(m_session.locate(m_file));
+  bool isMissing = !m_file.empty() && file.fileName().isEmpty();
+  m_title->setText(name.isEmpty() ? "Source" : name.section('/', -1));
+  m_title->setToolTip(plainToolTip(file.fileName()));
+  m_locate->setVisible(isMissing);
+  m_key->hide();
+  if (!selection.function())
+    return m_code->setNotice({});
+  if (m_file.empty())
+    return m_code->setNotice("The report does not say where this function is "
+                             "defined. Compile it with -g.");
+  if (isMissing)
+    return m_code->setNotice(
+        "The source file " + name +
+        " was not found. It may have moved, or the report may come from "
+        "another machine. The figures do not need it.");
+  if (!file.open(QIODevice::ReadOnly))
+    return m_code->setNotice(name + " cannot be read: " + file.errorString());
+  QByteArray bytes = file.read(largestSource + 1);
+  if (bytes.size() > largestSource || bytes.contains('\0'))
+    return m_code->setNotice(name +
+                             " is not shown: it is binary, or larger than " +
+                             inBytes(largestSource) + '.');
+
+  // A compiler ends no line at these, but the widget would.
+  QString code = QStringDecoder(QStringDecoder::Utf8)(bytes);
+  code.replace(QChar::ParagraphSeparator, ' ')
+      .replace(QChar::LineSeparator, ' ');
+  int scrolled = m_code->verticalScrollBar()->value();
+  m_code->setCode(code, name.endsWith(".ll") ? Language::Ir : Language::C);
+  m_code->setNotes(annotate(selection, m_file));
+  m_key->show();
+  if (isSameFile)
+    m_code->verticalScrollBar()->setValue(scrolled);
+}
+
+void SourcePanel::showSelection() {
+  const report::Location &place = m_session.selection().place();
+  if (place.File != m_file)
+    load();
+  auto note = m_code->notes().find(place.Line);
+  QStringList reasons;
+  if (note != m_code->notes().end() && m_code->notice().isEmpty())
+    reasons = note->second.reasons;
+  constexpr int mostReasons = 3;
+  if (qsizetype more = reasons.size() - mostReasons + 1; more > 1)
+    reasons = reasons.mid(0, mostReasons - 1)
+              << QString("and %1 more under Decisions").arg(more);
+  m_reasons->setText(reasons.join('\n'));
+  m_reasons->setVisible(!reasons.isEmpty());
+  layout()->activate();
+  m_code->markLines({place.Line});
+}
+
+void SourcePanel::askForFile() {
+  QString path = QFileDialog::getOpenFileName(this, "Locate " + text(m_file));
+  if (!path.isEmpty())
+    m_session.relocate(m_file, path);
+}
+
+} // namespace matlens::gui

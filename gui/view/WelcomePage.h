@@ -1,0 +1,28 @@
+// The empty window: ways to open something, the examples, and recent files.
+
+#pragma once
+
+#include <QFrame>
+
+class QTreeWidget;
+
+namespace matlens::gui {
+
+class WelcomePage : public QFrame {
+  Q_OBJECT
+
+public:
+  /// Each of \p actions gets a button.
+  explicit WelcomePage(const QList<QAction *> &actions);
+  void setRecent(const QStringList &paths);
+
+signals:
+  void chosen(const QString &path);
+
+private:
+  QTreeWidget *makeList(const QString &name, const QString &title);
+
+  QTreeWidget *m_recent;
+};
+
+} // namespace matlens::gui

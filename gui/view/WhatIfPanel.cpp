@@ -1,0 +1,166 @@
+#include "gui/view/WhatIfPanel.h"
+
+#include "gui/view/Parts.h"
+#include "gui/view/Theme.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QScrollArea>
+#include <QToolButton>
+
+namespace matlens::gui {
+namespace {
+
+/// Any other that LLVM knows can be typed.
+const QStringList commonCpus{
+    "",          "native",         "x86-64",        "x86-64-v2", "x86-64-v3",
+    "x86-64-v4", "sapphirerapids", "graniterapids", "znver4",    "znver5"};
+
+/// Those that have a value, or whose value the counts had to assume.
+QStringList parametersThatMatter(const report::Function *function,
+                                 const WhatIf &whatIf) {
+  QStringList names;
+  if (!function)
+    return names;
+  QString assumed;
+  for (const report::Lowering &lowering : function->Lowerings)
+    for (const std::string &assumption : lowering.Assumed)
+      assumed += text(assumption);
+  for (const std::string &parameter : function->Parameters)
+    if (QString name = text(parameter);
+        whatIf.values.contains(name) || assumed.contains("--set " + name + '='))
+      names << name;
+  return names;
+}
+
+} // namespace
+
+WhatIfPanel::WhatIfPanel(Session &session)
+    : m_session(session), m_fields(new QWidget),
+      m_form(new QFormLayout(m_fields)), m_cpu(new QComboBox),
+      m_narrow(new QComboBox), m_contract(new QCheckBox("Contract to FMA")),
+      m_reassoc(new QCheckBox("Reassociate sums")) {
+  m_form->setContentsMargins(8, 8, 8, 8);
+  m_form->setVerticalSpacing(5);
+  m_cpu->setObjectName("cpu");
+  m_cpu->setEditable(true);
+  m_cpu->setInsertPolicy(QComboBox::NoInsert);
+  m_cpu->addItems(commonCpus);
+  m_cpu->lineEdit()->setPlaceholderText("the input's own");
+  m_cpu->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  m_cpu->setToolTip("--cpu: any name that LLVM knows");
+  m_form->addRow("CPU", m_cpu);
+  m_narrow->setObjectName("narrow");
+  m_narrow->addItem("no", QString());
+  for (const char *type : {"bf16", "f16", "tf32"})
+    m_narrow->addItem(QString("to ") + type, QString(type));
+  m_narrow->setToolTip("--narrow: lets float products use a matrix unit, at "
+                       "this precision");
+  m_form->addRow("Narrow", m_narrow);
+  m_tiles = addField("Tile", "tile", "M×N×K");
+  m_tiles->setToolTip("--tile: 8x4x2 for fused tiles, amx=16x32x64 for another "
+                      "target, or several of these");
+  m_flags = addField("Flags", "flags", "for clang");
+  m_flags->setToolTip("Compiler flags, such as -Iinclude -DN=32");
+  m_contract->setObjectName("contract");
+  m_contract->setToolTip("--contract: allows FMA in all matrix code");
+  m_reassoc->setObjectName("reassoc");
+  m_reassoc->setToolTip("--reassoc: allows any order of summation");
+  m_form->addRow(m_contract);
+  m_form->addRow(m_reassoc);
+
+  auto *reset = new QToolButton;
+  reset->setObjectName("reset");
+  reset->setText("Reset");
+  reset->setAutoRaise(true);
+  auto *scroller = new QScrollArea;
+  scroller->setWidget(m_fields);
+  scroller->setWidgetResizable(true);
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  m_fields->setProperty("role", "sheet");
+  stack(this, {headerBar({plainLabel("What if", "caption"), reset}), scroller});
+  setFocusProxy(m_cpu);
+
+  for (QComboBox *choice : {m_cpu, m_narrow})
+    connect(choice, &QComboBox::activated, this, &WhatIfPanel::apply);
+  connect(m_cpu->lineEdit(), &QLineEdit::editingFinished, this,
+          &WhatIfPanel::apply);
+  for (QCheckBox *box : {m_contract, m_reassoc})
+    connect(box, &QCheckBox::clicked, this, &WhatIfPanel::apply);
+  connect(reset, &QToolButton::clicked, this,
+          [this] { m_session.setWhatIf({}); });
+  connect(&session, &Session::requestChanged, this, [this, reset] {
+    showRequest();
+    reset->setEnabled(m_session.request().whatIf != WhatIf());
+  });
+  // A field must not be deleted while it is sending a signal.
+  connect(&session.selection(), &Selection::functionChanged, this,
+          &WhatIfPanel::showParameters, Qt::QueuedConnection);
+}
+
+QLineEdit *WhatIfPanel::addField(const QString &label, const QString &name,
+                                 const QString &placeholder) {
+  auto *field = new QLineEdit;
+  field->setObjectName(name);
+  field->setAccessibleName(label);
+  field->setPlaceholderText(placeholder);
+  m_form->addRow(plainLabel(label), field);
+  connect(field, &QLineEdit::editingFinished, this, &WhatIfPanel::apply);
+  return field;
+}
+
+void WhatIfPanel::apply() {
+  WhatIf whatIf{.cpu = m_cpu->currentText().trimmed(),
+                .tiles = m_tiles->text().trimmed(),
+                .narrow = m_narrow->currentData().toString(),
+                .contract = m_contract->isChecked(),
+                .reassoc = m_reassoc->isChecked(),
+                .flags = m_flags->text().trimmed(),
+                .values = m_session.request().whatIf.values};
+  for (auto [name, field] : m_values.asKeyValueRange())
+    if (QString value = field->text().trimmed(); value.isEmpty())
+      whatIf.values.remove(name);
+    else
+      whatIf.values[name] = value;
+  m_session.setWhatIf(whatIf);
+}
+
+void WhatIfPanel::showRequest() {
+  const WhatIf &whatIf = m_session.request().whatIf;
+  bool hasCode = m_session.request().hasCode();
+  m_fields->setEnabled(hasCode);
+  setToolTip(hasCode ? "" : "Reports and remarks cannot be lowered again.");
+  // A reload must not wipe what the user is typing.
+  if (std::exchange(m_shown, whatIf) == whatIf)
+    return;
+  m_cpu->setCurrentText(whatIf.cpu);
+  m_narrow->setCurrentIndex(std::max(0, m_narrow->findData(whatIf.narrow)));
+  m_tiles->setText(whatIf.tiles);
+  m_flags->setText(whatIf.flags);
+  m_contract->setChecked(whatIf.contract);
+  m_reassoc->setChecked(whatIf.reassoc);
+  for (auto [name, field] : m_values.asKeyValueRange())
+    field->setText(whatIf.values.value(name));
+}
+
+void WhatIfPanel::showParameters() {
+  const WhatIf &whatIf = m_session.request().whatIf;
+  QStringList names =
+      parametersThatMatter(m_session.selection().function(), whatIf);
+  for (const QString &name : m_values.keys())
+    if (!names.contains(name)) {
+      m_values[name]->disconnect(this);
+      m_form->removeRow(m_values.take(name));
+    }
+  for (const QString &name : names)
+    if (!m_values.contains(name)) {
+      m_values[name] = addField(name + " =", "value " + name, "assumed");
+      m_values[name]->setText(whatIf.values.value(name));
+      m_values[name]->setToolTip("--set: the value of this parameter");
+    }
+}
+
+} // namespace matlens::gui

@@ -1,0 +1,122 @@
+//   functions | comparison | what if
+//   ----------+-----+------+--------
+//   source          | one of the views
+
+#include "gui/view/Workspace.h"
+
+#include "gui/view/ChartView.h"
+#include "gui/view/ComparisonPanel.h"
+#include "gui/view/FunctionPanel.h"
+#include "gui/view/GraphView.h"
+#include "gui/view/NoteView.h"
+#include "gui/view/OutputView.h"
+#include "gui/view/SourcePanel.h"
+#include "gui/view/TextView.h"
+#include "gui/view/TilingView.h"
+#include "gui/view/WhatIfPanel.h"
+
+#include <QApplication>
+#include <QSettings>
+#include <QTabBar>
+#include <QTabWidget>
+
+namespace matlens::gui {
+
+QStringList Workspace::viewNames() {
+  return {"expression", "text",      "tiling", "charts",
+          "output",     "decisions", "changes"};
+}
+
+Workspace::Workspace(Session &session)
+    : QSplitter(Qt::Vertical), m_model(new ComparisonModel(session)),
+      m_functions(new FunctionPanel(session.selection())),
+      m_comparison(new ComparisonPanel(session, *m_model)),
+      m_graph(new GraphView(session.selection())), m_top(new QSplitter(this)),
+      m_bottom(new QSplitter(this)), m_views(new QTabWidget) {
+  Selection &selection = session.selection();
+  m_model->setParent(m_comparison);
+  m_top->addWidget(m_functions);
+  m_top->addWidget(m_comparison);
+  m_top->addWidget(new WhatIfPanel(session));
+  m_bottom->addWidget(new SourcePanel(session));
+  m_bottom->addWidget(m_views);
+
+  QList<QWidget *> views{m_graph,
+                         new TextView(selection),
+                         new TilingView(selection),
+                         new ChartView(*m_model),
+                         new OutputView(session),
+                         new DecisionView(selection),
+                         new ChangeView(session)};
+  for (const QString &name : viewNames()) {
+    QWidget *view = views[m_views->count()];
+    view->setObjectName(name);
+    m_views->addTab(view, name.left(1).toUpper() + name.mid(1));
+  }
+  m_views->setObjectName("views");
+  m_views->tabBar()->setFixedHeight(barHeight() - 1);
+  m_views->tabBar()->setDrawBase(false);
+  auto *target = new ElidedLabel("quiet");
+  target->setContentsMargins(0, 0, 8, 0);
+  target->setFixedHeight(barHeight() - 1);
+  m_views->setCornerWidget(target);
+  connect(&selection, &Selection::costsChanged, this, [=, this, &selection] {
+    target->setText("Showing " + targetTitle(selection.target()));
+    target->setToolTip("Click a column of the comparison for another target");
+    m_views->setCornerWidget(target);
+  });
+  connect(&session, &Session::referenceChanged, this, [this, &session] {
+    size_t count = session.changes() ? session.changes()->Changes.size() : 0;
+    m_views->setTabText(viewNames().indexOf("changes"),
+                        count ? "Changes (" + grouped(count) + ')' : "Changes");
+  });
+
+  for (QSplitter *splitter : QList<QSplitter *>{this, m_top, m_bottom})
+    splitter->setHandleWidth(1);
+  resetLayout();
+}
+
+void Workspace::showView(const QString &name) {
+  m_views->setCurrentIndex(viewNames().indexOf(name));
+}
+
+Picture *Workspace::picture(const QString &name) {
+  if (name == "comparison")
+    return m_comparison;
+  // A view has its size only once it has been shown.
+  showView(name);
+  return dynamic_cast<Picture *>(m_views->currentWidget());
+}
+
+void Workspace::focusPane(int step) {
+  QList<QWidget *> panes{m_functions, m_comparison, m_top->widget(2),
+                         m_bottom->widget(0), m_views};
+  auto focused = std::ranges::find_if(panes, [](const QWidget *pane) {
+    return pane->isAncestorOf(QApplication::focusWidget());
+  });
+  int next = focused == panes.end() ? 0 : focused - panes.begin() + step;
+  panes[(next + panes.size()) % panes.size()]->setFocus(Qt::TabFocusReason);
+}
+
+void Workspace::saveLayout(QSettings &settings) const {
+  settings.setValue("layout/rows", saveState());
+  settings.setValue("layout/top", m_top->saveState());
+  settings.setValue("layout/bottom", m_bottom->saveState());
+  settings.setValue("layout/view", m_views->currentWidget()->objectName());
+}
+
+void Workspace::restoreLayout(const QSettings &settings) {
+  restoreState(settings.value("layout/rows").toByteArray());
+  m_top->restoreState(settings.value("layout/top").toByteArray());
+  m_bottom->restoreState(settings.value("layout/bottom").toByteArray());
+  showView(settings.value("layout/view").toString());
+}
+
+void Workspace::resetLayout() {
+  // Only the proportions count.
+  setSizes({3370, 3030});
+  m_top->setSizes({3350, 7330, 2120});
+  m_bottom->setSizes({5200, 7600});
+}
+
+} // namespace matlens::gui
