@@ -165,7 +165,7 @@ Cell ComparisonModel::figure(const Column &column,
         cell.detail = relativeChange(*old, *now);
         cell.hasGrown = now > old;
         cell.toolTip +=
-            '\n' + grouped(*old) + " in " + m_session.referenceName();
+            '\n' + grouped(*old) + " in " + m_session.reference().name;
       }
   if (!measure.isBytes)
     cell.toolTip +=

@@ -84,15 +84,16 @@ void FunctionModel::arrange() {
       m_rows[m_rows[id].parent].children.push_back(id);
   }
   auto precedes = [this](int first, int second) {
-    if (m_order == Qt::DescendingOrder)
-      std::swap(first, second);
     const Row &a = m_rows[first], &b = m_rows[second];
-    return m_sortColumn == Name
-               ? a.name.compare(b.name, Qt::CaseInsensitive) < 0
-               : cost(a, m_sortColumn) < cost(b, m_sortColumn);
+    auto order = m_sortColumn == Name
+                     ? a.name.compare(b.name, Qt::CaseInsensitive) <=> 0
+                     : cost(a, m_sortColumn) <=> cost(b, m_sortColumn);
+    if (std::is_eq(order))
+      return first < second;
+    return std::is_lt(order) == (m_order == Qt::AscendingOrder);
   };
   for (Row &row : m_rows) {
-    std::ranges::stable_sort(row.children, precedes);
+    std::ranges::sort(row.children, precedes);
     for (int position = 0; int child : row.children)
       m_rows[child].position = position++;
   }

@@ -8,11 +8,11 @@
 namespace matlens::gui {
 
 void Job::run(const QStringList &arguments,
-              const std::function<void(const Outcome &)> &done) {
+              const std::function<void(const Outcome &)> &done,
+              const QByteArray &input) {
   auto *process = new QProcess(this);
   // A group of its own, so that cancelling also ends the clang that it started.
   process->setChildProcessModifier([] { setpgid(0, 0); });
-  process->setStandardInputFile(QProcess::nullDevice());
   auto deliver = [=, this](const QString &cause) {
     Outcome outcome{
         process->readAllStandardOutput(),
@@ -34,6 +34,10 @@ void Job::run(const QStringList &arguments,
   begin(process);
   process->start(QCoreApplication::applicationDirPath() + "/matlens",
                  arguments);
+  if (process->isOpen()) {
+    process->write(input);
+    process->closeWriteChannel();
+  }
 }
 
 void Job::begin(QObject *task) {

@@ -24,7 +24,8 @@ public:
   ~Job() override { stop(); }
 
   void run(const QStringList &arguments,
-           const std::function<void(const Outcome &)> &done);
+           const std::function<void(const Outcome &)> &done,
+           const QByteArray &input = {});
 
   template <typename Work, typename Done> void compute(Work work, Done done) {
     auto *watcher = new QFutureWatcher<decltype(work())>(this);

@@ -3,7 +3,7 @@
 
 #include "gui/model/Layers.h"
 
-#include <algorithm>
+#include <map>
 
 namespace matlens::gui {
 namespace {
@@ -136,9 +136,13 @@ private:
       if (!links.empty())
         m_slots[id].middle = sum / links.size();
     }
-    if (side == &Slot::right)
-      std::ranges::stable_sort(column, {},
-                               [&](int id) { return m_slots[id].middle; });
+    if (side == &Slot::right) {
+      std::multimap<double, int> byMiddle;
+      for (int id : column)
+        byMiddle.emplace(m_slots[id].middle, id);
+      for (int at = 0; auto [middle, id] : byMiddle)
+        column[at++] = id;
+    }
 
     struct Block {
       double sum;

@@ -83,10 +83,8 @@ bool Request::isSavedReport() const {
 }
 
 QString Request::root() const {
-  QString first = inputs.value(0);
-  if (QFileInfo(first).isDir())
-    first += '/' + database;
-  return QString::fromStdString(report::defaultRoot(first.toStdString()));
+  return QString::fromStdString(
+      report::defaultRoot(inputs.value(0).toStdString()));
 }
 
 QStringList Request::compare(const QStringList &options) const {
@@ -98,6 +96,14 @@ QStringList Request::verify(const QString &symbol) const {
   return QStringList("verify") + inputArguments(inputs) + onlyFunction(symbol) +
          QStringList{"--format", "json", "--root", root()} +
          settings(*this, true);
+}
+
+QStringList Request::diffFrom(const QString &baseline) const {
+  // A baseline that is code is lowered with the same settings.
+  Request old{{baseline}, targets, whatIf};
+  return QStringList{"diff", baseline, "-",   "--format",
+                     "json", "--root", root()} +
+         settings(old, true);
 }
 
 QStringList Request::lower(const QString &file, const QString &symbol,

@@ -41,6 +41,8 @@ struct Request {
   /// Each of these gives the arguments of one run of `matlens`.
   QStringList compare(const QStringList &options = {}) const;
   QStringList verify(const QString &symbol) const;
+  /// The new side is a report on standard input.
+  QStringList diffFrom(const QString &baseline) const;
   /// \p file is where the function \p symbol is defined.
   QStringList lower(const QString &file, const QString &symbol,
                     const QString &kind) const;

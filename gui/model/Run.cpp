@@ -74,25 +74,16 @@ Loaded readRun(const QString &path) {
   return loaded;
 }
 
-Loaded readBaseline(const QString &path) { return readRun(path); }
-
-report::Diff changesBetween(const Run &before, const Run &after) {
-  std::vector<report::Summary> old = before.baseline.empty()
-                                         ? report::summarize(before.report)
-                                         : before.baseline;
-  auto isShared = [&](const std::string &target) {
-    return before.targets.contains(text(target)) &&
-           after.targets.contains(text(target));
-  };
-  // With no target in common, the user means to compare across targets.
-  bool anyShared = std::ranges::any_of(old, isShared, &report::Summary::Target);
-  std::erase_if(old, [&](const report::Summary &summary) {
-    return anyShared && !isShared(summary.Target);
-  });
-  report::Diff diff = report::diff(old, after.report, {});
+report::Diff worthShowing(report::Diff diff, const Run &after) {
+  using report::Trend;
+  std::set<std::string> oldTargets;
+  for (const report::Change &change : diff.Changes)
+    if (change.Is != Trend::New)
+      oldTargets.insert(change.Target);
   std::erase_if(diff.Changes, [&](const report::Change &change) {
-    return change.Is == report::Trend::Unchanged ||
-           (anyShared && !isShared(change.Target));
+    return change.Is == Trend::Unchanged ||
+           !oldTargets.contains(change.Target) ||
+           !after.targets.contains(text(change.Target));
   });
   return diff;
 }

@@ -19,8 +19,6 @@ struct Run {
   /// Every source file that the report names.
   QStringList files;
   QMultiHash<QString, const report::Function *> bySymbol;
-  /// What a baseline file holds in place of a report.
-  std::vector<report::Summary> baseline;
 
   /// This run's version of a function from another run.
   const report::Function *find(const std::string &symbol,
@@ -37,11 +35,9 @@ struct Loaded {
 
 Loaded parseRun(const QByteArray &json);
 Loaded readRun(const QString &path);
-/// Also takes the files that `matlens check` writes.
-Loaded readBaseline(const QString &path);
 
 /// Leaves out what is unchanged, and targets that only one side was asked for.
-report::Diff changesBetween(const Run &before, const Run &after);
+report::Diff worthShowing(report::Diff diff, const Run &after);
 
 const report::Lowering *loweringFor(const report::Function *function,
                                     const QString &target);

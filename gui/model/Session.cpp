@@ -23,6 +23,20 @@ QStringList foldersAbove(const QString &path) {
   return folders;
 }
 
+/// A run that fails in part still prints what it has.
+Loaded loadedFrom(const Outcome &outcome) {
+  Loaded loaded = parseRun(outcome.output);
+  if (loaded.run && !outcome.succeeded && loaded.run->report.Functions.empty())
+    loaded.run.reset();
+  if (!outcome.messages.isEmpty())
+    loaded.problem = outcome.messages;
+  return loaded;
+}
+
+QByteArray jsonOf(const Run &run) {
+  return QByteArray::fromStdString(report::toJson(run.report));
+}
+
 } // namespace
 
 Session::Session() {
@@ -53,7 +67,7 @@ void Session::open(const QStringList &inputs) {
     m_sourceRoots += foldersAbove(m_request.inputs[0]);
   setMessage({});
   show(nullptr);
-  m_isPinned ? findChanges() : unpin();
+  setReference(m_reference.isPinned ? m_reference : Reference());
   reload();
 }
 
@@ -84,29 +98,16 @@ void Session::reload() {
   m_settle.stop();
   watchFiles();
   emit requestChanged();
-  if (!m_request.inputs.isEmpty())
-    load(m_analyzer, m_request,
-         [this](const Loaded &loaded) { accept(loaded); });
-}
-
-void Session::load(Job &job, const Request &request,
-                   const std::function<void(const Loaded &)> &done) {
-  if (request.isSavedReport()) {
-    auto read = &job == &m_baseline ? readBaseline : readRun;
-    job.compute([read, path = request.inputs[0]] { return read(path); }, done);
-    return;
-  }
-  job.run(request.compare({"--format", "json", "--root", request.root()}),
-          [&job, done](const Outcome &outcome) {
-            job.compute(
-                [outcome] {
-                  Loaded loaded = parseRun(outcome.output);
-                  if (!outcome.messages.isEmpty())
-                    loaded.problem = outcome.messages;
-                  return loaded;
-                },
-                done);
-          });
+  auto done = std::bind_front(&Session::accept, this);
+  if (m_request.isSavedReport())
+    m_analyzer.compute([path = m_request.inputs[0]] { return readRun(path); },
+                       done);
+  else if (!m_request.inputs.isEmpty())
+    m_analyzer.run(
+        m_request.compare({"--format", "json", "--root", m_request.root()}),
+        [this, done](const Outcome &outcome) {
+          m_analyzer.compute([outcome] { return loadedFrom(outcome); }, done);
+        });
 }
 
 void Session::accept(const Loaded &loaded) {
@@ -125,10 +126,9 @@ void Session::accept(const Loaded &loaded) {
   m_answered = m_request;
   m_changes.reset();
   show(loaded.run);
-  if (m_isPinned || onlyTargetsDiffer)
-    findChanges();
-  else
-    setReference(before, "the run before", false);
+  setReference(m_reference.isPinned || onlyTargetsDiffer || !before
+                   ? m_reference
+                   : Reference{"the run before", false, before});
   watchFiles();
   setMessage(loaded.problem.isEmpty()
                  ? Message()
@@ -216,52 +216,57 @@ const report::Verification *Session::verdict(const QString &target) const {
   return saved && saved->Verified ? &*saved->Verified : nullptr;
 }
 
-void Session::pin() { setReference(m_selection.run(), "the pinned run", true); }
-
-void Session::unpin() {
-  m_baseline.cancel();
-  setReference(nullptr, {}, false);
+void Session::pin() {
+  setReference({"the pinned run", true, m_selection.run()});
 }
+
+void Session::unpin() { setReference({}); }
 
 void Session::openBaseline(const QString &path) {
-  Request request = m_request;
-  request.inputs = QStringList(QFileInfo(path).absoluteFilePath());
-  load(m_baseline, request, [this, path](const Loaded &loaded) {
-    if (loaded.run)
-      setReference(loaded.run, QFileInfo(path).fileName(), true);
-    else
-      fail("The baseline could not be read.", loaded.problem);
-  });
+  QFileInfo file(path);
+  setReference({file.fileName(), true, nullptr, file.absoluteFilePath()});
 }
 
-void Session::setReference(RunPointer run, const QString &name, bool isPinned) {
-  m_reference = std::move(run);
-  m_referenceName = name;
-  m_isPinned = isPinned;
-  findChanges();
-}
-
-void Session::findChanges() {
+void Session::setReference(Reference reference) {
+  m_reference = std::move(reference);
   m_differ.cancel();
   m_changes.reset();
-  if (m_reference && m_selection.run())
+  RunPointer before = m_reference.run, after = m_selection.run();
+  if (after && before)
     m_differ.compute(
-        [before = m_reference, after = m_selection.run()] {
-          return std::make_shared<report::Diff>(
-              changesBetween(*before, *after));
+        [before, after] {
+          return worthShowing(report::diff(report::summarize(before->report),
+                                           after->report, {}),
+                              *after);
         },
-        [this](std::shared_ptr<report::Diff> changes) {
-          m_changes = std::move(changes);
-          emit referenceChanged();
-        });
+        std::bind_front(&Session::setChanges, this));
+  else if (after && !m_reference.path.isEmpty())
+    m_differ.compute([after] { return jsonOf(*after); },
+                     std::bind_front(&Session::compareWithBaseline, this));
+  emit referenceChanged();
+}
+
+void Session::compareWithBaseline(const QByteArray &report) {
+  m_differ.run(
+      m_answered.diffFrom(m_reference.path),
+      [this](const Outcome &outcome) {
+        auto parsed = report::diffFromJson(outcome.output.toStdString());
+        if (auto *diff = std::get_if<report::Diff>(&parsed))
+          return setChanges(worthShowing(std::move(*diff), *m_selection.run()));
+        unpin();
+        fail("The baseline could not be read.", outcome.messages);
+      },
+      report);
+}
+
+void Session::setChanges(report::Diff changes) {
+  m_changes = std::make_shared<report::Diff>(std::move(changes));
   emit referenceChanged();
 }
 
 void Session::exportJson(const QString &path) {
   m_exporter.compute(
-      [run = m_selection.run()] {
-        return QByteArray::fromStdString(report::toJson(run->report));
-      },
+      [run = m_selection.run()] { return jsonOf(*run); },
       [this, path](const QByteArray &json) { save(path, json); });
 }
 

@@ -19,6 +19,15 @@ struct Message {
   QString details;
 };
 
+/// What changes are measured from: a run or a baseline file that the user
+/// pinned, else the run before. Without a name there is none.
+struct Reference {
+  QString name;
+  bool isPinned = false;
+  RunPointer run;
+  QString path;
+};
+
 class Session : public QObject {
   Q_OBJECT
 
@@ -41,14 +50,11 @@ public:
   void pin();
   void openBaseline(const QString &path);
   void unpin();
-  bool isPinned() const { return m_isPinned; }
-  /// What changes are measured from: the pinned run, else the one before.
-  const RunPointer &reference() const { return m_reference; }
+  const Reference &reference() const { return m_reference; }
   /// Null without a reference, and until they are worked out.
   const std::shared_ptr<const report::Diff> &changes() const {
     return m_changes;
   }
-  const QString &referenceName() const { return m_referenceName; }
 
   void exportJson(const QString &path);
   void exportHtml(const QString &path);
@@ -82,22 +88,19 @@ signals:
   void saved(const QString &path);
 
 private:
-  void load(Job &job, const Request &request,
-            const std::function<void(const Loaded &)> &done);
   void accept(const Loaded &loaded);
   void show(RunPointer run);
-  void setReference(RunPointer run, const QString &name, bool isPinned);
-  void findChanges();
+  void setReference(Reference reference);
+  void compareWithBaseline(const QByteArray &report);
+  void setChanges(report::Diff changes);
   void watchFiles();
   void fail(const QString &title, const QString &details);
 
   Request m_request, m_answered;
   Selection m_selection;
   Message m_message;
-  RunPointer m_reference;
-  QString m_referenceName;
+  Reference m_reference;
   std::shared_ptr<const report::Diff> m_changes;
-  bool m_isPinned = false;
   std::map<std::pair<const report::Function *, QString>, report::Verification>
       m_verdicts;
   QStringList m_sourceRoots;
@@ -105,8 +108,8 @@ private:
   QFileSystemWatcher m_watcher;
   QTimer m_settle;
   std::deque<Job> m_jobs;
-  Job &m_analyzer = newJob(), &m_verifier = newJob(), &m_baseline = newJob(),
-      &m_exporter = newJob(), &m_differ = newJob();
+  Job &m_analyzer = newJob(), &m_verifier = newJob(), &m_exporter = newJob(),
+      &m_differ = newJob();
 };
 
 } // namespace matlens::gui

@@ -5,6 +5,7 @@
 #include "gui/view/Theme.h"
 
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QTextBlock>
 #include <QToolTip>

@@ -152,7 +152,9 @@ void MainWindow::addRunMenu() {
       "verify");
   m_pin = addCommand(
       menu, "&Pin this run", {"Ctrl+P"}, Needs::Report,
-      [this] { m_session.isPinned() ? m_session.unpin() : m_session.pin(); },
+      [this] {
+        m_session.reference().isPinned ? m_session.unpin() : m_session.pin();
+      },
       "pin");
   m_pin->setCheckable(true);
   addCommand(
@@ -237,8 +239,8 @@ void MainWindow::addStatusBar() {
   connect(&m_session, &Session::requestChanged, this,
           [this, command] { command->setFullText(m_session.commandLine()); });
   connect(&m_session, &Session::referenceChanged, this, [this, reference] {
-    reference->setText(m_session.reference()
-                           ? "Changes are from " + m_session.referenceName() +
+    reference->setText(!m_session.reference().name.isEmpty()
+                           ? "Changes are from " + m_session.reference().name +
                                  ' '
                            : "");
   });
@@ -260,7 +262,7 @@ void MainWindow::showState() {
                                  m_session.answered().hasCode()
                        : needs == Needs::Work ? m_session.isBusy()
                                               : true);
-  m_pin->setChecked(m_session.isPinned());
+  m_pin->setChecked(m_session.reference().isPinned);
   m_pages->setCurrentIndex(!inputs.isEmpty());
   QString title = QFileInfo(inputs.value(0)).fileName();
   if (inputs.size() > 1)

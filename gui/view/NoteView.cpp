@@ -5,6 +5,7 @@
 
 #include <QHeaderView>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 
 namespace matlens::gui {
@@ -136,7 +137,7 @@ ChangeView::ChangeView(Session &session)
     const RunPointer &run = session.selection().run();
     if (session.changes() && run)
       setNotes(changeNotes(*session.changes(), *run),
-               "No count differs from " + session.referenceName() + '.');
+               "No count differs from " + session.reference().name + '.');
     else
       setNotes({}, "Change a setting or save the source, and the differences "
                    "appear here.\nPin a run or open a baseline to keep "

@@ -4,6 +4,7 @@
 
 #include <QFileDialog>
 #include <QScrollBar>
+#include <QStringDecoder>
 #include <QToolButton>
 
 namespace matlens::gui {

@@ -43,8 +43,9 @@ QFileInfoList examples() {
       folder.entryInfoList({"*.c", "*.cpp", "*.ll"}, QDir::Files);
   const QStringList bestFirst{"narrow_gemm.c", "quant_layer.c", "kalman6.c",
                               "lqr_wrapper.cpp"};
-  std::ranges::stable_sort(files, {}, [&](const QFileInfo &file) {
-    return size_t(bestFirst.indexOf(file.fileName()));
+  std::ranges::sort(files, {}, [&](const QFileInfo &file) {
+    return std::pair(size_t(bestFirst.indexOf(file.fileName())),
+                     file.fileName());
   });
   return files;
 }
