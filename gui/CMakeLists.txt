@@ -9,6 +9,8 @@ endif()
 
 include(GNUInstallDirs)
 set(CMAKE_AUTOMOC ON)
+# The time goes into Qt and into matlens, so more would only slow the build.
+add_compile_options(-O1)
 
 # The models hold the logic and know no widget; the views only show them.
 add_library(matlens-app OBJECT
