@@ -1,5 +1,6 @@
 #include "analyzer/cli/Commands.h"
 
+#include "analyzer/cli/Formats.h"
 #include "analyzer/cli/Output.h"
 #include "analyzer/gate/Recorded.h"
 #include "analyzer/render/Words.h"

@@ -1,6 +1,7 @@
 // `diff` and `check`.
 
 #include "analyzer/cli/Commands.h"
+#include "analyzer/cli/Formats.h"
 #include "analyzer/cli/Output.h"
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/gate/Baseline.h"
@@ -64,8 +65,7 @@ report::Diff compareWith(Baseline Old, const report::Report &New,
     return !isSelected(S.Symbol, Args.Asked.Functions);
   });
   report::Diff D = report::diff(Old.Functions, New, Args.Rules);
-  D.New = New.Inputs.size() > 3 ? counted(New.Inputs.size(), "file")
-                                : join(New.Inputs, ", ");
+  D.New = inputsOf(New);
   if (Old.Matlens != New.Matlens || Old.Llvm != New.Llvm)
     D.Warnings.push_back(
         formatv("the old counts are from matlens {0} with LLVM {1}, the new "

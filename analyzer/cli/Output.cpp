@@ -1,9 +1,6 @@
 #include "analyzer/cli/Output.h"
 
-#include "analyzer/render/Remarks.h"
 #include "analyzer/render/Table.h"
-#include "analyzer/render/Text.h"
-#include "analyzer/report/Json.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -95,37 +92,6 @@ ExitStatus writeOutputs(const Arguments &Args,
     Status = std::max(Status, complain(writeFile(O.Path, Bytes)));
   }
   return Status;
-}
-
-ExitStatus writeReport(const report::Report &R, const Arguments &Args) {
-  return writeOutputs(Args, [&](Format As, raw_ostream &OS) {
-    switch (As) {
-    case Format::Json:
-      OS << report::toJson(R);
-      return;
-    case Format::Yaml:
-      return printRemarks(R, remarks::Format::YAML, OS);
-    case Format::Bitstream:
-      return printRemarks(R, remarks::Format::Bitstream, OS);
-    default:
-      return Args.Run == Command::Verify    ? printVerdicts(R, OS)
-             : Args.Run == Command::Compare ? printComparison(R, OS)
-                                            : printReport(R, OS);
-    }
-  });
-}
-
-ExitStatus writeDiff(const report::Diff &D, const report::Report &,
-                     const Arguments &Args) {
-  return writeOutputs(Args, [&](Format As, raw_ostream &OS) {
-    switch (As) {
-    case Format::Json:
-      OS << report::toJson(D);
-      return;
-    default:
-      return printDiff(D, OS);
-    }
-  });
 }
 
 } // namespace matlens

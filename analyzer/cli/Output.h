@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/cli/Arguments.h"
-#include "analyzer/report/Diff.h"
 
 namespace matlens {
 
@@ -22,10 +21,5 @@ llvm::Error writeFile(const std::string &Path, llvm::StringRef Bytes);
 ExitStatus
 writeOutputs(const Arguments &Args,
              llvm::function_ref<void(Format, llvm::raw_ostream &)> Render);
-
-ExitStatus writeReport(const report::Report &R, const Arguments &Args);
-/// \p New is the report that the diff's new side came from.
-ExitStatus writeDiff(const report::Diff &D, const report::Report &New,
-                     const Arguments &Args);
 
 } // namespace matlens

@@ -1,1 +1,25 @@
-matlens_library(matlens-render SOURCES Remarks.cpp Table.cpp Text.cpp Words.cpp USES matlens-report)
+matlens_library(matlens-render SOURCES
+  Csv.cpp
+  Document.cpp
+  Dot.cpp
+  Html.cpp
+  Junit.cpp
+  Markdown.cpp
+  Markup.cpp
+  Remarks.cpp
+  Sarif.cpp
+  Table.cpp
+  Tables.cpp
+  Text.cpp
+  Words.cpp
+  USES matlens-report)
+
+# The HTML page carries its style sheet and its script.
+file(READ page.css style)
+file(READ page.js script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.js)
+file(CONFIGURE OUTPUT Page.h @ONLY CONTENT [[
+inline constexpr const char *PageStyle = R"page(@style@)page";
+inline constexpr const char *PageScript = R"page(@script@)page";
+]])
+target_include_directories(matlens-render PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,7 @@
 #include "analyzer/render/Table.h"
 
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Unicode.h"
 
 using namespace llvm;
@@ -18,16 +19,24 @@ static size_t widthOf(const std::string &Cell) {
 std::string withSeparators(uint64_t Number) { return formatv("{0:N}", Number); }
 
 std::string printable(std::string_view Text) {
-  std::string Safe(Text);
+  std::string Safe =
+      json::isUTF8(Text) ? std::string(Text) : json::fixUTF8(Text);
   for (char &C : Safe)
     if (static_cast<unsigned char>(C) < ' ' || C == '\x7f')
       C = '?';
   return Safe;
 }
 
-void printTable(raw_ostream &OS,
-                const std::vector<Row> &Rows,
-                unsigned Indent, unsigned TextColumns) {
+std::string clipped(std::string_view Text, size_t Bytes) {
+  if (Text.size() <= Bytes)
+    return std::string(Text);
+  while (Bytes > 0 && (Text[Bytes] & 0xC0) == 0x80)
+    --Bytes;
+  return std::string(Text.substr(0, Bytes)) + "...";
+}
+
+void printTable(raw_ostream &OS, const Table &T, unsigned Indent) {
+  const auto &[Rows, TextColumns] = T;
   std::vector<size_t> Widths(Rows[0].size());
   for (const Row &Cells : Rows)
     for (auto [Width, Cell] : zip(Widths, Cells))

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,16 +14,23 @@ namespace matlens {
 
 using Row = std::vector<std::string>;
 
+struct Table {
+  /// The first is the heading.
+  std::vector<Row> Rows;
+  /// These come first and are set flush left; the others hold numbers.
+  unsigned TextColumns = 1;
+};
+
 /// 1234567 as "1,234,567".
 std::string withSeparators(uint64_t Number);
 
-/// Control characters in a user's names must not reach the terminal.
+/// Valid UTF-8 without control characters, which a user's names must not bring
+/// to a terminal or into a document.
 std::string printable(std::string_view Text);
 
-/// The first \p TextColumns columns are set flush left, the others flush right.
-/// The first row is the heading.
-void printTable(llvm::raw_ostream &OS,
-                const std::vector<Row> &Rows,
-                unsigned Indent, unsigned TextColumns = 1);
+/// At most \p Bytes of the text, in whole characters, and "..." for the rest.
+std::string clipped(std::string_view Text, size_t Bytes);
+
+void printTable(llvm::raw_ostream &OS, const Table &T, unsigned Indent);
 
 } // namespace matlens

@@ -1,7 +1,6 @@
 #include "analyzer/render/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -19,12 +18,17 @@ std::string counted(size_t Count, const std::string &Noun) {
   return withSeparators(Count) + " " + Noun + (Count == 1 ? "" : "s");
 }
 
+std::string unread(const std::string &Input) {
+  return Input + " could not be read, or only in part";
+}
+
 std::string place(const std::string &File, unsigned Line) {
   return Line ? File + ":" + utostr(Line) : File;
 }
 
 std::string machine(const r::Lowering &L) {
-  std::string Text = "target " + L.Target + (L.Cpu.empty() ? "" : " on " + L.Cpu);
+  std::string Text =
+      "target " + L.Target + (L.Cpu.empty() ? "" : " on " + L.Cpu);
   // Remarks do not describe the machine, and a subgroup has no vector width.
   if (L.Triple.empty())
     return Text;
@@ -35,9 +39,17 @@ std::string machine(const r::Lowering &L) {
                  L.Layout == "row-major" ? ", row-major" : "");
 }
 
-std::string inWords(const r::Counts &C) {
-  return formatv("{0:N} loads, {1:N} stores, {2:N} compute, {3:N} shuffles",
-                 C.Loads, C.Stores, C.Compute, C.Shuffles);
+std::string inWords(const r::Counts &C, const r::Lowering &L) {
+  std::vector<std::string> Parts;
+  for (const r::Metric &M : OperationMetrics)
+    if (!is_contained(L.Lacks, M.Name))
+      Parts.push_back(withSeparators(C.*M.Field) + " " + M.Name);
+  return join(Parts, ", ");
+}
+
+std::string shapeOf(const r::Node &N) {
+  return (N.RowsName.empty() ? utostr(N.Rows) : N.RowsName) + "×" +
+         (N.ColumnsName.empty() ? utostr(N.Columns) : N.ColumnsName);
 }
 
 std::string figure(const r::Lowering &L, const r::Metric &M) {
@@ -54,6 +66,34 @@ std::string unitUse(const r::Lowering &L) {
   return L.UsefulUnitMacs == L.UnitMacs
              ? "100%"
              : formatv("{0:P1}", std::clamp(Share, 0.001, 0.999)).str();
+}
+
+std::vector<std::string> totals(const r::Lowering &L) {
+  std::vector<std::string> Lines;
+  if (L.hasCounts()) {
+    Lines.push_back(inWords(L.Total, L));
+    if (L.Registers)
+      Lines.back() += formatv("; at most {0} of {1} registers", L.PeakRegisters,
+                              L.Registers);
+  }
+  if (L.Scalar)
+    Lines.push_back("as plain loops: " + inWords(*L.Scalar, L));
+  if (L.MatrixOps) {
+    Lines.push_back(counted(L.MatrixOps, "matrix op"));
+    if (L.UnitMacs)
+      Lines.back() += formatv("; unit use {0} ({1:N} of {2:N} multiply-adds)",
+                              unitUse(L), L.UsefulUnitMacs, L.UnitMacs);
+    if (!L.Narrow.empty())
+      Lines.back() += "; narrowed to " + L.Narrow;
+  }
+  if (L.IfOverlap.operations() != 0)
+    Lines.push_back("only if operands overlap: " + inWords(L.IfOverlap, L));
+  if (const std::optional<r::Launch> &K = L.Kernel)
+    Lines.push_back(formatv(
+        "kernel {0} for {1}: one workgroup of {2} lanes{3}{4}", K->Entry,
+        K->Api, K->SubgroupSize, K->Extensions.empty() ? "" : ", with ",
+        join(K->Extensions, ", ")));
+  return Lines;
 }
 
 std::string verdictName(const r::Verification &V) {
@@ -104,92 +144,33 @@ std::vector<Entry> costliestFirst(const r::Report &R) {
   return {InOrder.begin(), InOrder.end()};
 }
 
-namespace {
+bool haveOneMachine(std::span<const Entry> Entries) {
+  return all_equal(map_range(Entries, [](Entry E) { return machine(*E.L); }));
+}
 
-/// Says each sentence once, with the targets that it holds for.
-class Footnotes {
-public:
-  void add(const std::string &Target, const std::string &Text) {
-    auto [Entry, IsNew] = Index.try_emplace(Text, Notes.size());
-    if (IsNew)
-      Notes.push_back({Text, {}});
-    std::vector<std::string> &Targets = Notes[Entry->second].second;
-    if (!is_contained(Targets, Target))
-      Targets.push_back(Target);
-  }
+std::string titleOf(std::span<const Entry> Entries) {
+  return "Operations in one call" +
+         (haveOneMachine(Entries) ? ", " + machine(*Entries[0].L) : "");
+}
 
-  void addAbout(const r::Lowering &L, const std::string &Heading) {
-    if (L.isDeclined())
-      return add(Heading, "declined: " + L.whyDeclined());
-    for (const r::Decision &D : L.Decisions)
-      if (D.Kind == "unit" && !D.Taken && L.Status == "partial")
-        add(Heading, formatv("declined the product at line {0}: {1}",
-                             D.Where.Line, D.Reason));
-    for (const Note &N : caveats(L))
-      add(Heading, N.Kind + ": " + N.Text);
-  }
+std::string titleOf(const r::Expression &E) {
+  return E.Where.Line
+             ? formatv("line {0}:{1}", E.Where.Line, E.Where.Column).str()
+             : "expression";
+}
 
-  void appendTo(std::vector<std::string> &Lines) const {
-    for (const auto &[Text, Targets] : Notes)
-      Lines.push_back(join(Targets, ", ") + " " + Text);
-  }
+std::string inputsOf(const r::Report &R) {
+  return R.Inputs.size() > 3 ? counted(R.Inputs.size(), "file")
+                             : join(R.Inputs, ", ");
+}
 
-private:
-  StringMap<size_t> Index;
-  std::vector<std::pair<std::string, std::vector<std::string>>> Notes;
-};
-
-} // namespace
-
-Comparison comparison(const r::Function &F) {
-  Comparison Out{.Rows = {{""}}};
-  Footnotes Notes;
-  for (const r::Lowering &Own : F.Lowerings) {
-    const r::Lowering &L = Own.IfNarrowed.empty() ? Own : Own.IfNarrowed[0];
-    std::string Heading = Own.Target + (&L == &Own ? "" : "*");
-    Out.Rows[0].push_back(Heading);
-    Out.Columns.push_back(L.isDeclined() ? nullptr : &L);
-    if (&L != &Own)
-      Notes.add(Heading, "only with --narrow " + L.Narrow +
-                             ", which lowers the precision");
-    Notes.addAbout(L, Heading);
-  }
-
-  auto AddRow = [&](const std::string &Name, auto CellOf,
-                    const char *IfDeclined = "-") {
-    Row Cells{Name};
-    for (const r::Lowering *L : Out.Columns)
-      Cells.push_back(L ? CellOf(*L) : IfDeclined);
-    if (any_of(drop_begin(Cells), [](StringRef Cell) { return Cell != "-"; }))
-      Out.Rows.push_back(std::move(Cells));
-  };
-  using Text = std::string;
-  AddRow(
-      "costed on",
-      [](const r::Lowering &L) { return L.Cpu.empty() ? "-" : L.Cpu; },
-      "declined");
-  AddRow("width", [](const r::Lowering &L) -> Text {
-    return L.Kernel       ? utostr(L.Kernel->SubgroupSize) + " lanes"
-           : L.VectorBits ? utostr(L.VectorBits) + " bits"
-                          : "-";
-  });
-  for (const r::Metric &M : r::Metrics)
-    AddRow(label(M.Name), [&](const r::Lowering &L) { return figure(L, M); });
-  AddRow("matrix ops", [](const r::Lowering &L) -> Text {
-    return L.MatrixOps ? withSeparators(L.MatrixOps) : "-";
-  });
-  AddRow("unit use", unitUse);
-  AddRow("verified", [](const r::Lowering &L) -> Text {
-    return L.Verified ? verdictName(*L.Verified) : "-";
-  });
-
-  for (const r::Lowering *L : Out.Columns)
-    if (L && L->Scalar && Out.Notes.empty())
-      Out.Notes.push_back(formatv(
-          "as plain loops: {0}; {1:N} bytes loaded, {2:N} stored",
-          inWords(*L->Scalar), L->Scalar->BytesLoaded, L->Scalar->BytesStored));
-  Notes.appendTo(Out.Notes);
-  return Out;
+std::string verdict(const r::Report &R) {
+  std::map<r::Verdict, unsigned> Tally;
+  for (const r::Function &F : R.Functions)
+    for (const r::Lowering &L : F.Lowerings)
+      ++Tally[L.Verified->Result];
+  return formatv("{0} ok, {1} wrong, {2} not run", Tally[r::Verdict::Ok],
+                 Tally[r::Verdict::Wrong], Tally[r::Verdict::NotRun]);
 }
 
 std::string verdict(const r::Diff &D) {
@@ -205,31 +186,6 @@ std::string verdict(const r::Diff &D) {
           : D.Result == r::Outcome::Fail ? "Failed: "
                                          : "Incomplete: ") +
          (Parts.empty() ? "no matrix code" : join(Parts, ", "));
-}
-
-std::string figure(const r::Change &C, std::string_view MetricName) {
-  auto F = std::ranges::find(C.Figures, MetricName, &r::Figure::Metric);
-  if (F == C.Figures.end())
-    return "-";
-  if (F->Old && F->New && F->Old != F->New)
-    return withSeparators(*F->Old) + " → " + withSeparators(*F->New);
-  return withSeparators(F->New ? *F->New : F->Old.value_or(0));
-}
-
-std::vector<std::string> metricsToShow(const r::Diff &D) {
-  StringSet<> Wanted;
-  for (const r::Change &C : D.Changes) {
-    for (const r::Finding &F : C.Findings)
-      Wanted.insert(F.Metric);
-    for (const r::Figure &F : C.Figures)
-      if (C.Is != r::Trend::Unchanged && F.Old && F.New && F.Old != F.New)
-        Wanted.insert(F.Metric);
-  }
-  std::vector<std::string> Names;
-  for (const r::Gauge &G : r::gauges())
-    if (G.AlwaysWatched || Wanted.contains(G.Name))
-      Names.push_back(G.Name);
-  return Names;
 }
 
 } // namespace matlens

@@ -1,4 +1,4 @@
-// Phrases and rows that several formats share.
+// Phrases that several formats share.
 
 #pragma once
 
@@ -7,13 +7,24 @@
 
 namespace matlens {
 
+/// Loads, stores, compute and shuffles.
+inline constexpr std::span OperationMetrics =
+    std::span(report::Metrics).first<4>();
+
 /// "bytes_loaded" as "bytes loaded".
 std::string label(std::string_view MetricName);
 /// "1 file", "2 files".
 std::string counted(size_t Count, const std::string &Noun);
+/// What is said about an input that failed.
+std::string unread(const std::string &Input);
 std::string place(const std::string &File, unsigned Line);
 std::string machine(const report::Lowering &L);
-std::string inWords(const report::Counts &C);
+/// The counts of operations, as far as \p L has them.
+std::string inWords(const report::Counts &C, const report::Lowering &L);
+/// "6×3", or "m×n" for sizes that are run-time values.
+std::string shapeOf(const report::Node &N);
+/// One line each for the totals, the matrix unit and the kernel.
+std::vector<std::string> totals(const report::Lowering &L);
 /// "-" where the lowering has no such figure.
 std::string figure(const report::Lowering &L, const report::Metric &M);
 std::string unitUse(const report::Lowering &L);
@@ -34,24 +45,15 @@ struct Entry {
   const report::Lowering *L;
 };
 std::vector<Entry> costliestFirst(const report::Report &R);
+bool haveOneMachine(std::span<const Entry> Entries);
+std::string titleOf(std::span<const Entry> Entries);
+std::string titleOf(const report::Expression &E);
+/// Their names, or their number if they are many.
+std::string inputsOf(const report::Report &R);
 
-/// The lowerings of one function, side by side.
-struct Comparison {
-  /// A heading, then one row for each figure.
-  std::vector<Row> Rows;
-  /// What each column after the first shows; null where a target declined.
-  std::vector<const report::Lowering *> Columns;
-  std::vector<std::string> Notes;
-};
-Comparison comparison(const report::Function &F);
-inline constexpr const char *WidthsDiffer =
-    "Operations of different widths do not compare; bytes do.";
-
+/// "5 ok, 1 wrong, 0 not run", for a report that was verified.
+std::string verdict(const report::Report &R);
 /// "Failed: 1 regressed, 2 improved, 9 unchanged".
 std::string verdict(const report::Diff &D);
-/// "96 → 352", or the one figure if it is the same or has only one side.
-std::string figure(const report::Change &C, std::string_view MetricName);
-/// The metrics that every change shows, and any other that changed.
-std::vector<std::string> metricsToShow(const report::Diff &D);
 
 } // namespace matlens

@@ -11,6 +11,11 @@ namespace matlens::report {
 
 enum class Breach { Count, Budget, Fusion, Unit };
 
+constexpr std::string_view nameOf(Breach B) {
+  return std::array{"count-increased", "over-budget", "fusion-lost",
+                    "matrix-unit-lost"}[size_t(B)];
+}
+
 /// One reason to fail.
 struct Finding {
   Breach Broken = Breach::Count;

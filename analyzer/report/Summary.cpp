@@ -19,20 +19,6 @@ constexpr std::array Extras = {
             return std::optional<uint64_t>(L.PeakRegisters);
           }}};
 
-std::map<std::string, uint64_t> figuresOf(const Lowering &L) {
-  std::map<std::string, uint64_t> Figures;
-  if (!L.hasCounts())
-    return Figures;
-  for (const Metric &M : Metrics)
-    Figures[M.Name] = L.Total.*M.Field;
-  for (const Extra &E : Extras)
-    if (std::optional<uint64_t> Value = E.Read(L))
-      Figures[E.Name] = *Value;
-  for (const std::string &Name : L.Lacks)
-    Figures.erase(Name);
-  return Figures;
-}
-
 std::string onOneLine(std::string_view Text) {
   std::string Line;
   auto Skip = [&](size_t Count) {
@@ -104,6 +90,20 @@ std::span<const Gauge> gauges() {
     return List;
   }();
   return All;
+}
+
+std::map<std::string, uint64_t> figuresOf(const Lowering &L) {
+  std::map<std::string, uint64_t> Figures;
+  if (!L.hasCounts())
+    return Figures;
+  for (const Metric &M : Metrics)
+    Figures[M.Name] = L.Total.*M.Field;
+  for (const Extra &E : Extras)
+    if (std::optional<uint64_t> Value = E.Read(L))
+      Figures[E.Name] = *Value;
+  for (const std::string &Name : L.Lacks)
+    Figures.erase(Name);
+  return Figures;
 }
 
 std::vector<Summary> summarize(const Report &R) {

@@ -16,6 +16,8 @@ struct Gauge {
 };
 
 std::span<const Gauge> gauges();
+/// By gauge. One that was not measured is absent.
+std::map<std::string, uint64_t> figuresOf(const Lowering &L);
 
 struct ExpressionSummary {
   /// On one line and without places; a long one loses its middle.
@@ -38,7 +40,6 @@ struct Summary {
   std::string Target;
   std::string Cpu;
   bool Declined = false;
-  /// By gauge. One that was not measured is absent.
   std::map<std::string, uint64_t> Figures;
   std::vector<ExpressionSummary> Expressions;
   /// Those that are about no one expression.

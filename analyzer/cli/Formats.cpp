@@ -1,0 +1,109 @@
+#include "analyzer/cli/Formats.h"
+
+#include "analyzer/cli/Output.h"
+#include "analyzer/input/Clang.h"
+#include "analyzer/render/Csv.h"
+#include "analyzer/render/Dot.h"
+#include "analyzer/render/Html.h"
+#include "analyzer/render/Junit.h"
+#include "analyzer/render/Markdown.h"
+#include "analyzer/render/Remarks.h"
+#include "analyzer/render/Sarif.h"
+#include "analyzer/render/Text.h"
+#include "analyzer/report/Json.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// A saved report may come from anyone, and must not bring any file but code
+/// into a page that is then sent on.
+bool isCode(StringRef Path) {
+  return isSourceFile(Path, {}) ||
+         is_contained({".ll", ".mlir", ".inc", ".inl", ".ipp", ".tpp", ".cl"},
+                      sys::path::extension(Path));
+}
+
+void printPage(const document::Document &D, const Arguments &Args,
+               raw_ostream &OS) {
+  auto Read = [&](const std::string &File) -> std::optional<std::string> {
+    std::string Path =
+        report::resolve(std::filesystem::path(Args.Asked.Root) / File);
+    if (!isCode(Path) || !sys::fs::is_regular_file(Path))
+      return std::nullopt;
+    auto Text = expectedToOptional(readFile(Path));
+    return Text ? std::optional((*Text)->getBuffer().str()) : std::nullopt;
+  };
+  printHtml(D, Read, OS);
+}
+
+} // namespace
+
+ExitStatus writeReport(const report::Report &R, const Arguments &Args) {
+  auto [PrintText, MakeDocument] =
+      Args.Run == Command::Verify
+          ? std::pair(&printVerdicts, &document::ofVerdicts)
+      : Args.Run == Command::Compare
+          ? std::pair(&printComparison, &document::ofComparison)
+          : std::pair(&printReport, &document::ofReport);
+  return writeOutputs(Args, [&](Format As, raw_ostream &OS) {
+    switch (As) {
+    case Format::Text:
+      return PrintText(R, OS);
+    case Format::Json:
+      OS << report::toJson(R);
+      return;
+    case Format::Markdown:
+      return printMarkdown(MakeDocument(R), OS);
+    case Format::Html:
+      return printPage(MakeDocument(R), Args, OS);
+    case Format::Sarif:
+      return printSarif(R, OS);
+    case Format::Junit:
+      return printJunit(R, OS);
+    case Format::Csv:
+      return printCsv(R, OS);
+    case Format::Dot:
+      return printDot(R, OS);
+    case Format::Yaml:
+      return printRemarks(R, remarks::Format::YAML, OS);
+    case Format::Bitstream:
+      return printRemarks(R, remarks::Format::Bitstream, OS);
+    }
+  });
+}
+
+ExitStatus writeDiff(const report::Diff &D, const report::Report &New,
+                     const Arguments &Args) {
+  return writeOutputs(Args, [&](Format As, raw_ostream &OS) {
+    switch (As) {
+    case Format::Text:
+      return printDiff(D, OS);
+    case Format::Json:
+      OS << report::toJson(D);
+      return;
+    case Format::Markdown:
+      return printMarkdown(document::ofDiff(D), OS);
+    case Format::Html:
+      return printPage(document::ofDiff(D), Args, OS);
+    case Format::Sarif:
+      return printSarif(D, OS);
+    case Format::Junit:
+      return printJunit(D, OS);
+    case Format::Csv:
+      return printCsv(D, OS);
+    case Format::Dot:
+      return printDot(D, New, OS);
+    case Format::Yaml:
+    case Format::Bitstream:
+      llvm_unreachable("the parser offers these for reports only");
+    }
+  });
+}
+
+} // namespace matlens

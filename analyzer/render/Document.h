@@ -1,0 +1,71 @@
+// What a Markdown or HTML page says, apart from how either spells it. Every
+// string in it is plain text.
+
+#pragma once
+
+#include "analyzer/render/Words.h"
+
+#include <variant>
+
+namespace matlens::document {
+
+struct Paragraph {
+  std::string Text;
+};
+
+using Notes = std::vector<Note>;
+
+struct Tree {
+  std::string Text;
+};
+
+/// Its rows lead to the sections that follow, one for one.
+struct Index {
+  Table Entries;
+  unsigned NameColumn = 0;
+};
+
+struct Chart {
+  struct Bar {
+    std::string Label;
+    uint64_t Value = 0;
+    /// Picks the colour: "old", "worse", "better", "narrowed" or none.
+    std::string Kind;
+  };
+  std::string Title;
+  std::vector<Bar> Bars;
+};
+using Charts = std::vector<Chart>;
+
+/// The source lines around some notes.
+struct Listing {
+  std::string File;
+  std::map<unsigned, Notes> ByLine;
+};
+
+using Block =
+    std::variant<Paragraph, Notes, Tree, Table, Index, Charts, Listing>;
+
+struct Section {
+  std::string Title;
+  std::string Subtitle;
+  /// A short page keeps it behind a fold.
+  bool Minor = false;
+  std::vector<Block> Blocks;
+};
+
+struct Document {
+  std::string Title;
+  /// Absent where there is no verdict.
+  std::optional<bool> Passed;
+  std::vector<Block> Summary;
+  std::vector<Section> Sections;
+  std::string Footer;
+};
+
+Document ofReport(const report::Report &R);
+Document ofComparison(const report::Report &R);
+Document ofVerdicts(const report::Report &R);
+Document ofDiff(const report::Diff &D);
+
+} // namespace matlens::document

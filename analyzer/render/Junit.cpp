@@ -1,0 +1,93 @@
+#include "analyzer/render/Junit.h"
+
+#include "analyzer/render/Markup.h"
+#include "analyzer/render/Words.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+namespace r = matlens::report;
+
+namespace matlens {
+namespace {
+
+struct Case {
+  std::string File, Name;
+  /// "failure", "error" or "skipped"; empty for a pass.
+  StringRef Outcome;
+  std::string Message, Details;
+};
+
+/// CI systems show cases of one name as one.
+std::string nameOf(const std::string &Function, const std::string &Target,
+                   const std::string &Cpu) {
+  return Function + " [" + Target + (Cpu.empty() ? "" : " on " + Cpu) + "]";
+}
+
+void print(std::vector<Case> Cases, ArrayRef<std::string> Failed,
+           raw_ostream &OS) {
+  for (const std::string &Input : Failed)
+    Cases.push_back({Input, "input", "error", unread(Input)});
+  auto Count = [&](StringRef Outcome) {
+    return std::ranges::count(Cases, Outcome, &Case::Outcome);
+  };
+  std::string Totals =
+      formatv(R"(name="matlens" tests="{0}" failures="{1}" errors="{2}")",
+              Cases.size(), Count("failure"), Count("error"));
+  OS << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+     << formatv("<testsuites {0}>\n <testsuite {0} skipped=\"{1}\">\n", Totals,
+                Count("skipped"));
+  for (const Case &C : Cases) {
+    OS << formatv(R"(  <testcase classname="{0}" name="{1}" file="{0}">)",
+                  escapeMarkup(C.File), escapeMarkup(C.Name));
+    if (C.Outcome.empty())
+      OS << "<system-out>" << escapeMarkupLines(C.Details) << "</system-out>";
+    else
+      OS << formatv(R"(<{0} message="{1}">{2}</{0}>)", C.Outcome,
+                    escapeMarkup(C.Message), escapeMarkupLines(C.Details));
+    OS << "</testcase>\n";
+  }
+  OS << " </testsuite>\n</testsuites>\n";
+}
+
+} // namespace
+
+void printJunit(const r::Report &R, raw_ostream &OS) {
+  std::vector<Case> Cases;
+  for (const r::Function &F : R.Functions)
+    for (const r::Lowering &L : F.Lowerings) {
+      Case &C = Cases.emplace_back(Case{F.File, nameOf(F.Name, L.Target, L.Cpu),
+                                        "", "", join(totals(L), "\n")});
+      if (L.isDeclined()) {
+        // LLVM's pass declines only by failing.
+        C.Outcome = L.Target == "stock" ? "error" : "skipped";
+        C.Message = L.whyDeclined();
+      } else if (L.Verified && L.Verified->Result != r::Verdict::Ok) {
+        C.Outcome =
+            L.Verified->Result == r::Verdict::Wrong ? "failure" : "error";
+        C.Message = L.Verified->Reason;
+      }
+    }
+  print(std::move(Cases), R.Failed, OS);
+}
+
+void printJunit(const r::Diff &D, raw_ostream &OS) {
+  std::vector<Case> Cases;
+  for (const r::Change &Change : D.Changes) {
+    Case &C = Cases.emplace_back(
+        Case{Change.File, nameOf(Change.Name, Change.Target, Change.Cpu)});
+    if (Change.Findings.empty()) {
+      C.Details = r::nameOf(Change.Is);
+      continue;
+    }
+    C.Outcome = "failure";
+    C.Message = Change.Findings[0].Message;
+    for (const r::Finding &F : Change.Findings)
+      C.Details += place(F.Where.File, F.Where.Line) + ": " + F.Message + "\n";
+    C.Details += Change.Findings[0].Expression;
+  }
+  print(std::move(Cases), D.Failed, OS);
+}
+
+} // namespace matlens

@@ -1,0 +1,18 @@
+// SARIF 2.1.0, which code review tools show beside the source.
+
+#pragma once
+
+#include "analyzer/report/Diff.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace matlens {
+
+/// Costs, declined decisions, warnings and verdicts other than `ok`.
+void printSarif(const report::Report &R, llvm::raw_ostream &OS);
+/// The findings.
+void printSarif(const report::Diff &D, llvm::raw_ostream &OS);
+
+} // namespace matlens
