@@ -1,5 +1,6 @@
 #include "analyzer/count/Pressure.h"
 
+#include "analyzer/count/UnitInstructions.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Operations.h"
 
@@ -18,7 +19,7 @@ constexpr unsigned MaxLiveBlocks = 512;
 
 unsigned registersOf(const Value &V, const Machine &Cpu) {
   auto *I = dyn_cast<Instruction>(&V);
-  if (!I || !(tagOf(*I) || isa<PHINode>(I)))
+  if (!I || !(tagOf(*I) || isa<PHINode>(I)) || tileBehind(*I))
     return 0;
   Type *Ty = I->getType();
   // Scalar floats live in the vector registers too.

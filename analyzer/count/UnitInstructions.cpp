@@ -139,6 +139,29 @@ std::optional<UnitInstruction> asUnitInstruction(const Instruction &I,
                          {Call->getArgOperand(0)}};
 }
 
+std::optional<UnitInstruction> tileBehind(const Value &V) {
+  if (!isa<PHINode>(V) || V.getType()->getPrimitiveSizeInBits() !=
+                              TypeSize::getFixed(8 * TileRows * TileBytes))
+    return std::nullopt;
+  std::optional<UnitInstruction> Found;
+  SetVector<const Instruction *> Sources;
+  Sources.insert(cast<Instruction>(&V));
+  for (unsigned Next = 0; Next < Sources.size(); ++Next) {
+    const Instruction &I = *Sources[Next];
+    if (std::optional<UnitInstruction> U = asUnitInstruction(I, 0)) {
+      // Only a multiply knows what the bytes of a tile mean.
+      if (U->Does == U->Multiply)
+        return U;
+      Found = U;
+    } else if (isa<PHINode>(I) || isRetyping(I)) {
+      for (const Value *Operand : I.operand_values())
+        if (auto *Source = dyn_cast<Instruction>(Operand))
+          Sources.insert(Source);
+    }
+  }
+  return Found;
+}
+
 void addHandWritten(Function &F, Graph &G, unsigned Subgroup) {
   SetVector<Instruction *> Members = findConnected(F, Subgroup);
   if (Members.empty())
@@ -153,7 +176,8 @@ void addHandWritten(Function &F, Graph &G, unsigned Subgroup) {
       if (!Members.contains(&I) || isRetyping(I) || Counted.contains(&I))
         continue;
       Type *Ty = isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType();
-      std::optional<UnitInstruction> U = asUnitInstruction(I, Subgroup);
+      std::optional<UnitInstruction> U =
+          isa<PHINode>(I) ? tileBehind(I) : asUnitInstruction(I, Subgroup);
       Shape Size =
           U ? U->Size : Shape{elementCount(Ty), std::max(Subgroup, 1U)};
       Ids[&I] = G.add({.Kind = Op::ByHand,

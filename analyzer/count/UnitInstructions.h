@@ -24,6 +24,10 @@ struct UnitInstruction {
 std::optional<UnitInstruction> asUnitInstruction(const llvm::Instruction &I,
                                                  unsigned Subgroup);
 
+/// If \p V is a phi of AMX tiles, which clang types as flat vectors: the
+/// instruction that gives it its shape.
+std::optional<UnitInstruction> tileBehind(const llvm::Value &V);
+
 /// Adds a node for each unit instruction of the user's, and for the vector code
 /// that is connected to one.
 void addHandWritten(llvm::Function &F, Graph &G, unsigned Subgroup);

@@ -67,7 +67,7 @@ Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
   L->Triple = Into.getTargetTriple().str();
   if (L->Status == "declined")
     return declined(std::move(*L));
-  if (!HasWork)
+  if (!HasWork && !usesAmx(F))
     return LoweredKernel{std::move(*L)};
   if (std::optional<Obstruction> Found = findObstruction(*K.Code, Opts.Goal)) {
     L->Decisions = {{"unit", false, Found->Reason,

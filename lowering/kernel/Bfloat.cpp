@@ -63,14 +63,7 @@ void expandBfloat(Function &F) {
         (isa<CastInst>(I) && !isa<BitCastInst>(I));
     if (!Computes || !(isBfloat(&I) || any_of(I.operand_values(), isBfloat)))
       continue;
-    std::optional<Tag> Own = tagOf(I);
-    IRBuilder<ConstantFolder, IRBuilderCallbackInserter> B(
-        F.getContext(), ConstantFolder(),
-        IRBuilderCallbackInserter([&](Instruction *New) {
-          if (Own)
-            setTag(*New, *Own);
-        }));
-    B.SetInsertPoint(&I);
+    ReplacingBuilder B(I);
     if (Value *Result = inFloat(B, I)) {
       I.replaceAllUsesWith(isBfloat(&I) ? round(B, Result) : Result);
       I.eraseFromParent();

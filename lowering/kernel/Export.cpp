@@ -84,18 +84,37 @@ SetVector<GlobalVariable *> globalsOf(Function &F) {
   return Globals;
 }
 
+/// LLVM folds the bytes of integers for us, but not those of every float.
+void writeBytes(Constant *Value, const DataLayout &DL, char *To) {
+  Type *Ty = Value->getType();
+  if (Value->isNullValue() || isa<UndefValue>(Value))
+    return;
+  if (Ty->isAggregateType() || (Ty->isVectorTy() && Ty->isFPOrFPVectorTy())) {
+    auto *Record = dyn_cast<StructType>(Ty);
+    for (unsigned I = 0; Constant *Part = Value->getAggregateElement(I); ++I)
+      writeBytes(Part, DL,
+                 To + (Record ? DL.getStructLayout(Record)->getElementOffset(I)
+                              : I * DL.getTypeAllocSize(Part->getType())));
+    return;
+  }
+  if (auto *Number = dyn_cast<ConstantFP>(Value))
+    Value =
+        ConstantInt::get(Ty->getContext(), Number->getValue().bitcastToAPInt());
+  for (uint64_t At : seq<uint64_t>(DL.getTypeStoreSize(Ty)))
+    if (auto *Byte = dyn_cast_or_null<ConstantInt>(ConstantFoldLoadFromConst(
+            Value, Type::getInt8Ty(Ty->getContext()), APInt(64, At), DL)))
+      To[At] = char(Byte->getZExtValue());
+}
+
 KernelArgument describe(GlobalVariable &Global) {
   const DataLayout &DL = Global.getDataLayout();
   KernelArgument Out{KernelArgument::Global, Global.getName().str(),
                      formatv("{0}", *Global.getValueType()),
                      DL.getTypeAllocSize(Global.getValueType())};
-  if (Global.isConstant() && Global.hasDefinitiveInitializer())
-    for (uint64_t At : seq(Out.Bytes)) {
-      auto *Byte = dyn_cast_or_null<ConstantInt>(ConstantFoldLoadFromConst(
-          Global.getInitializer(), Type::getInt8Ty(Global.getContext()),
-          APInt(64, At), DL));
-      Out.Contents += char(Byte ? Byte->getZExtValue() : 0);
-    }
+  if (Global.isConstant() && Global.hasDefinitiveInitializer()) {
+    Out.Contents.resize(Out.Bytes);
+    writeBytes(Global.getInitializer(), DL, Out.Contents.data());
+  }
   return Out;
 }
 
@@ -138,7 +157,9 @@ void tidy(Function &F) {
       I.replaceAllUsesWith(I.getOperand(0));
     if (auto *Call = dyn_cast<CallInst>(&I))
       Call->setAttributes({});
-    Unused.push_back(&I);
+    // The note of what a product needs has no user but the counter.
+    if (!Own || !Own->Needs)
+      Unused.push_back(&I);
   }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
 }

@@ -52,6 +52,27 @@ void removeHints(Function &F) {
       Hint->eraseFromParent();
 }
 
+/// Devices have only the minimum and maximum that ignore a NaN.
+void expandNanChoices(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    bool IsMinimum = Call && Call->getIntrinsicID() == Intrinsic::minimum;
+    if (!IsMinimum && !(Call && Call->getIntrinsicID() == Intrinsic::maximum))
+      continue;
+    ReplacingBuilder B(I);
+    Value *X = I.getOperand(0), *Y = I.getOperand(1);
+    Value *Sign =
+        B.CreateBitCast(X, B.getIntNTy(X->getType()->getScalarSizeInBits()));
+    Value *Equal = B.CreateFCmpOEQ(X, Y);
+    Value *BetterZero = B.CreateAnd(Equal, IsMinimum ? B.CreateIsNeg(Sign)
+                                                     : B.CreateIsNotNeg(Sign));
+    Value *Better = IsMinimum ? B.CreateFCmpOLT(X, Y) : B.CreateFCmpOGT(X, Y);
+    Value *Wins = B.CreateOr({BetterZero, Better, B.CreateFCmpUNO(X, X)});
+    I.replaceAllUsesWith(B.CreateSelect(Wins, X, Y));
+    I.eraseFromParent();
+  }
+}
+
 /// A barrier is needed only between two accesses.
 void removeIdleBarriers(Function &F) {
   for (BasicBlock &Block : F) {
@@ -66,6 +87,15 @@ void removeIdleBarriers(Function &F) {
 }
 
 } // namespace
+
+ReplacingBuilder::ReplacingBuilder(Instruction &Old)
+    : IRBuilder(Old.getContext(), ConstantFolder(),
+                IRBuilderCallbackInserter([Own = tagOf(Old)](Instruction *New) {
+                  if (Own)
+                    setTag(*New, *Own);
+                })) {
+  SetInsertPoint(&Old);
+}
 
 std::vector<Instruction *> findScalarAccesses(Function &F, const Graph &G) {
   DenseSet<const Instruction *> Lowered(from_range, G.Replaced);
@@ -91,6 +121,7 @@ void finishKernel(Function &F, Builder &B,
   }
   removeHints(F);
   removeIdleBarriers(F);
+  expandNanChoices(F);
   expandBfloat(F);
 }
 

@@ -16,6 +16,12 @@ std::vector<llvm::Instruction *> findScalarAccesses(llvm::Function &F,
 void finishKernel(llvm::Function &F, Builder &B,
                   llvm::ArrayRef<llvm::Instruction *> ScalarAccesses);
 
+/// Writes code in the place of an instruction, which counts as that one did.
+struct ReplacingBuilder
+    : llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> {
+  explicit ReplacingBuilder(llvm::Instruction &Old);
+};
+
 /// Computes bfloat arithmetic in float, so that bfloat is only ever moved.
 void expandBfloat(llvm::Function &F);
 

@@ -4,6 +4,7 @@
 #include "lowering/kernel/Kernel.h"
 
 #include "lowering/Tags.h"
+#include "lowering/graph/Shapes.h"
 #include "lowering/kernel/Builtins.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -124,6 +125,8 @@ Fault checkInstruction(const Instruction &I, Target Goal) {
 }
 
 Fault checkFunction(Function &F) {
+  if (usesAmx(F))
+    return "AMX instructions";
   const DataLayout &DL = F.getDataLayout();
   if (DL.getPointerSizeInBits() != 64 || DL.isBigEndian())
     return "data that is not laid out for a little-endian 64-bit host";

@@ -23,12 +23,12 @@ struct UnitRow {
 };
 
 constexpr std::array UnitRows = {
-    // Intel SDM, volume 1, chapter 18: a tile is 16 rows of 64 bytes.
+    // In palette 1, the only one so far, a tile is 16 rows of 64 bytes.
     UnitRow{Target::Amx, S8, {16, 16, 64}, "amx-int8", "sapphirerapids"},
     UnitRow{Target::Amx, Bf16, {16, 16, 32}, "amx-bf16", "sapphirerapids"},
     UnitRow{Target::Amx, F16, {16, 16, 32}, "amx-fp16", "graniterapids"},
-    // cl_intel_subgroup_matrix_multiply_accumulate: M may also be 1, 2 or 4,
-    // and N is the subgroup size.
+    // cl_intel_subgroup_matrix_multiply_accumulate 1.1.0 and its _tf32 1.0.0:
+    // M may also be 1, 2 or 4, and N is the subgroup size.
     UnitRow{Target::Spirv, S8, {8, 16, 32}},
     UnitRow{Target::Spirv, F16, {8, 16, 16}},
     UnitRow{Target::Spirv, Bf16, {8, 16, 16}},

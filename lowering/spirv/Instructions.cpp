@@ -144,8 +144,10 @@ private:
       return Out.compute(op::ISub, Ty, {In[0], Whole});
     }
     Id Result = Out.compute(wordFor(Opcodes, I.getOpcode()), Ty, all());
-    if (isa<BinaryOperator>(I) && isa<FPMathOperator>(I) &&
-        !(I.hasAllowContract() && I.hasAllowReassoc()))
+    // Mesa would drop a rounding to half that a widening follows.
+    bool Converts = isa<FPExtInst, FPTruncInst, SIToFPInst, UIToFPInst>(I);
+    if (Converts || (isa<BinaryOperator>(I) && isa<FPMathOperator>(I) &&
+                     !(I.hasAllowContract() && I.hasAllowReassoc())))
       Out.add(Assembler::Decorations, op::Decorate,
               {Result, decoration::NoContraction});
     return Result;

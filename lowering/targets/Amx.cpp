@@ -3,8 +3,9 @@
 //
 //   sums    row n:  C[0][n] C[1][n] ... C[15][n]
 //   first   row n:  B[0][n] B[1][n] ... B[63][n]          as B lies in memory
-//   second  row j:  A[0][4j..4j+3] ... A[15][4j..4j+3]    packed; pairs for 16
-//   bits
+//   second  row j:  A[0][4j..4j+3] ... A[15][4j..4j+3]    packed in fours
+//
+// 16-bit operands are packed in pairs.
 //
 // Every tile has the full shape. A tile register has one shape for the whole
 // function, and 2x2 blocking leaves none spare for a narrower edge.
@@ -21,8 +22,7 @@ namespace {
 class Amx final : public Unit {
 public:
   Amx(Builder &B, const UnitChoice &Choice)
-      : B(B), Types(Choice.Types), Rows(B.getInt16(16)), Bytes(B.getInt16(64)) {
-  }
+      : B(B), Types(Choice.Types), Rows(dimension(16)), Bytes(dimension(64)) {}
 
   Value *zero() override {
     return B.CreateIntrinsic(Intrinsic::x86_tilezero_internal, {Rows, Bytes});
@@ -44,6 +44,17 @@ public:
   }
 
 private:
+  /// At -O0 the back end sets a constant anew for each use and configures the
+  /// tiles after it, and then crashes on the tiles that were live.
+  Value *dimension(uint16_t Size) {
+    Function &F = *B.GetInsertBlock()->getParent();
+    if (!F.hasOptNone())
+      return B.getInt16(Size);
+    BasicBlock &Entry = F.getEntryBlock();
+    return IRBuilder<>(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca())
+        .CreateFreeze(B.getInt16(Size));
+  }
+
   /// The first letter of a sign pair is for our right operand.
   Intrinsic::ID instruction() const {
     auto [Left, Right] = Types;

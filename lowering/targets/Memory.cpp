@@ -112,6 +112,12 @@ Value *View::load(Builder &B, Shape Size, Strip S) const {
       Lanes.push_back({load(B, Size, {S.Offset + I, 1})});
     return assemble(B, Lanes);
   }
+  // With AVX512-BF16, LLVM's x86 back end may abort on 8n + 1 bfloats at once.
+  if (unsigned Most = S.Lanes - 1;
+      Stored->isBFloatTy() && Most && Most % 8 == 0) {
+    Value *Head = load(B, Size, {S.Offset, Most});
+    return concatenate(B, {Head, load(B, Size, {S.Offset + Most, 1})});
+  }
   View At = elementAt(B, *this, Size, S.Offset);
   Value *Loaded = B.CreateAlignedLoad(stripType(Stored, S.Lanes), At.Base,
                                       At.Alignment, Volatile);
