@@ -14,6 +14,7 @@ set(MATLENS_SPIRV_PREFIX ${PROJECT_SOURCE_DIR}/.env-spirv CACHE PATH
 add_subdirectory(lowering)
 add_subdirectory(analyzer)
 add_subdirectory(gui)
+install(DIRECTORY include/matlens TYPE INCLUDE)
 if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)

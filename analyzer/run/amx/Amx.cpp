@@ -1,6 +1,7 @@
 #include "analyzer/run/amx/Amx.h"
 
 #include "analyzer/run/Jit.h"
+#include "include/matlens/amx.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -8,9 +9,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"
-
-#include <sys/syscall.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -196,19 +194,14 @@ bool usesAmx(const Module &M) {
   });
 }
 
-bool enableAmxFor([[maybe_unused]] const Module &M) {
-#ifdef __x86_64__
-  constexpr int RequestPermission = 0x1023, TileData = 18;
+bool enableAmxFor(const Module &M) {
   StringMap<bool> Has = sys::getHostCPUFeatures();
   return Has.lookup("amx-tile") &&
          all_of(Products,
                 [&](const ProductIntrinsic &P) {
                   return Has.lookup(P.Feature) || !M.getFunction(P.Name);
                 }) &&
-         syscall(SYS_arch_prctl, RequestPermission, TileData) == 0;
-#else
-  return false;
-#endif
+         matlens_request_amx() == 0;
 }
 
 Error emulateAmx(Module &Program, TileStore &Tiles, Watcher &W) {
