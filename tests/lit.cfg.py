@@ -40,6 +40,7 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%examples", str(tests.parent / "data" / "examples")),
     ("%schema", str(tests.parent / "data" / "report.schema.json")),
+    ("%include", str(tests.parent / "include")),
     ("%hazards", str(tests / "hazards")),
     # Counts depend on the CPU, so tests name one: 16 registers of 256 bits.
     ("%avx2", "--triple x86_64-linux-gnu --cpu x86-64-v3"),

@@ -6,7 +6,7 @@ matlens_use_llvm(matlens-property)
 
 add_test(NAME property COMMAND matlens-property --targets vector,tiles,auto --count 450)
 add_test(NAME property-amx COMMAND matlens-property --targets amx --count 100)
-# tests/verify/property.test has the SPIR-V targets, which need more tools.
+# tests/units/property.test has the SPIR-V targets, which need more tools.
 
 # LLVM's own pass has faults, so it shows that a failure is found and shrunk.
 add_test(NAME property-finds-faults

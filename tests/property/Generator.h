@@ -81,7 +81,7 @@ private:
   Matrix fresh(Shape S);
   Place place(Shape S, bool PreferOld);
   llvm::Value *stride(unsigned Rows);
-  bool isVolatile();
+  bool oneIn(unsigned OnCpu);
   Matrix load(Shape S, Place From);
   void store(const Matrix &M, Place To);
 
@@ -131,7 +131,7 @@ private:
   llvm::Type *UnitElement = nullptr;
   unsigned MaxDimension = 0, LastDimension = 1;
   llvm::FastMathFlags UsualFlags;
-  bool MixFlags = false;
+  bool MixFlags = false, UsuallySigned = true;
   unsigned NoAliasInFour = 0;
 
   std::vector<Parameter> Parameters;

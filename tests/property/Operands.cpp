@@ -20,7 +20,7 @@ unsigned Generator::dimension() {
 }
 
 Type *Generator::anyElement() {
-  if (C.oneIn(12))
+  if (oneIn(12))
     return C.among<Type *>({B.getIntNTy(24), B.getInt1Ty(), B.getIntNTy(7),
                             B.getInt128Ty(), Type::getFP128Ty(B.getContext()),
                             Result.IR->getTargetTriple().isX86()
@@ -170,11 +170,11 @@ Generator::Place Generator::place(Shape S, bool PreferOld) {
   Align Alignment = DL.getABITypeAlign(S.Element);
   switch (C.pick(16)) {
   case 9:
-    return {Pointer, Align(1)};
+    return {Pointer, oneIn(1) ? Align(1) : Alignment};
   case 10:
     return {Pointer, Align(16 << C.pick(3))};
   case 11:
-    return {B.CreateAddrSpaceCast(Pointer, B.getPtrTy(1)), Alignment};
+    return {B.CreateAddrSpaceCast(Pointer, B.getPtrTy(oneIn(1))), Alignment};
   case 12:
   case 13:
     return {B.CreateConstInBoundsGEP1_64(S.Element, Pointer,
@@ -202,13 +202,13 @@ Value *Generator::stride(unsigned Rows) {
                     : ConstantInt::get(Ty, Stride);
 }
 
-/// A SPIR-V target would decline most programs otherwise.
-bool Generator::isVolatile() {
-  return C.oneIn(isSpirv(Result.Lowering.Goal) ? 200 : 24);
+/// For what a kernel cannot hold, or it would decline most programs.
+bool Generator::oneIn(unsigned OnCpu) {
+  return C.oneIn(isSpirv(Result.Lowering.Goal) ? 40 * OnCpu : OnCpu);
 }
 
 Matrix Generator::load(Shape S, Place From) {
-  bool Volatile = isVolatile();
+  bool Volatile = oneIn(24);
   if (!C.oneIn(3) && S.backEndLoadsIt())
     return keep(S, B.CreateAlignedLoad(S.type(), From.Pointer, From.Alignment,
                                        Volatile));
@@ -220,7 +220,7 @@ Matrix Generator::load(Shape S, Place From) {
 }
 
 void Generator::store(const Matrix &M, Place To) {
-  bool Volatile = isVolatile();
+  bool Volatile = oneIn(24);
   if (!C.oneIn(3))
     B.CreateAlignedStore(M.V, To.Pointer, To.Alignment, Volatile);
   else

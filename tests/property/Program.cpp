@@ -56,6 +56,7 @@ void Generator::chooseUnitSettings() {
     Opts.SubgroupSize = 8;
   MaxDimension = C.among({3, 9, 20, 20, 35, 35, 70});
 
+  UsuallySigned = !C.oneIn(3);
   unsigned Kind = C.pick(8);
   if (Kind < 3) {
     UnitElement = B.getInt8Ty();
@@ -64,13 +65,13 @@ void Generator::chooseUnitSettings() {
     UnitElement =
         C.oneIn(IsCooperative ? 16 : 2) ? B.getBFloatTy() : B.getHalfTy();
     UsualElement =
-        C.oneIn(6) ? C.among({UnitElement, B.getDoubleTy()}) : B.getFloatTy();
+        oneIn(6) ? C.among({UnitElement, B.getDoubleTy()}) : B.getFloatTy();
   } else {
     using enum UnitType;
     Opts.Narrow =
         IsCooperative && !C.oneIn(8) ? F16 : C.among({F16, Bf16, Tf32});
-    if (!C.oneIn(4))
-      UsualElement = C.oneIn(6) ? B.getDoubleTy() : B.getFloatTy();
+    if (!oneIn(4))
+      UsualElement = oneIn(6) ? B.getDoubleTy() : B.getFloatTy();
   }
 }
 

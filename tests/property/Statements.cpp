@@ -44,7 +44,7 @@ Matrix Generator::widened(const Matrix &M) {
       Call && Call->getIntrinsicID() == Intrinsic::matrix_transpose)
     Source = Call->getArgOperand(0);
   if (!widensTo(M.Element) || isa<SExtInst, ZExtInst, FPExtInst>(Source) ||
-      C.oneIn(12))
+      oneIn(12))
     return M;
   return converted(converted(M, UnitElement), M.Element);
 }
@@ -71,7 +71,10 @@ Matrix Generator::converted(const Matrix &M, Type *To) {
     return keep(S,
                 B.CreateFPTrunc(B.CreateFPExt(M.V, M.of(B.getFloatTy()).type()),
                                 S.type()));
-  bool Signed = !C.oneIn(3);
+  // The cooperative multiply wants both operands of one sign.
+  bool Signed = Result.Lowering.Goal == Target::SpirvKhr && !oneIn(1)
+                    ? UsuallySigned
+                    : !C.oneIn(3);
   return keep(
       S, B.CreateCast(CastInst::getCastOpcode(M.V, Signed, S.type(), Signed),
                       M.V, S.type()));
@@ -93,7 +96,7 @@ Matrix Generator::combined(const Matrix &Left, const Matrix &Right) {
 }
 
 void Generator::addMultiply() {
-  Matrix First = operand();
+  Matrix First = operand({0, 0, oneIn(1) ? nullptr : UsualElement});
   if (C.oneIn(3))
     product(operand({0, First.Rows, First.Element}), First);
   else
@@ -254,7 +257,7 @@ void Generator::addClobber() {
       Function::InternalLinkage, "clobber", *Result.IR);
   IRBuilder<> Body(BasicBlock::Create(B.getContext(), "", Callee));
   Body.CreateAlignedStore(constant(UsualElement, 1), Callee->getArg(0),
-                          Align(1));
+                          To.Alignment);
   Body.CreateRetVoid();
   B.CreateCall(Callee, Pointer);
 }
