@@ -31,3 +31,9 @@ set_source_files_properties(Tools.cpp PROPERTIES COMPILE_DEFINITIONS
   "CLANG=\"${MATLENS_CLANG}\";MATLENS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/matlens\";PRODUCT_SOURCE=\"${source}\"")
 
 add_custom_target(benchmarks DEPENDS matlens matlens-benchmarks matlens-kernels)
+
+if(TARGET matlens-app)
+  matlens_app_program(matlens-gui-benchmarks App.cpp)
+  target_link_libraries(matlens-gui-benchmarks PRIVATE benchmark::benchmark)
+  add_dependencies(benchmarks matlens-gui-benchmarks)
+endif()

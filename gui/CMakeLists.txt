@@ -1,5 +1,5 @@
 # The desktop app. Without Qt, everything else still builds.
-find_package(Qt6 6.4 QUIET COMPONENTS Widgets Concurrent Svg Test)
+find_package(Qt6 6.4 QUIET COMPONENTS Widgets Concurrent Svg)
 if(NOT Qt6_FOUND)
   message(STATUS "Qt 6.4 with Widgets and Svg was not found: matlens-gui is not built")
   add_test(NAME gui COMMAND ${CMAKE_COMMAND} -E echo "Test Skipped: the desktop app needs Qt 6")
@@ -8,21 +8,21 @@ if(NOT Qt6_FOUND)
 endif()
 
 include(GNUInstallDirs)
-set(CMAKE_AUTOMOC ON)
-# The time goes into Qt and into matlens, so more would only slow the build.
-add_compile_options(-O1)
 
 # The models hold the logic and know no widget; the views only show them.
 add_library(matlens-app OBJECT
   model/ComparisonModel.cpp model/FunctionModel.cpp model/GraphLayout.cpp model/Job.cpp
-  model/Layers.cpp model/Listing.cpp model/NoteModel.cpp model/Request.cpp model/Run.cpp
-  model/Selection.cpp model/Session.cpp model/Wording.cpp
+  model/Layers.cpp model/Listing.cpp model/NoteModel.cpp model/ReportText.cpp
+  model/Request.cpp model/Run.cpp model/Selection.cpp model/Session.cpp model/Wording.cpp
   view/Banner.cpp view/ChartView.cpp view/CodeView.cpp view/ComparisonPanel.cpp
   view/FunctionPanel.cpp view/GraphItems.cpp view/GraphView.cpp view/Highlighter.cpp
   view/MainWindow.cpp view/NoteView.cpp view/OutputView.cpp view/Parts.cpp view/SourcePanel.cpp
   view/TextView.cpp view/Theme.cpp view/TilingView.cpp view/WelcomePage.cpp
   view/WhatIfPanel.cpp view/Workspace.cpp)
 target_link_libraries(matlens-app PUBLIC matlens-report Qt6::Widgets Qt6::Concurrent Qt6::Svg)
+# The time goes into Qt and into matlens, so more would only slow the build.
+target_compile_options(matlens-app PUBLIC -O1)
+set_target_properties(matlens-app PROPERTIES AUTOMOC ON)
 target_precompile_headers(matlens-app PRIVATE Precompiled.h)
 file(GLOB icons RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS resources/icons/*.svg)
 qt_add_resources(matlens-app resources PREFIX / BASE resources

@@ -15,5 +15,8 @@ foreach(suite ${suites})
             -Dtest_tools=${filecheck_dir} -Dspirv=${MATLENS_SPIRV_PREFIX})
 endforeach()
 
+if(TARGET matlens-app)
+  add_subdirectory(gui)
+endif()
 add_subdirectory(run)
 add_subdirectory(property)

@@ -32,7 +32,9 @@ Cell unitUse(const report::Lowering &lowering) {
   if (lowering.UnitMacs == 0)
     return {count};
   double use = share(lowering.UsefulUnitMacs, lowering.UnitMacs);
-  return {.text = QString("%1% in %2").arg(int(use * 100)).arg(count),
+  // Rounding down keeps 100% for no padding at all.
+  QString percent = use < 0.01 ? "<1" : QString::number(int(use * 100));
+  return {.text = percent + "% in " + count,
           .bar = use,
           .toolTip = QString("The matrix unit performs %1 multiply-adds. %2 of "
                              "them are needed; the rest are padding.")
@@ -40,7 +42,22 @@ Cell unitUse(const report::Lowering &lowering) {
                               grouped(lowering.UsefulUnitMacs))};
 }
 
-QString sentence(QString words) {
+/// What is left of the operations that the loops took as they were written.
+Cell againstLoops(const report::Lowering &lowering) {
+  if (!lowering.Scalar)
+    return {};
+  uint64_t before = lowering.Scalar->operations();
+  uint64_t after = lowering.Total.operations();
+  double ratio = double(std::max(before, after)) /
+                 double(std::max<uint64_t>(1, std::min(before, after)));
+  return {.text = QString("%1× %2 ops")
+                      .arg(ratio, 0, 'f', ratio < 10 ? 1 : 0)
+                      .arg(after <= before ? "fewer" : "more"),
+          .toolTip = "As plain loops: " + inWords(*lowering.Scalar)};
+}
+
+QString sentence(const std::string &reason) {
+  QString words = prose(reason);
   // A leading name such as "int8" keeps its spelling.
   if (std::ranges::all_of(words.section(' ', 0, 0),
                           [](QChar c) { return c.isLower(); }))
@@ -91,25 +108,49 @@ ComparisonModel::ranking(const Measure &measure) const {
   return order;
 }
 
+QString ComparisonModel::fewest(const Measure &measure,
+                                const QString &noun) const {
+  std::multimap<uint64_t, QString> order = ranking(measure);
+  uint64_t least = order.begin()->first;
+  auto next = order.upper_bound(least);
+  if (next == order.end())
+    return {};
+  QStringList winners;
+  for (auto winner = order.begin(); winner != next; ++winner)
+    winners << targetTitle(winner->second);
+  return QString("Fewest %1: %2 (%3, then %4).")
+      .arg(noun, winners.join(" and "), measure.spell(least),
+           measure.spell(next->first));
+}
+
 QString ComparisonModel::summary() const {
   std::multimap<uint64_t, QString> order = ranking(measure::bytes);
   if (m_columns.size() < 2)
     return {};
   if (order.empty())
     return "None of these targets takes the function as it stands.";
-  auto [least, winner] = *order.begin();
-  auto [most, loser] = *order.rbegin();
   if (order.size() == 1)
-    return "Only " + targetTitle(winner) + " takes the function as it stands.";
-  if (least == most)
-    return "The targets that take it move the same " + inBytes(least) + '.';
-  QStringList winners;
-  for (const auto &[bytes, target] : order)
-    if (bytes == least)
-      winners << targetTitle(target);
-  return QString("Fewest bytes moved: %1, with %2 against %3 for %4.")
-      .arg(winners.join(" and "), inBytes(least), inBytes(most),
-           targetTitle(loser));
+    return "Only " + targetTitle(order.begin()->second) +
+           " takes the function as it stands.";
+  QString winners = (fewest(measure::bytes, "bytes") + "  " +
+                     fewest(measure::operations, "operations"))
+                        .trimmed();
+  return winners.isEmpty() ? "It costs the same on each target that takes it."
+                           : winners;
+}
+
+QString ComparisonModel::notice() const {
+  if (!m_columns.empty())
+    return {};
+  if (m_session.isLoading())
+    return m_session.request().hasCode() ? "Compiling and lowering…"
+                                         : "Reading…";
+  if (m_session.selection().run())
+    return "No matrix code was found. matlens looks for matrix types, "
+           "llvm.matrix intrinsics, matrix-unit instructions and loop nests "
+           "that multiply matrices.";
+  return "There are no figures yet. Save the file, change a setting or press "
+         "F5 to try again.";
 }
 
 Cell ComparisonModel::heading(const Column &column) const {
@@ -123,7 +164,7 @@ Cell ComparisonModel::heading(const Column &column) const {
   const report::Lowering &lowering = *column.shown;
   QStringList parts;
   if (!column.presumed.isEmpty())
-    parts << "only with --narrow " + column.presumed;
+    parts << "only as " + column.presumed;
   else if (lowering.Status == "partial")
     parts << "in part";
   if (column.presumed.isEmpty() && !lowering.Narrow.empty())
@@ -133,7 +174,9 @@ Cell ComparisonModel::heading(const Column &column) const {
                   ? QString("subgroup of %1").arg(lowering.Kernel->SubgroupSize)
                   : text(lowering.Cpu));
   cell.detail = parts.join(" · ");
-  cell.toolTip += '\n' + text(lowering.Triple);
+  if (!column.presumed.isEmpty())
+    cell.toolTip += "\nThese figures presume --narrow " + column.presumed;
+  cell.toolTip += '\n' + cell.detail + '\n' + text(lowering.Triple);
   if (lowering.Registers != 0)
     cell.toolTip += QString("\n%1-bit vectors; at most %2 of %3 registers")
                         .arg(lowering.VectorBits)
@@ -179,25 +222,26 @@ Cell ComparisonModel::verdict(const Column &column) const {
     return hasCode ? Cell{"Narrow to " + column.presumed, Cell::Link} : Cell();
   const report::Verification *found = m_session.verdict(column.target);
   if (!found) {
-    if (!hasCode)
-      return {"no code to run", Cell::Quiet};
+    if (!m_session.canVerify())
+      return {hasCode ? "" : "no code to run", Cell::Quiet};
     return m_session.isVerifying() ? Cell{"running…", Cell::Quiet}
                                    : Cell{"Verify", Cell::Link};
   }
-  QString reason = text(found->Reason);
+  QString reason = prose(found->Reason);
   if (found->Result == report::Verdict::NotRun)
     return {
         .text = "not run: " + reason, .tone = Cell::Quiet, .toolTip = reason};
   if (found->Result == report::Verdict::Wrong)
     return {.text = "✗ wrong: " + reason, .tone = Cell::Bad, .toolTip = reason};
-  return {
-      .text = "✓ ok, " + text(found->RanOn),
-      .tone = Cell::Good,
-      .toolTip =
-          QString("%1 cases against the literal reading, ").arg(found->Cases) +
-          (found->LargestError ? QString("largest error %1")
-                                     .arg(*found->LargestError, 0, 'g', 2)
-                               : "bit-identical")};
+  return {.text = "✓ ok, " + text(found->RanOn),
+          .tone = Cell::Good,
+          .toolTip =
+              QString("Ran on: %2\n%1 cases against the literal reading, ")
+                  .arg(found->Cases)
+                  .arg(text(found->RanOn)) +
+              (found->LargestError ? QString("largest error %1")
+                                         .arg(*found->LargestError, 0, 'g', 2)
+                                   : "bit-identical")};
 }
 
 Cell ComparisonModel::notes(const Column &column) const {
@@ -208,7 +252,7 @@ Cell ComparisonModel::notes(const Column &column) const {
   auto addDecisions = [&](auto wanted) {
     for (const report::Decision &decision : lowering->Decisions)
       if (wanted(decision))
-        lines << sentence(text(decision.Reason));
+        lines << sentence(decision.Reason);
   };
   if (lowering->isDeclined()) {
     addDecisions([&](const report::Decision &d) {
@@ -216,12 +260,12 @@ Cell ComparisonModel::notes(const Column &column) const {
     });
   } else {
     for (const std::string &warning : lowering->Warnings)
-      lines << "⚠ " + sentence(text(warning));
+      lines << "⚠ " + sentence(warning);
     addDecisions([](auto &d) { return !d.Taken && d.Kind == "unit"; });
     addDecisions([](auto &d) { return d.Taken && d.Kind == "unit"; });
     addDecisions([](auto &d) { return d.Kind == "fuse"; });
     for (const std::string &assumption : lowering->Assumed)
-      lines << "Assumed " + text(assumption) + '.';
+      lines << "Assumed " + prose(assumption) + '.';
   }
   lines.removeDuplicates();
   constexpr int mostLines = 12;
@@ -242,6 +286,8 @@ Cell ComparisonModel::cell(int row, int at) const {
     return figure(column, *measure);
   if (row == Unit)
     return unitUse(*column.shown);
+  if (row == Loops)
+    return againstLoops(*column.shown);
   return row == Verdict ? verdict(column) : notes(column);
 }
 
@@ -262,6 +308,8 @@ QVariant ComparisonModel::data(const QModelIndex &index, int role) const {
 
 QVariant ComparisonModel::headerData(int section, Qt::Orientation orientation,
                                      int role) const {
+  if (role == Qt::TextAlignmentRole && section == Notes)
+    return int(Qt::AlignLeft | Qt::AlignTop);
   if (role != Qt::DisplayRole)
     return {};
   if (orientation == Qt::Horizontal)
@@ -271,6 +319,7 @@ QVariant ComparisonModel::headerData(int section, Qt::Orientation orientation,
   if (const Measure *measure = measureIn(section))
     return measure->title;
   return section == Unit      ? "Unit use"
+         : section == Loops   ? "Against loops"
          : section == Verdict ? "Values"
          : section == Notes   ? "Why"
                               : "";

@@ -19,6 +19,8 @@ public:
     Compute,
     Shuffles,
     Unit,
+    /// Only for a function that was written as plain loops.
+    Loops,
     Verdict,
     Notes,
     RowCount
@@ -53,8 +55,10 @@ public:
 
   const std::vector<Column> &columns() const { return m_columns; }
   Cell cell(int row, int column) const;
-  /// Which target wins, in one sentence.
+  /// Which target wins, in one line.
   QString summary() const;
+  /// Why there are no columns.
+  QString notice() const;
   /// Does what a link in that cell offers.
   void activate(int row, int column);
 
@@ -72,6 +76,8 @@ private:
   void refresh();
   /// The figures of the columns that need no `--narrow`, smallest first.
   std::multimap<uint64_t, QString> ranking(const Measure &measure) const;
+  /// Empty if no column has less than another.
+  QString fewest(const Measure &measure, const QString &noun) const;
   Cell heading(const Column &column) const;
   Cell figure(const Column &column, const Measure &measure) const;
   Cell verdict(const Column &column) const;

@@ -117,4 +117,14 @@ Listing listSpirv(const QString &module) {
   return listing;
 }
 
+unsigned firstMultiply(const Listing &listing) {
+  static const QRegularExpression onUnit(
+      R"([ .]tdp|MultiplyAccumulateINTEL[ (]\S|MatrixMulAdd)"),
+      inVectors(R"( v?(fmadd|mul[ps][sd]|pmadd|pmul)| fmul| mul <|fmuladd)");
+  qsizetype at = listing.text.indexOf(onUnit);
+  if (at < 0)
+    at = std::max<qsizetype>(0, listing.text.indexOf(inVectors));
+  return QStringView(listing.text).left(at).count('\n');
+}
+
 } // namespace matlens::gui

@@ -27,4 +27,7 @@ Listing listIr(const QString &module, const QString &symbol);
 Listing listAssembly(const QString &module, const QString &symbol);
 Listing listSpirv(const QString &module);
 
+/// The first line, from 0, that multiplies on a matrix unit, else in vectors.
+unsigned firstMultiply(const Listing &listing);
+
 } // namespace matlens::gui

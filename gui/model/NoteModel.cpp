@@ -15,7 +15,7 @@ QString whatChanged(const report::Change &change) {
       figures << name + ' ' + grouped(*now);
   }
   for (const report::Finding &finding : change.Findings)
-    causes << text(finding.Because);
+    causes << prose(finding.Because);
   causes.removeDuplicates();
   causes.prepend(figures.join(", "));
   causes.removeAll(QString());
@@ -29,9 +29,13 @@ std::vector<Note> decisionNotes(const report::Function *function,
   std::vector<Note> notes;
   if (const report::Lowering *lowering = shownFor(function, target)) {
     for (const std::string &warning : lowering->Warnings)
-      notes.push_back({Note::Worse, {"⚠ warning", "", text(warning)}});
+      notes.push_back({Note::Worse, {"⚠ warning", "", prose(warning)}});
     for (const std::string &assumption : lowering->Assumed)
-      notes.push_back({Note::Neutral, {"assumed", "", text(assumption)}});
+      notes.push_back({Note::Neutral, {"assumed", "", prose(assumption)}});
+    if (lowering->Scalar)
+      notes.push_back({Note::Neutral,
+                       {"as plain loops", "",
+                        inWords(*lowering->Scalar).replace('\n', "; ")}});
     if (lowering->IfOverlap.operations() != 0)
       notes.push_back({Note::Neutral,
                        {"if operands overlap", "",
@@ -42,7 +46,7 @@ std::vector<Note> decisionNotes(const report::Function *function,
     notes.push_back(
         {decision->Taken ? Note::Better : Note::Worse,
          {decision->Taken ? "● taken" : "▲ declined",
-          line ? QString::number(line) : "", text(decision->Reason)},
+          line ? QString::number(line) : "", prose(decision->Reason)},
          function,
          target,
          decision->Where});

@@ -106,6 +106,10 @@ QStringList Request::diffFrom(const QString &baseline) const {
          settings(old, true);
 }
 
+QStringList Request::page() const {
+  return {"compare", "-", "--format", "html", "--root", root()};
+}
+
 QStringList Request::lower(const QString &file, const QString &symbol,
                            const QString &kind) const {
   // A lone input may be IR, or may include the file.

@@ -43,6 +43,8 @@ struct Request {
   QStringList verify(const QString &symbol) const;
   /// The new side is a report on standard input.
   QStringList diffFrom(const QString &baseline) const;
+  /// HTML, from a report on standard input.
+  QStringList page() const;
   /// \p file is where the function \p symbol is defined.
   QStringList lower(const QString &file, const QString &symbol,
                     const QString &kind) const;

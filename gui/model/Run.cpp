@@ -1,14 +1,13 @@
 #include "gui/model/Run.h"
 
-#include "analyzer/report/Json.h"
 #include "gui/model/Wording.h"
-
-#include <QFile>
 
 #include <set>
 
 namespace matlens::gui {
 namespace {
+
+constexpr qsizetype largestQuickText = 16 << 20;
 
 /// The views follow these indices without looking.
 bool isLinkedSoundly(const report::Lowering &lowering) {
@@ -38,12 +37,15 @@ const report::Function *Run::find(const std::string &symbol,
   return std::distance(first, last) == 1 ? *first : nullptr;
 }
 
-Loaded parseRun(const QByteArray &json) {
-  auto parsed = report::fromJson({json.data(), size_t(json.size())});
+Loaded parseRun(const QByteArray &json, Detail detail) {
+  if (json.size() <= largestQuickText)
+    detail = Detail::Whole;
+  auto parsed = readReport({json.data(), size_t(json.size())}, detail);
   if (auto *problem = std::get_if<std::string>(&parsed))
     return {.problem = text(*problem)};
   auto run = std::make_shared<Run>();
   run->report = std::move(std::get<report::Report>(parsed));
+  run->isOutline = detail == Detail::Outline;
 
   std::set<std::string> files;
   for (const report::Function &function : run->report.Functions) {
@@ -62,16 +64,6 @@ Loaded parseRun(const QByteArray &json) {
   files.erase("");
   std::ranges::transform(files, std::back_inserter(run->files), text);
   return {run};
-}
-
-Loaded readRun(const QString &path) {
-  QFile file(path);
-  Loaded loaded = file.open(QIODevice::ReadOnly)
-                      ? parseRun(file.readAll())
-                      : Loaded{.problem = file.errorString()};
-  if (!loaded.run)
-    loaded.problem.prepend(path + ": error: ");
-  return loaded;
 }
 
 report::Diff worthShowing(report::Diff diff, const Run &after) {
@@ -139,7 +131,7 @@ QString whyNothing(const report::Function *function, const QString &target) {
   if (!lowering)
     return "The report has nothing on this function for " +
            targetTitle(target) + '.';
-  return targetTitle(target) + " declined: " + text(lowering->whyDeclined());
+  return targetTitle(target) + " declined: " + prose(lowering->whyDeclined());
 }
 
 } // namespace matlens::gui

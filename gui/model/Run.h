@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/report/Diff.h"
+#include "gui/model/ReportText.h"
 
 #include <QMultiHash>
 #include <QStringList>
@@ -19,6 +20,8 @@ struct Run {
   /// Every source file that the report names.
   QStringList files;
   QMultiHash<QString, const report::Function *> bySymbol;
+  /// It has totals and decisions, but no graphs; the whole is being read.
+  bool isOutline = false;
 
   /// This run's version of a function from another run.
   const report::Function *find(const std::string &symbol,
@@ -33,8 +36,8 @@ struct Loaded {
   QString problem;
 };
 
-Loaded parseRun(const QByteArray &json);
-Loaded readRun(const QString &path);
+/// Text that is read in a moment is read whole, whatever \p detail says.
+Loaded parseRun(const QByteArray &json, Detail detail = Detail::Whole);
 
 /// Leaves out what is unchanged, and targets that only one side was asked for.
 report::Diff worthShowing(report::Diff diff, const Run &after);

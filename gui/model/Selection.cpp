@@ -130,6 +130,12 @@ const report::Function *Selection::functionAt(const std::string &file,
   return found == m_run->report.Functions.end() ? m_function : &*found;
 }
 
+QString Selection::whyNoDetails() const {
+  if (m_run && m_run->isOutline)
+    return "The details of this large report have not been read yet.";
+  return lowering() ? QString() : whyNothing(m_function, m_target);
+}
+
 const report::Node *Selection::node() const {
   return m_focus.kind == Focus::Node ? &lowering()->Nodes[m_focus.node]
                                      : nullptr;

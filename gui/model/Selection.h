@@ -34,6 +34,8 @@ public:
   const report::Lowering *lowering() const {
     return shownFor(m_function, m_target);
   }
+  /// Why there is nothing to draw; empty if there is something.
+  QString whyNoDetails() const;
   unsigned subprogram() const { return m_focus.subprogram; }
   const report::Node *node() const;
   /// The line that the source view shows.

@@ -23,18 +23,28 @@ QStringList foldersAbove(const QString &path) {
   return folders;
 }
 
+Outcome contentsOf(const QString &path) {
+  QFile file(path);
+  if (!file.open(QIODevice::ReadOnly))
+    return {.messages = path + ": error: " + file.errorString()};
+  return {.output = file.readAll(), .succeeded = true};
+}
+
 /// A run that fails in part still prints what it has.
-Loaded loadedFrom(const Outcome &outcome) {
-  Loaded loaded = parseRun(outcome.output);
-  if (loaded.run && !outcome.succeeded && loaded.run->report.Functions.empty())
+Loaded loadedFrom(const Outcome &outcome, Detail detail,
+                  const QString &origin) {
+  Loaded loaded = parseRun(outcome.output, detail);
+  if (!loaded.run)
+    loaded.problem.prepend(origin + ": error: ");
+  else if (!outcome.succeeded && loaded.run->report.Functions.empty())
     loaded.run.reset();
   if (!outcome.messages.isEmpty())
     loaded.problem = outcome.messages;
   return loaded;
 }
 
-QByteArray jsonOf(const Run &run) {
-  return QByteArray::fromStdString(report::toJson(run.report));
+QByteArray jsonOf(const report::Report &report) {
+  return QByteArray::fromStdString(report::toJson(report));
 }
 
 } // namespace
@@ -57,6 +67,9 @@ Session::Session() {
 
 void Session::open(const QStringList &inputs) {
   cancel();
+  // Parameters belong to the code that is being closed.
+  if (!m_request.inputs.isEmpty())
+    m_request.whatIf.values.clear();
   m_request.inputs.clear();
   for (const QString &input : inputs)
     m_request.inputs << QDir::cleanPath(QFileInfo(input).absoluteFilePath());
@@ -98,20 +111,30 @@ void Session::reload() {
   m_settle.stop();
   watchFiles();
   emit requestChanged();
-  auto done = std::bind_front(&Session::accept, this);
+  // A large report fills an empty window sooner as an outline.
+  auto done =
+      std::bind_front(&Session::read, this,
+                      m_selection.run() ? Detail::Whole : Detail::Outline);
   if (m_request.isSavedReport())
-    m_analyzer.compute([path = m_request.inputs[0]] { return readRun(path); },
-                       done);
+    m_analyzer.compute(std::bind_front(contentsOf, m_request.inputs[0]), done);
   else if (!m_request.inputs.isEmpty())
     m_analyzer.run(
         m_request.compare({"--format", "json", "--root", m_request.root()}),
-        [this, done](const Outcome &outcome) {
-          m_analyzer.compute([outcome] { return loadedFrom(outcome); }, done);
-        });
+        done);
+}
+
+void Session::read(Detail detail, const Outcome &outcome) {
+  QString origin = m_request.isSavedReport() ? m_request.inputs[0] : "matlens";
+  m_analyzer.compute(std::bind_front(loadedFrom, outcome, detail, origin),
+                     [this, outcome](const Loaded &loaded) {
+                       accept(loaded);
+                       if (loaded.run && loaded.run->isOutline)
+                         read(Detail::Whole, outcome);
+                     });
 }
 
 void Session::accept(const Loaded &loaded) {
-  RunPointer before = m_selection.run();
+  RunPointer before = wholeRun();
   if (!loaded.run) {
     fail(before ? "The run failed. The figures are from the last good one."
                 : "This input could not be read.",
@@ -155,9 +178,8 @@ void Session::cancel() {
   m_settle.stop();
   if (m_analyzer.isBusy())
     setMessage({Message::Warning,
-                m_selection.run()
-                    ? "Cancelled. The figures are from the run before."
-                    : "Cancelled."});
+                wholeRun() ? "Cancelled. The figures are from the run before."
+                           : "Cancelled."});
   for (Job &job : m_jobs)
     job.cancel();
 }
@@ -187,9 +209,18 @@ void Session::watchFiles() {
     m_watcher.addPaths(paths);
 }
 
+RunPointer Session::wholeRun() const {
+  const RunPointer &run = m_selection.run();
+  return run && !run->isOutline ? run : nullptr;
+}
+
+bool Session::canVerify() const {
+  return wholeRun() && m_selection.function() && m_answered.hasCode();
+}
+
 void Session::verify() {
   const report::Function *function = m_selection.function();
-  if (!function || !m_answered.hasCode())
+  if (!canVerify())
     return;
   Request request = m_answered;
   request.targets = m_selection.targets();
@@ -231,7 +262,7 @@ void Session::setReference(Reference reference) {
   m_reference = std::move(reference);
   m_differ.cancel();
   m_changes.reset();
-  RunPointer before = m_reference.run, after = m_selection.run();
+  RunPointer before = m_reference.run, after = wholeRun();
   if (after && before)
     m_differ.compute(
         [before, after] {
@@ -241,7 +272,7 @@ void Session::setReference(Reference reference) {
         },
         std::bind_front(&Session::setChanges, this));
   else if (after && !m_reference.path.isEmpty())
-    m_differ.compute([after] { return jsonOf(*after); },
+    m_differ.compute([after] { return jsonOf(after->report); },
                      std::bind_front(&Session::compareWithBaseline, this));
   emit referenceChanged();
 }
@@ -264,22 +295,37 @@ void Session::setChanges(report::Diff changes) {
   emit referenceChanged();
 }
 
-void Session::exportJson(const QString &path) {
+void Session::withJson(const std::function<void(const QByteArray &)> &use) {
   m_exporter.compute(
-      [run = m_selection.run()] { return jsonOf(*run); },
-      [this, path](const QByteArray &json) { save(path, json); });
+      [run = m_selection.run(), verdicts = m_verdicts] {
+        report::Report copy = run->report;
+        for (const auto &[key, verdict] : verdicts) {
+          const auto &[function, target] = key;
+          for (report::Lowering &lowering :
+               copy.Functions[function - run->report.Functions.data()]
+                   .Lowerings)
+            if (text(lowering.Target) == target)
+              lowering.Verified = verdict;
+        }
+        return jsonOf(copy);
+      },
+      use);
+}
+
+void Session::exportJson(const QString &path) {
+  withJson(std::bind_front(&Session::save, this, path));
 }
 
 void Session::exportHtml(const QString &path) {
-  Request request = m_answered;
-  request.targets = m_selection.targets();
-  m_exporter.run(request.compare({"--format", "html"}),
-                 [this, path](const Outcome &outcome) {
-                   if (outcome.output.isEmpty())
-                     fail("The page could not be made.", outcome.messages);
-                   else
-                     save(path, outcome.output);
-                 });
+  auto done = [this, path](const Outcome &outcome) {
+    if (outcome.output.isEmpty())
+      fail("The page could not be made.", outcome.messages);
+    else
+      save(path, outcome.output);
+  };
+  withJson([this, done, words = m_answered.page()](const QByteArray &json) {
+    m_exporter.run(words, done, json);
+  });
 }
 
 void Session::save(const QString &path, const QByteArray &bytes) {

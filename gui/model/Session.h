@@ -41,7 +41,11 @@ public:
   void setTargets(const QStringList &wanted);
   void reload();
   void cancel();
+  bool isLoading() const { return m_analyzer.isBusy(); }
+  /// The run on the screen, unless it is only an outline.
+  RunPointer wholeRun() const;
 
+  bool canVerify() const;
   /// Runs the selected function under every target that is shown.
   void verify();
   const report::Verification *verdict(const QString &target) const;
@@ -88,11 +92,14 @@ signals:
   void saved(const QString &path);
 
 private:
+  void read(Detail detail, const Outcome &outcome);
   void accept(const Loaded &loaded);
   void show(RunPointer run);
   void setReference(Reference reference);
   void compareWithBaseline(const QByteArray &report);
   void setChanges(report::Diff changes);
+  /// The report on the screen, with the verdicts that have come since.
+  void withJson(const std::function<void(const QByteArray &)> &use);
   void watchFiles();
   void fail(const QString &title, const QString &details);
 

@@ -1,7 +1,7 @@
 #include "gui/model/Wording.h"
 
 #include <QLocale>
-#include <QTextDocument>
+#include <QRegularExpression>
 
 namespace matlens::gui {
 namespace {
@@ -21,6 +21,12 @@ QString scaled(uint64_t count, double step, const QStringList &units) {
 }
 
 } // namespace
+
+QString prose(const std::string &sentence) {
+  static const QRegularExpression name("`([^`]*)`"),
+      times(R"((?:\b[1-9]\d*|\G(?<=x)\d+)\Kx(?=\d))");
+  return text(sentence).replace(name, "“\\1”").replace(times, "×");
+}
 
 QString grouped(uint64_t count) {
   return QLocale(QLocale::English).toString(qulonglong(count));

@@ -12,6 +12,8 @@ inline QString text(const std::string &utf8) {
   return QString::fromStdString(utf8);
 }
 
+/// A sentence of the program's, with “a” for `a` and 8×4 for 8x4.
+QString prose(const std::string &sentence);
 /// "12,345".
 QString grouped(uint64_t count);
 /// "12.3k": at most five characters.

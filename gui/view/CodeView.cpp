@@ -31,6 +31,8 @@ CodeView::CodeView()
   m_margin->hide();
   m_margin->installEventFilter(this);
   connect(this, &CodeView::updateRequest, this, [this] { m_margin->update(); });
+  connect(verticalScrollBar(), &QScrollBar::valueChanged, this,
+          &CodeView::colourVisibleLines);
   connect(this, &CodeView::cursorPositionChanged, this, [this] {
     if (!m_isFollowing && !textCursor().hasSelection())
       emit lineChosen(textCursor().blockNumber() + 1);
@@ -46,6 +48,7 @@ void CodeView::setCode(const QString &code, Language language) {
   m_marked.clear();
   m_highlighter->setLanguage(language);
   setPlainText(code);
+  colourVisibleLines();
   placeMargin();
 }
 
@@ -78,6 +81,19 @@ void CodeView::markLines(const std::vector<unsigned> &lines) {
         return top <= line && line <= bottom;
       }))
     verticalScrollBar()->setValue(int(m_marked[0]) - 1 - linesAbove);
+}
+
+void CodeView::showLines(unsigned first, unsigned last) {
+  int top = verticalScrollBar()->value() + 1;
+  if (int(first) < top || int(last) >= top + verticalScrollBar()->pageStep())
+    verticalScrollBar()->setValue(int(first) - 2);
+}
+
+void CodeView::colourVisibleLines() {
+  QTextBlock line = document()->findBlockByNumber(verticalScrollBar()->value());
+  for (int left = height() / fontMetrics().height() + 2;
+       left > 0 && line.isValid(); --left, line = line.next())
+    m_highlighter->reveal(line);
 }
 
 unsigned CodeView::lineAt(int y) const {
@@ -171,6 +187,7 @@ void CodeView::paintEvent(QPaintEvent *event) {
 
 void CodeView::resizeEvent(QResizeEvent *event) {
   QPlainTextEdit::resizeEvent(event);
+  colourVisibleLines();
   placeMargin();
 }
 

@@ -35,6 +35,8 @@ public:
   /// Takes them in rising order, and scrolls to the first unless one is in
   /// sight.
   void markLines(const std::vector<unsigned> &lines);
+  /// Scrolls until these lines are in sight, or as many as fit from the first.
+  void showLines(unsigned first, unsigned last);
   const std::vector<unsigned> &markedLines() const { return m_marked; }
 
 signals:
@@ -47,6 +49,7 @@ protected:
   void resizeEvent(QResizeEvent *event) override;
 
 private:
+  void colourVisibleLines();
   void placeMargin();
   void paintMargin();
   void

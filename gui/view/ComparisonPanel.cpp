@@ -28,7 +28,9 @@ QColor colourOf(Cell::Tone tone) {
 /// As many whole lines as fit; the last says that there is more.
 void paintParagraphs(QPainter &painter, const QRectF &area, QString text,
                      const QFont &font, const QColor &colour) {
-  QTextLayout layout(text.replace('\n', QChar::LineSeparator), font);
+  // A word joiner keeps the dashes of an option with its name.
+  text.replace("--", "--\u2060").replace('\n', QChar::LineSeparator);
+  QTextLayout layout(text, font);
   QTextOption wrapping;
   wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
   layout.setTextOption(wrapping);
@@ -61,7 +63,8 @@ public:
     const Theme &t = theme();
     QColor hue = t.target(column.target);
     bool isChosen = column.target == m_selection.target();
-    QRectF card = option.rect.adjusted(0, 0, -6, 0);
+    bool isNarrow = option.rect.width() < option.fontMetrics.height() * 9;
+    QRectF card = option.rect.adjusted(0, 0, isNarrow ? -3 : -6, 0);
     painter->save();
     painter->fillRect(card, isChosen ? t.tint(hue, t.isDark ? 0.14 : 0.09)
                                      : t.tint(t.window, 0.55));
@@ -70,7 +73,8 @@ public:
       painter->setPen(QPen(t.accent, 1, Qt::DotLine));
       painter->drawRect(card.adjusted(0, 0, -1, -1));
     }
-    QRectF area = card.adjusted(9, 0, -8, 0);
+    double inset = isNarrow ? 5 : 9;
+    QRectF area = card.adjusted(inset, 0, -inset, 0);
     if (index.row() == Row::Heading) {
       painter->fillRect(QRectF(card.topLeft(), QSizeF(card.width(), 3)),
                         isChosen ? hue : t.tint(hue, 0.55));
@@ -80,7 +84,7 @@ public:
                       scaledFont(column.shown ? 0.92 : 1), colourOf(cell.tone));
     } else if (cell.bar && index.row() != Row::Unit) {
       paintFigure(*painter, area, cell,
-                  column.presumed.isEmpty() ? hue : t.tint(hue, 0.4));
+                  column.presumed.isEmpty() ? hue : t.tint(hue, 0.4), isNarrow);
     } else {
       paintWords(*painter, area, cell, hue);
     }
@@ -92,7 +96,7 @@ private:
                            const ComparisonModel::Column &column) {
     area.adjust(0, 6, 0, -3);
     area.setHeight(area.height() / 2);
-    paintLine(painter, area, cell.text, scaledFont(1.1, true), theme().text);
+    paintLine(painter, area, cell.text, scaledFont(1.05, true), theme().text);
     paintLine(painter, area.translated(0, area.height()), cell.detail,
               scaledFont(0.92),
               column.shown && column.presumed.isEmpty() ? theme().quiet
@@ -100,15 +104,20 @@ private:
   }
 
   static void paintFigure(QPainter &painter, QRectF area, const Cell &cell,
-                          const QColor &hue) {
+                          const QColor &hue, bool isNarrow) {
     QFont font = scaledFont(1, cell.tone == Cell::Best);
     font.setItalic(cell.tone == Cell::Quiet);
+    // Without room beside the figure, the bar goes under it.
+    if (isNarrow)
+      paintBar(painter, {area.left(), area.bottom() - 2.5, area.width(), 2.5},
+               *cell.bar, hue);
     double width = std::max(
         QFontMetricsF(scaledFont(1, true)).horizontalAdvance("88.8 KiB"),
         QFontMetricsF(font).horizontalAdvance(cell.text));
     paintLine(painter, QRectF(area.topLeft(), QSizeF(width, area.height())),
-              cell.text, font, colourOf(cell.tone), Qt::AlignRight);
-    area.setLeft(area.left() + width + 8);
+              cell.text, font, colourOf(cell.tone),
+              isNarrow ? Qt::AlignLeft : Qt::AlignRight);
+    area.setLeft(area.left() + width + (isNarrow ? -6 : 8));
     if (cell.leavesRoomForChange) {
       QFont small = scaledFont(0.92, true);
       paintLine(painter, area, cell.detail, small,
@@ -116,8 +125,9 @@ private:
       area.setRight(area.right() -
                     QFontMetricsF(small).horizontalAdvance("−888%"));
     }
-    paintBar(painter, {area.left(), area.center().y() - 4.5, area.width(), 9},
-             *cell.bar, hue);
+    if (!isNarrow)
+      paintBar(painter, {area.left(), area.center().y() - 4.5, area.width(), 9},
+               *cell.bar, hue);
   }
 
   static void paintWords(QPainter &painter, const QRectF &area,
@@ -140,8 +150,8 @@ private:
 
 ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
     : m_session(session), m_model(model), m_name(new ElidedLabel),
-      m_summary(new ElidedLabel("quiet")), m_sheet(new QWidget),
-      m_table(new QTableView) {
+      m_summary(new ElidedLabel("quiet")), m_notice(plainLabel({}, "quiet")),
+      m_sheet(new QWidget), m_table(new QTableView) {
   QList<QWidget *> bar{plainLabel("Compare", "caption")};
   for (const QString &target : knownTargets()) {
     auto *chip = new QToolButton;
@@ -174,7 +184,7 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
   QHeaderView *columns = m_table->horizontalHeader();
   columns->hide();
   columns->setSectionResizeMode(QHeaderView::Stretch);
-  columns->setMinimumSectionSize(fontMetrics().horizontalAdvance('0') * 17);
+  columns->setMinimumSectionSize(fontMetrics().horizontalAdvance('0') * 12);
   QHeaderView *rows = m_table->verticalHeader();
   rows->setSectionsClickable(false);
   rows->setMinimumSectionSize(0);
@@ -187,8 +197,13 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
   m_summary->setObjectName("summary");
   for (QLabel *label : {m_name, m_summary})
     label->setContentsMargins(10, 0, 8, 0);
+  m_notice->setObjectName("notice");
+  m_notice->setWordWrap(true);
+  m_notice->setAlignment(Qt::AlignCenter);
+  m_notice->setContentsMargins(80, 0, 80, 40);
   m_sheet->setProperty("role", "sheet");
-  QBoxLayout *sheet = stack(m_sheet, {m_name, m_summary, m_table});
+  QBoxLayout *sheet = stack(m_sheet, {m_name, m_summary, m_table, m_notice});
+  sheet->setStretchFactor(m_notice, 1);
   sheet->setContentsMargins(0, 6, 2, 6);
   sheet->insertSpacing(2, 6);
   stack(this, {headerBar(bar), m_sheet});
@@ -196,6 +211,8 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
 
   connect(&model, &ComparisonModel::modelReset, this,
           &ComparisonPanel::afterReset);
+  connect(&session, &Session::busyChanged, this,
+          [this] { m_notice->setText(m_model.notice()); });
   connect(&session, &Session::requestChanged, this,
           &ComparisonPanel::updateChips);
   connect(&selection, &Selection::costsChanged, this, [this] {
@@ -207,7 +224,10 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
       m_session.selection().setTarget(m_model.columns()[index.column()].target);
   };
   auto activate = [this](const QModelIndex &index) {
-    m_model.activate(index.row(), index.column());
+    if (index.row() == Row::Notes)
+      emit reasonsWanted();
+    else
+      m_model.activate(index.row(), index.column());
   };
   connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this,
           [choose](const QModelIndex &now, const QModelIndex &before) {
@@ -219,7 +239,8 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
   connect(m_table, &QTableView::clicked, this, activate);
   connect(m_table, &QTableView::activated, this, activate);
   connect(m_table, &QTableView::entered, this, [this](const QModelIndex &at) {
-    bool isLink = m_model.cell(at.row(), at.column()).tone == Cell::Link;
+    bool isLink = at.row() == Row::Notes ||
+                  m_model.cell(at.row(), at.column()).tone == Cell::Link;
     m_table->viewport()->setCursor(isLink ? Qt::PointingHandCursor
                                           : Qt::ArrowCursor);
   });
@@ -230,7 +251,12 @@ void ComparisonPanel::afterReset() {
   int line = fontMetrics().height();
   m_table->setRowHeight(Row::Heading, 2 * line + 14);
   m_table->setRowHeight(Row::Notes, 2 * line + 5);
-  m_table->verticalHeader()->setVisible(!m_model.columns().empty());
+  m_table->setRowHidden(
+      Row::Loops, std::ranges::none_of(m_model.columns(), [](auto &column) {
+        return column.shown && column.shown->Scalar;
+      }));
+  m_table->setVisible(!m_model.columns().empty());
+  m_notice->setVisible(m_model.columns().empty());
   m_table->clearSpans();
   for (int at = 0; at < m_model.columnCount(); ++at)
     if (!m_model.columns()[at].shown)

@@ -11,11 +11,17 @@ class QToolButton;
 namespace matlens::gui {
 
 class ComparisonPanel : public QWidget, public Picture {
+  Q_OBJECT
+
 public:
   ComparisonPanel(Session &session, ComparisonModel &model);
 
   QSize pictureSize() const override;
   void paintPicture(QPainter &painter) override;
+
+signals:
+  /// A column has room for only the first of its reasons.
+  void reasonsWanted();
 
 private:
   void afterReset();
@@ -24,6 +30,7 @@ private:
   Session &m_session;
   ComparisonModel &m_model;
   ElidedLabel *m_name, *m_summary;
+  QLabel *m_notice;
   QWidget *m_sheet;
   QTableView *m_table;
   QMap<QString, QToolButton *> m_chips;

@@ -75,7 +75,7 @@ FunctionPanel::FunctionPanel(Selection &selection)
   header->setSectionResizeMode(FunctionModel::Name, QHeaderView::Stretch);
   int digit = fontMetrics().horizontalAdvance('0');
   header->resizeSection(FunctionModel::Inclusive, 11 * digit);
-  header->resizeSection(FunctionModel::Self, 8 * digit + 4);
+  header->resizeSection(FunctionModel::Self, 9 * digit);
   auto *bars = new CostDelegate(selection, this);
   m_tree->setItemDelegateForColumn(FunctionModel::Inclusive, bars);
   m_tree->setItemDelegateForColumn(FunctionModel::Self, bars);
@@ -124,6 +124,7 @@ void FunctionPanel::afterReset() {
 
   const RunPointer &run = m_selection.run();
   size_t all = run ? run->report.Functions.size() : 0;
+  m_footnote->setVisible(run != nullptr);
   m_footnote->setText(
       (isFiltered ? grouped(shown) + " of " : "") + grouped(all) +
       (all == 1 ? " function" : " functions") +

@@ -3,27 +3,45 @@
 #include "gui/view/GraphItems.h"
 #include "gui/view/Theme.h"
 
+#include <QBoxLayout>
 #include <QGraphicsItem>
 #include <QKeyEvent>
+#include <QToolButton>
 
 namespace matlens::gui {
 namespace {
 
 constexpr size_t mostNodes = 2000;
-constexpr double smallestZoom = 0.02, largestZoom = 4, largestFit = 1.15;
+constexpr double smallestZoom = 0.02, largestZoom = 4, largestFit = 1.15,
+                 smallestLegible = 0.75;
 constexpr double margin = 10;
 
 } // namespace
 
-GraphView::GraphView(Selection &selection) : m_selection(selection) {
+GraphView::GraphView(Selection &selection)
+    : m_selection(selection), m_buttons(new QWidget(this)) {
   setScene(new QGraphicsScene(this));
   setAccessibleName("Expression graph");
   setRenderHint(QPainter::Antialiasing);
   setDragMode(ScrollHandDrag);
   setTransformationAnchor(AnchorUnderMouse);
   setViewportUpdateMode(FullViewportUpdate);
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  auto *row = new QHBoxLayout(m_buttons);
+  row->setContentsMargins(0, 6, 8, 0);
+  row->setSpacing(3);
+  auto addButton = [&](const QString &title, const QString &name, auto zoom) {
+    auto *button = new QToolButton;
+    button->setText(title);
+    button->setToolTip(name);
+    button->setAccessibleName(name);
+    button->setProperty("role", "overlay");
+    button->setFocusPolicy(Qt::NoFocus);
+    connect(button, &QToolButton::clicked, this, zoom);
+    row->addWidget(button);
+  };
+  addButton("−", "Zoom out", [this] { zoomBy(0.8); });
+  addButton("+", "Zoom in", [this] { zoomBy(1.25); });
+  addButton("Fit", "Zoom to fit", [this] { zoomToFit(); });
   connect(&selection, &Selection::functionChanged, this, &GraphView::rebuild);
   connect(&selection, &Selection::focusChanged, this,
           &GraphView::showSelection);
@@ -32,11 +50,11 @@ GraphView::GraphView(Selection &selection) : m_selection(selection) {
 void GraphView::rebuild() {
   scene()->clear();
   m_nodes.clear();
-  m_notice.clear();
   const report::Function *function = m_selection.function();
   const report::Lowering *lowering = m_selection.lowering();
-  if (!lowering)
-    m_notice = whyNothing(function, m_selection.target());
+  m_notice.clear();
+  if (QString why = m_selection.whyNoDetails(); !why.isEmpty())
+    m_notice = why;
   else if (lowering->Nodes.empty())
     m_notice = "The report has no graph for this function. See Text.";
   else if (lowering->Nodes.size() > mostNodes)
@@ -48,8 +66,11 @@ void GraphView::rebuild() {
   setSceneRect(scene()->itemsBoundingRect().marginsAdded(
       {margin, margin, margin, margin}));
   std::string symbol = function ? function->Symbol : "";
-  if (std::exchange(m_symbol, symbol) != symbol || m_isFitted)
+  if (std::exchange(m_symbol, symbol) != symbol || m_zoom == Zoom::ToRead)
+    zoomToRead();
+  else if (m_zoom == Zoom::ToFit)
     zoomToFit();
+  m_buttons->setVisible(!m_nodes.empty());
   viewport()->update();
 }
 
@@ -69,18 +90,36 @@ void GraphView::showSelection() {
 void GraphView::zoomBy(double factor) {
   double now = transform().m11();
   factor = std::clamp(now * factor, smallestZoom, largestZoom) / now;
+  m_zoom = Zoom::ByHand;
   scale(factor, factor);
-  m_isFitted = false;
+}
+
+double GraphView::fittingZoom() const {
+  QSizeF room = maximumViewportSize().shrunkBy({2, 2, 2, 2}),
+         graph = sceneRect().size();
+  return std::clamp(
+      std::min(room.width() / graph.width(), room.height() / graph.height()),
+      smallestZoom, largestFit);
 }
 
 void GraphView::zoomToFit() {
-  QSizeF room = viewport()->size(), graph = sceneRect().size();
-  double fit = std::clamp(
-      std::min(room.width() / graph.width(), room.height() / graph.height()),
-      smallestZoom, largestFit);
-  setTransform(QTransform::fromScale(fit, fit));
-  centerOn(sceneRect().center());
-  m_isFitted = true;
+  m_zoom = Zoom::ToFit;
+  setTransform(QTransform::fromScale(fittingZoom(), fittingZoom()));
+}
+
+void GraphView::zoomToRead() {
+  m_zoom = Zoom::ToRead;
+  double zoom = std::max(fittingZoom(), smallestLegible);
+  setTransform(QTransform::fromScale(zoom, zoom));
+  if (m_nodes.empty())
+    return;
+  centerOn(m_nodes[std::ranges::max_element(m_selection.lowering()->Nodes, {},
+                                            [&](const report::Node &node) {
+                                              return m_selection.measure().of(
+                                                  node.Cost);
+                                            })
+                       ->Id]);
+  showSelection();
 }
 
 QPoint GraphView::centreOf(unsigned node) const {
@@ -130,7 +169,11 @@ void GraphView::wheelEvent(QWheelEvent *event) {
 
 void GraphView::resizeEvent(QResizeEvent *event) {
   QGraphicsView::resizeEvent(event);
-  if (m_isFitted)
+  m_buttons->adjustSize();
+  m_buttons->move(viewport()->width() - m_buttons->width(), 0);
+  if (m_zoom == Zoom::ToRead)
+    zoomToRead();
+  else if (m_zoom == Zoom::ToFit)
     zoomToFit();
 }
 

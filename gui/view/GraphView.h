@@ -31,6 +31,9 @@ protected:
 
 private:
   void rebuild();
+  /// Fits the graph if its text stays legible, else shows its costliest part.
+  void zoomToRead();
+  double fittingZoom() const;
   void showSelection();
   std::optional<unsigned> neighbour(int key) const;
 
@@ -38,8 +41,9 @@ private:
   std::vector<QGraphicsItem *> m_nodes;
   std::string m_symbol;
   QString m_notice;
-  /// Until the user zooms, the graph follows the size of the view.
-  bool m_isFitted = true;
+  QWidget *m_buttons;
+  /// Until the user zooms by steps, the graph follows the size of the view.
+  enum class Zoom { ToRead, ToFit, ByHand } m_zoom = Zoom::ToRead;
 };
 
 } // namespace matlens::gui

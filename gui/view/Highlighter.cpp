@@ -46,6 +46,13 @@ const QRegularExpression &grammarOf(Language language) {
 
 } // namespace
 
+void Highlighter::reveal(const QTextBlock &line) {
+  if (m_seen.contains(line.blockNumber()))
+    return;
+  m_seen << line.blockNumber();
+  rehighlightBlock(line);
+}
+
 void Highlighter::highlightBlock(const QString &line) {
   qsizetype start = 0;
   setCurrentBlockState(0);
@@ -55,6 +62,8 @@ void Highlighter::highlightBlock(const QString &line) {
     setFormat(0, start, theme().quiet);
     setCurrentBlockState(end < 0 ? openComment : 0);
   }
+  if (!m_seen.contains(currentBlock().blockNumber()) && !line.contains("/*"))
+    return;
   for (const QRegularExpressionMatch &word :
        grammarOf(m_language).globalMatch(line, start)) {
     int group = word.lastCapturedIndex();

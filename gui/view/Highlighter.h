@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <QSet>
 #include <QSyntaxHighlighter>
 
 namespace matlens::gui {
@@ -12,13 +13,19 @@ class Highlighter : public QSyntaxHighlighter {
 public:
   using QSyntaxHighlighter::QSyntaxHighlighter;
   /// Takes effect with the next text.
-  void setLanguage(Language language) { m_language = language; }
+  void setLanguage(Language language) {
+    m_language = language;
+    m_seen.clear();
+  }
+  /// Colouring a long text takes seconds, so a line waits until it is seen.
+  void reveal(const QTextBlock &line);
 
 protected:
   void highlightBlock(const QString &line) override;
 
 private:
   Language m_language = Language::C;
+  QSet<int> m_seen;
 };
 
 } // namespace matlens::gui

@@ -60,7 +60,11 @@ MainWindow::MainWindow() {
   setCentralWidget(new QWidget);
   stack(centralWidget(), {new Banner(m_session), m_pages});
   connect(m_welcome, &WelcomePage::chosen, this,
-          [this](const QString &path) { open({path}); });
+          [this](const QString &path, const QString &flags) {
+            if (!flags.isEmpty())
+              m_session.setWhatIf({.flags = flags});
+            open({path});
+          });
   for (auto signal : {&Session::requestChanged, &Session::busyChanged,
                       &Session::referenceChanged})
     connect(&m_session, signal, this, &MainWindow::showState);
@@ -117,17 +121,18 @@ void MainWindow::addFileMenu() {
 
   menu->addSeparator();
   QMenu *exports = menu->addMenu("&Export");
-  addCommand(exports, "Report as &JSON…", {"Ctrl+S"}, Needs::Report, [this] {
-    askToSave("JSON (*.json)",
-              [this](const QString &path) { m_session.exportJson(path); });
-  });
-  addCommand(exports, "Report as &HTML…", {}, Needs::Report, [this] {
+  addCommand(
+      exports, "Report as &JSON…", {"Ctrl+S"}, Needs::WholeReport, [this] {
+        askToSave("JSON (*.json)",
+                  [this](const QString &path) { m_session.exportJson(path); });
+      });
+  addCommand(exports, "Report as &HTML…", {}, Needs::WholeReport, [this] {
     askToSave("HTML (*.html)",
               [this](const QString &path) { m_session.exportHtml(path); });
   });
   exports->addSeparator();
   for (QString name : {"comparison", "expression", "tiling", "charts"})
-    addCommand(exports, "Picture of the " + name + "…", {}, Needs::Report,
+    addCommand(exports, "Picture of the " + name + "…", {}, Needs::WholeReport,
                [this, name] {
                  askToSave(
                      "PNG (*.png);;SVG (*.svg)",
@@ -151,7 +156,7 @@ void MainWindow::addRunMenu() {
       menu, "&Verify", {"F7"}, Needs::Code, [this] { m_session.verify(); },
       "verify");
   m_pin = addCommand(
-      menu, "&Pin this run", {"Ctrl+P"}, Needs::Report,
+      menu, "&Pin this run", {"Ctrl+P"}, Needs::WholeReport,
       [this] {
         m_session.reference().isPinned ? m_session.unpin() : m_session.pin();
       },
@@ -186,9 +191,13 @@ void MainWindow::addViewMenu() {
     addCommand(menu, name.left(1).toUpper() + name.mid(1),
                QString("Ctrl+%1").arg(number++), Needs::Input,
                [this, name] { m_workspace->showView(name); });
+  menu->addAction(m_workspace->enlarge());
   menu->addSeparator();
   addCommand(menu, "&Filter functions", QKeySequence::Find, Needs::Report,
-             [this] { m_workspace->functions().focusFilter(); });
+             [this] {
+               m_workspace->enlarge()->setChecked(false);
+               m_workspace->functions().focusFilter();
+             });
   addCommand(menu, "Next &target", {"Ctrl+T"}, Needs::Report, [this] {
     Selection &selection = m_session.selection();
     const QStringList &all = selection.targets();
@@ -253,16 +262,20 @@ void MainWindow::addStatusBar() {
 
 void MainWindow::showState() {
   const QStringList &inputs = m_session.request().inputs;
-  const Selection &selection = m_session.selection();
+  const std::map<Needs, bool> isMet{
+      {Needs::Nothing, true},
+      {Needs::Input, !inputs.isEmpty()},
+      {Needs::Report, m_session.selection().run() != nullptr},
+      {Needs::WholeReport, m_session.wholeRun() != nullptr},
+      {Needs::Code, m_session.canVerify()},
+      {Needs::Work, m_session.isBusy()}};
   for (auto [action, needs] : m_actions)
-    action->setEnabled(needs == Needs::Input    ? !inputs.isEmpty()
-                       : needs == Needs::Report ? selection.run() != nullptr
-                       : needs == Needs::Code
-                           ? selection.function() &&
-                                 m_session.answered().hasCode()
-                       : needs == Needs::Work ? m_session.isBusy()
-                                              : true);
-  m_pin->setChecked(m_session.reference().isPinned);
+    action->setEnabled(isMet.at(needs));
+  const Reference &reference = m_session.reference();
+  m_pin->setChecked(reference.isPinned);
+  m_pin->setIconText(!reference.isPinned ? "Pin this run"
+                     : reference.run     ? "Unpin the run"
+                                         : "Close baseline");
   m_pages->setCurrentIndex(!inputs.isEmpty());
   QString title = QFileInfo(inputs.value(0)).fileName();
   if (inputs.size() > 1)
@@ -331,6 +344,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
 
 void MainWindow::dropEvent(QDropEvent *event) {
   event->setDropAction(Qt::CopyAction);
+  event->accept();
   open(localFiles(event->mimeData()));
 }
 

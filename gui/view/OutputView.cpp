@@ -5,6 +5,7 @@
 #include "gui/view/Parts.h"
 
 #include <QComboBox>
+#include <QScrollBar>
 
 namespace matlens::gui {
 namespace {
@@ -88,16 +89,26 @@ private:
               [=, this](const Outcome &outcome) {
                 if (!outcome.succeeded)
                   return showNotice(outcome.messages);
-                Listing listing = kind == "ll" ? listIr(outcome.output, symbol)
-                                  : isSpirv
-                                      ? listSpirv(outcome.output)
-                                      : listAssembly(outcome.output, symbol);
-                m_origins = std::move(listing.origins);
-                m_code->setCode(listing.text, kind == "ll"
-                                                  ? Language::Ir
-                                                  : Language::Assembly);
-                showSelection();
+                m_job.compute(
+                    [=] {
+                      return kind == "ll" ? listIr(outcome.output, symbol)
+                             : isSpirv ? listSpirv(outcome.output)
+                                       : listAssembly(outcome.output, symbol);
+                    },
+                    std::bind_front(&Pane::showListing, this,
+                                    kind == "ll" ? Language::Ir
+                                                 : Language::Assembly));
               });
+  }
+
+  void showListing(Language language, const Listing &listing) {
+    m_origins = listing.origins;
+    m_code->setCode(listing.text, language);
+    // Prologues all look alike.
+    constexpr unsigned linesAbove = 5;
+    if (unsigned line = firstMultiply(listing); line > 2 * linesAbove)
+      m_code->verticalScrollBar()->setValue(line - linesAbove);
+    showSelection();
   }
 
   void showSelection() {

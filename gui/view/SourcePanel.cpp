@@ -3,9 +3,12 @@
 #include "gui/view/Theme.h"
 
 #include <QFileDialog>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QStringDecoder>
 #include <QToolButton>
+
+#include <set>
 
 namespace matlens::gui {
 namespace {
@@ -42,7 +45,7 @@ std::map<unsigned, MarginNote> annotate(const Selection &selection,
         MarginNote &note = notes[decision->Where.Line];
         (decision->Taken ? note.hasTaken : note.hasDeclined) = true;
         reasons[decision->Where.Line]
-            << (decision->Taken ? "● " : "▲ ") + text(decision->Reason);
+            << (decision->Taken ? "● " : "▲ ") + prose(decision->Reason);
       }
   }
 
@@ -61,6 +64,16 @@ std::map<unsigned, MarginNote> annotate(const Selection &selection,
     notes[line].reasons = lines;
   }
   return notes;
+}
+
+unsigned lastLine(const report::Function &function,
+                  const report::Lowering *lowering) {
+  unsigned last = function.Line;
+  if (lowering)
+    for (const report::Node &node : lowering->Nodes)
+      if (node.Site.File == function.File)
+        last = std::max(last, node.Site.Line);
+  return last;
 }
 
 } // namespace
@@ -92,13 +105,13 @@ SourcePanel::SourcePanel(Session &session)
   connect(m_code, &CodeView::lineChosen, this, [this](unsigned line) {
     m_session.selection().selectLine(m_file, line);
   });
+  connect(&session, &Session::messageChanged, this, &SourcePanel::showErrors);
   connect(m_locate, &QToolButton::clicked, this, &SourcePanel::askForFile);
 }
 
 void SourcePanel::load() {
   const Selection &selection = m_session.selection();
-  bool isSameFile =
-      std::exchange(m_file, selection.place().File) == selection.place().File;
+  bool isSameFile = std::exchange(m_file, fileToShow()) == fileToShow();
   QString name = text(m_file);
   QFile file(m_session.locate(m_file));
   bool isMissing = !m_file.empty() && file.fileName().isEmpty();
@@ -106,7 +119,7 @@ void SourcePanel::load() {
   m_title->setToolTip(plainToolTip(file.fileName()));
   m_locate->setVisible(isMissing);
   m_key->hide();
-  if (!selection.function())
+  if (!selection.function() && m_file.empty())
     return m_code->setNotice({});
   if (m_file.empty())
     return m_code->setNotice("The report does not say where this function is "
@@ -130,15 +143,16 @@ void SourcePanel::load() {
       .replace(QChar::LineSeparator, ' ');
   int scrolled = m_code->verticalScrollBar()->value();
   m_code->setCode(code, name.endsWith(".ll") ? Language::Ir : Language::C);
-  m_code->setNotes(annotate(selection, m_file));
-  m_key->show();
+  m_code->setNotes(selection.run() ? annotate(selection, m_file)
+                                   : std::map<unsigned, MarginNote>());
+  m_key->setVisible(selection.function());
   if (isSameFile)
     m_code->verticalScrollBar()->setValue(scrolled);
 }
 
 void SourcePanel::showSelection() {
   const report::Location &place = m_session.selection().place();
-  if (place.File != m_file)
+  if (fileToShow() != m_file)
     load();
   auto note = m_code->notes().find(place.Line);
   QStringList reasons;
@@ -152,6 +166,36 @@ void SourcePanel::showSelection() {
   m_reasons->setVisible(!reasons.isEmpty());
   layout()->activate();
   m_code->markLines({place.Line});
+  // A click on the line must not move it from under the mouse.
+  const report::Function *function = m_session.selection().function();
+  if (function && place.Line == function->Line &&
+      place.File == function->File && !m_code->hasFocus())
+    m_code->showLines(place.Line,
+                      lastLine(*function, m_session.selection().lowering()));
+}
+
+/// Without a function, the input is still worth seeing: it may not compile.
+std::string SourcePanel::fileToShow() const {
+  if (m_session.selection().function())
+    return m_session.selection().place().File;
+  QString input = m_session.request().inputs.value(0);
+  return QFileInfo(input).isFile() && kindOf(input) == InputKind::Code
+             ? input.toStdString()
+             : "";
+}
+
+void SourcePanel::showErrors() {
+  if (m_session.selection().function())
+    return;
+  load();
+  QRegularExpression error('^' + QRegularExpression::escape(text(m_file)) +
+                               R"(:(\d+):(\d+:)? (fatal )?error)",
+                           QRegularExpression::MultilineOption);
+  std::set<unsigned> lines;
+  for (const QRegularExpressionMatch &found :
+       error.globalMatch(m_session.message().details))
+    lines.insert(found.captured(1).toUInt());
+  m_code->markLines({lines.begin(), lines.end()});
 }
 
 void SourcePanel::askForFile() {

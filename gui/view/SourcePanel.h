@@ -17,6 +17,8 @@ public:
 private:
   void load();
   void showSelection();
+  void showErrors();
+  std::string fileToShow() const;
   void askForFile();
 
   Session &m_session;

@@ -20,8 +20,8 @@ TextView::TextView(Selection &selection) : m_selection(selection) {
 void TextView::fill() {
   m_owners.clear();
   const report::Lowering *lowering = m_selection.lowering();
-  if (!lowering)
-    return setNotice(whyNothing(m_selection.function(), m_selection.target()));
+  if (QString why = m_selection.whyNoDetails(); !why.isEmpty())
+    return setNotice(why);
   auto oneLine = [](const report::Counts &counts) {
     return inWords(counts).replace('\n', "; ");
   };

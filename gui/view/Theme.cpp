@@ -100,6 +100,7 @@ void applyTheme(const QString &name) {
   for (auto [word, colour] : {std::pair("@window", t.window),
                               {"@base", t.base},
                               {"@line", t.line},
+                              {"@edge", t.tint(t.quiet, 0.5)},
                               {"@text", t.text},
                               {"@quiet", t.quiet},
                               {"@accent", t.accent},

@@ -16,7 +16,7 @@ namespace {
 
 /// One of M, N and K.
 struct Axis {
-  unsigned size = 0, block = 0, padded = 0, instruction = 0;
+  unsigned size = 0, block = 0, padded = 0, instruction = 0, element = 1;
 
   /// The elements that whole blocks cover.
   unsigned whole() const { return block > size ? size : size - size % block; }
@@ -25,6 +25,8 @@ struct Axis {
 struct Product {
   Axis m, n, k;
   bool isOnUnit = false;
+  /// A size is a run-time value.
+  bool isOpen = false;
   QString target;
 };
 
@@ -51,19 +53,26 @@ const report::Node *counterpart(const report::Lowering &lowering,
 
 std::optional<Product> describe(const report::Lowering &lowering,
                                 const report::Node *node) {
-  if (!node || !node->Region || lowering.Regions[*node->Region].Tiles.K == 0)
+  if (!node || !node->Region ||
+      lowering.Regions[*node->Region].Tiles.TileK == 0)
     return std::nullopt;
   const report::Region &region = lowering.Regions[*node->Region];
   const report::Tiling &own = region.Tiles, unit = region.Unit.value_or(own);
   auto axis = [](unsigned size, unsigned block, unsigned padded,
                  unsigned step) {
-    return Axis{size, std::max(block, 1U), std::max({size, padded, 1U}),
-                std::max(step, 1U)};
+    block = std::max(block, 1U);
+    // A size that is not known is drawn as a few blocks and an edge.
+    size = size ? size : 3 * block + block / 2;
+    return Axis{size, block, std::max(size, padded), std::max(step, 1U)};
   };
+  bool isOpen = !node->RowsName.empty() || !node->ColumnsName.empty() ||
+                !lowering.Nodes[node->Operands[0]].ColumnsName.empty();
   return Product{axis(own.M, own.TileM, unit.M, unit.TileM),
                  axis(own.N, own.TileN, unit.N, unit.TileN),
                  axis(own.K, own.TileK, unit.K, unit.TileK),
-                 region.Unit.has_value(), text(region.Target)};
+                 region.Unit.has_value(),
+                 isOpen,
+                 text(region.Target)};
 }
 
 void paintHatch(QPainter &painter, const QRectF &box) {
@@ -80,8 +89,7 @@ QColor blockColour(const QColor &hue) { return theme().tint(hue, 0.2); }
 QColor firstColour(const QColor &hue) { return theme().tint(hue, 0.7); }
 
 void paintMatrix(QPainter &painter, QPointF corner, double scale,
-                 const Axis &rows, const Axis &columns, const QColor &hue,
-                 const QString &name) {
+                 const Axis &rows, const Axis &columns, const QColor &hue) {
   auto box = [&](unsigned height, unsigned width) {
     return QRectF(corner, QSizeF(width * scale, height * scale));
   };
@@ -102,6 +110,9 @@ void paintMatrix(QPainter &painter, QPointF corner, double scale,
   painter.fillRect(own, theme().heat(0.35));
   painter.fillRect(box(rows.whole(), columns.whole()), blockColour(hue));
   painter.fillRect(box(rows.block, columns.block) & own, firstColour(hue));
+  constexpr double smallestElement = 6;
+  if (scale >= smallestElement)
+    grid(&Axis::element, QPen(theme().base, 0.4));
   grid(&Axis::instruction, QPen(theme().tint(hue, 0.45), 0.7));
   grid(
       &Axis::block,
@@ -109,42 +120,43 @@ void paintMatrix(QPainter &painter, QPointF corner, double scale,
   painter.setPen(QPen(hue, 1.2));
   painter.setBrush(Qt::NoBrush);
   painter.drawRect(all);
-
-  QFont font = scaledFont(0.92, true);
-  double side = QFontMetricsF(font).height();
-  QRectF badge(0, 0, side, side);
-  badge.moveCenter(all.center());
-  paintBar(painter, badge, 1, theme().base);
-  paintLine(painter, badge, name, font, theme().text, Qt::AlignHCenter);
 }
 
-constexpr double matrixGap = 6;
+constexpr double matrixGap = 6, labelWidth = 14, largestElement = 16;
 
-/// The pixels for one element, if \p product is to fill \p room.
-double scaleFor(const Product &product, QSizeF room) {
-  double k = product.k.padded;
-  return std::min((room.width() - matrixGap) / (k + product.n.padded),
-                  (room.height() - matrixGap) / (k + product.m.padded));
-}
-
-void paintProduct(QPainter &painter, const QRectF &area, double scale,
+void paintProduct(QPainter &painter, const QRectF &area,
                   const Product &product) {
-  const auto &[m, n, k, isOnUnit, target] = product;
+  const auto &[m, n, k, isOnUnit, isOpen, target] = product;
+  double scale =
+      std::min({(area.width() - matrixGap - 2 * labelWidth) /
+                    (double(k.padded) + n.padded),
+                (area.height() - matrixGap) / (double(k.padded) + m.padded),
+                largestElement});
+  if (scale <= 0)
+    return;
   QColor hue = theme().target(target);
   double inset = k.padded * scale + matrixGap;
   QRectF all(0, 0, inset + n.padded * scale, inset + m.padded * scale);
   all.moveCenter(area.center());
-  paintMatrix(painter, all.topLeft() + QPointF(0, inset), scale, m, k, hue,
-              "A");
-  paintMatrix(painter, all.topLeft() + QPointF(inset, 0), scale, k, n, hue,
-              "B");
-  paintMatrix(painter, all.topLeft() + QPointF(inset, inset), scale, m, n, hue,
-              "C");
+  paintMatrix(painter, all.topLeft() + QPointF(0, inset), scale, m, k, hue);
+  paintMatrix(painter, all.topLeft() + QPointF(inset, 0), scale, k, n, hue);
+  paintMatrix(painter, all.topLeft() + QPointF(inset, inset), scale, m, n, hue);
+
+  auto label = [&](const char *name, double left, double middle) {
+    paintLine(painter, {left, middle - labelWidth, labelWidth, 2 * labelWidth},
+              name, scaledFont(0.92, true), theme().text, Qt::AlignHCenter);
+  };
+  double lower = all.bottom() - m.padded * scale / 2;
+  label("A", all.left() - labelWidth - 1, lower);
+  label("B", all.right() + 1, all.top() + k.padded * scale / 2);
+  label("C", all.right() + 1, lower);
 }
 
 QStringList captionOf(const Product &product) {
-  const auto &[m, n, k, isOnUnit, target] = product;
-  QString block = "blocks of " + dimensions(m.block, n.block, k.block);
+  const auto &[m, n, k, isOnUnit, isOpen, target] = product;
+  QString block = "block " + dimensions(m.block, n.block, k.block);
+  if (isOpen)
+    return {block, "sizes vary at run time"};
   if (!isOnUnit)
     return {block,
             m.whole() < m.size || n.whole() < n.size || k.whole() < k.size
@@ -152,9 +164,8 @@ QStringList captionOf(const Product &product) {
                 : "no ragged edge"};
   bool isPadded = m.padded > m.size || n.padded > n.size || k.padded > k.size;
   return {block,
-          "instruction " +
-              dimensions(m.instruction, n.instruction, k.instruction),
-          isPadded ? "padded to " + dimensions(m.padded, n.padded, k.padded)
+          "unit " + dimensions(m.instruction, n.instruction, k.instruction),
+          isPadded ? "padded " + dimensions(m.padded, n.padded, k.padded)
                    : "no padding"};
 }
 
@@ -212,6 +223,9 @@ void TilingView::listProducts() {
                        text(node->Type));
   m_choice->clear();
   m_choice->addItems(titles);
+  auto costliest = std::ranges::max_element(
+      m_products, {}, [](const report::Node *node) { return node->Cost.Macs; });
+  m_choice->setCurrentIndex(costliest - m_products.begin());
   m_choice->setVisible(!titles.isEmpty());
 }
 
@@ -231,10 +245,12 @@ void TilingView::followSelection() {
 
 void TilingView::paintPicture(QPainter &painter) {
   const report::Function *function = m_selection.function();
-  if (m_products.empty())
-    return paintNotice(painter, rect(),
-                       m_listed ? "The report has no product in this function."
-                                : whyNothing(function, m_selection.target()));
+  if (m_products.empty()) {
+    QString why = m_selection.whyNoDetails();
+    return paintNotice(
+        painter, rect(),
+        why.isEmpty() ? "The report has no product in this function." : why);
+  }
   size_t number = m_choice->currentIndex();
   const QStringList &targets = m_selection.targets();
   QRectF top(14, 5, width() - 28, m_choice->height());
@@ -246,27 +262,16 @@ void TilingView::paintPicture(QPainter &painter) {
   double line = fontMetrics().height();
   QRectF column(top.left(), top.bottom() + 6, top.width() / targets.size(), 0);
   column.setBottom(height() - 4);
-  auto stage = [&] { return column.adjusted(8, line + 6, -8, -3 * line - 4); };
-  std::vector<std::optional<Product>> products;
-  // One scale for all, so that padding shows as growth.
-  double scale = qInf();
-  for (const QString &target : targets) {
-    const report::Lowering *lowering = shownFor(function, target);
-    products.push_back(
-        lowering ? describe(*lowering,
-                            counterpart(*lowering, *m_products[number], number))
-                 : std::nullopt);
-    if (products.back())
-      scale = std::min(scale, scaleFor(*products.back(), stage().size()));
-  }
-
   for (int at = 0; at < targets.size();
        ++at, column.translate(column.width(), 0)) {
     const QString &target = targets[at];
-    const std::optional<Product> &product = products[at];
+    std::optional<Product> product;
+    if (const report::Lowering *lowering = shownFor(function, target))
+      product = describe(*lowering,
+                         counterpart(*lowering, *m_products[number], number));
     QString title = targetTitle(target);
     if (QString narrow = presumedNarrowing(function, target); !narrow.isEmpty())
-      title += ", as " + narrow;
+      title += ", " + narrow;
     else if (product && product->target != target)
       title += ": " + targetTitle(product->target).toLower();
     QRectF row(column.topLeft(), QSizeF(column.width(), line));
@@ -278,9 +283,9 @@ void TilingView::paintPicture(QPainter &painter) {
                                              : whyNothing(function, target));
       continue;
     }
-    if (scale > 0)
-      paintProduct(painter, stage(), scale, *product);
-    row.moveTop(stage().bottom() + 4);
+    QRectF stage = column.adjusted(4, line + 6, -4, -3 * line - 4);
+    paintProduct(painter, stage, *product);
+    row.moveTop(stage.bottom() + 4);
     for (const QString &words : captionOf(*product)) {
       paintLine(painter, row, words, scaledFont(0.92), theme().quiet,
                 Qt::AlignHCenter);

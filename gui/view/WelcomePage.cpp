@@ -10,6 +10,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QTreeWidget>
 
 namespace matlens::gui {
@@ -86,7 +87,7 @@ WelcomePage::WelcomePage(const QList<QAction *> &actions)
     addRow(exampleList, file.canonicalFilePath(), describe(file.filePath()));
 
   auto *page = new QWidget;
-  page->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 120);
+  page->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 140);
   auto *column = new QVBoxLayout(page);
   column->setSpacing(14);
   column->addLayout(heading);
@@ -106,12 +107,15 @@ QTreeWidget *WelcomePage::makeList(const QString &name, const QString &title) {
   list->setAccessibleName(title);
   list->setHeaderLabels({title, ""});
   list->setRootIsDecorated(false);
+  list->setIndentation(0);
   list->setAllColumnsShowFocus(true);
   list->header()->resizeSection(0, fontMetrics().horizontalAdvance('0') * 25);
   list->viewport()->setCursor(Qt::PointingHandCursor);
   for (auto signal : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated})
     connect(list, signal, this, [this](QTreeWidgetItem *row) {
-      emit chosen(row->data(0, pathRole).toString());
+      static const QRegularExpression flags(R"(Build with (-.*)\.$)");
+      QString path = row->data(0, pathRole).toString();
+      emit chosen(path, flags.match(row->text(1)).captured(1));
     });
   return list;
 }
@@ -123,7 +127,7 @@ void WelcomePage::setRecent(const QStringList &paths) {
     addRow(m_recent, path, QFileInfo(path).path());
   m_recent->setVisible(!paths.isEmpty());
   m_recent->setFixedHeight((m_recent->topLevelItemCount() + 1) *
-                           (fontMetrics().height() + 6));
+                           (fontMetrics().height() + 8));
 }
 
 } // namespace matlens::gui

@@ -17,7 +17,8 @@ public:
   void setRecent(const QStringList &paths);
 
 signals:
-  void chosen(const QString &path);
+  /// \p flags are what an example says that it must be built with.
+  void chosen(const QString &path, const QString &flags);
 
 private:
   QTreeWidget *makeList(const QString &name, const QString &title);

@@ -15,10 +15,14 @@
 #include "gui/view/TilingView.h"
 #include "gui/view/WhatIfPanel.h"
 
+#include <QAction>
 #include <QApplication>
+#include <QBoxLayout>
+#include <QComboBox>
 #include <QSettings>
 #include <QTabBar>
 #include <QTabWidget>
+#include <QToolButton>
 
 namespace matlens::gui {
 
@@ -32,7 +36,8 @@ Workspace::Workspace(Session &session)
       m_functions(new FunctionPanel(session.selection())),
       m_comparison(new ComparisonPanel(session, *m_model)),
       m_graph(new GraphView(session.selection())), m_top(new QSplitter(this)),
-      m_bottom(new QSplitter(this)), m_views(new QTabWidget) {
+      m_bottom(new QSplitter(this)), m_views(new QTabWidget),
+      m_enlarge(new QAction("&Enlarge", this)) {
   Selection &selection = session.selection();
   m_model->setParent(m_comparison);
   m_top->addWidget(m_functions);
@@ -56,15 +61,15 @@ Workspace::Workspace(Session &session)
   m_views->setObjectName("views");
   m_views->tabBar()->setFixedHeight(barHeight() - 1);
   m_views->tabBar()->setDrawBase(false);
-  auto *target = new ElidedLabel("quiet");
-  target->setContentsMargins(0, 0, 8, 0);
-  target->setFixedHeight(barHeight() - 1);
-  m_views->setCornerWidget(target);
-  connect(&selection, &Selection::costsChanged, this, [=, this, &selection] {
-    target->setText("Showing " + targetTitle(selection.target()));
-    target->setToolTip("Click a column of the comparison for another target");
-    m_views->setCornerWidget(target);
+  m_views->setCornerWidget(makeCorner(selection));
+  connect(m_views, &QTabWidget::tabBarDoubleClicked, m_enlarge,
+          &QAction::toggle);
+  connect(m_enlarge, &QAction::toggled, this, [this](bool isEnlarged) {
+    m_top->setHidden(isEnlarged);
+    m_bottom->widget(0)->setHidden(isEnlarged);
   });
+  connect(m_comparison, &ComparisonPanel::reasonsWanted, this,
+          [this] { showView("decisions"); });
   connect(&session, &Session::referenceChanged, this, [this, &session] {
     size_t count = session.changes() ? session.changes()->Changes.size() : 0;
     m_views->setTabText(viewNames().indexOf("changes"),
@@ -74,6 +79,38 @@ Workspace::Workspace(Session &session)
   for (QSplitter *splitter : QList<QSplitter *>{this, m_top, m_bottom})
     splitter->setHandleWidth(1);
   resetLayout();
+}
+
+QWidget *Workspace::makeCorner(Selection &selection) {
+  auto *target = new QComboBox;
+  target->setObjectName("target");
+  target->setAccessibleName("Target");
+  target->setToolTip(
+      "The target that the tree, the source and these views show");
+  target->setMinimumContentsLength(9);
+  connect(target, &QComboBox::activated, this, [&selection](int at) {
+    selection.setTarget(selection.targets()[at]);
+  });
+  connect(&selection, &Selection::costsChanged, this, [target, &selection] {
+    target->clear();
+    for (const QString &name : selection.targets())
+      target->addItem(targetTitle(name));
+    target->setCurrentIndex(selection.targets().indexOf(selection.target()));
+  });
+  m_enlarge->setObjectName("Enlarge");
+  m_enlarge->setCheckable(true);
+  m_enlarge->setShortcut({"F11"});
+  m_enlarge->setToolTip("Give this pane the whole window  F11");
+  auto *enlarge = new QToolButton;
+  enlarge->setDefaultAction(m_enlarge);
+  enlarge->setAutoRaise(true);
+  auto *corner = new QWidget;
+  auto *row = new QHBoxLayout(corner);
+  row->setContentsMargins(0, 0, 6, 4);
+  row->setSpacing(4);
+  row->addWidget(target);
+  row->addWidget(enlarge);
+  return corner;
 }
 
 void Workspace::showView(const QString &name) {
@@ -98,7 +135,8 @@ void Workspace::focusPane(int step) {
   panes[(next + panes.size()) % panes.size()]->setFocus(Qt::TabFocusReason);
 }
 
-void Workspace::saveLayout(QSettings &settings) const {
+void Workspace::saveLayout(QSettings &settings) {
+  m_enlarge->setChecked(false);
   settings.setValue("layout/rows", saveState());
   settings.setValue("layout/top", m_top->saveState());
   settings.setValue("layout/bottom", m_bottom->saveState());
@@ -113,9 +151,10 @@ void Workspace::restoreLayout(const QSettings &settings) {
 }
 
 void Workspace::resetLayout() {
+  m_enlarge->setChecked(false);
   // Only the proportions count.
   setSizes({3370, 3030});
-  m_top->setSizes({3350, 7330, 2120});
+  m_top->setSizes({3250, 7500, 2050});
   m_bottom->setSizes({5200, 7600});
 }
 

@@ -29,18 +29,23 @@ public:
   void focusPane(int step);
   FunctionPanel &functions() { return *m_functions; }
   GraphView &graph() { return *m_graph; }
+  /// Gives the views the whole window.
+  QAction *enlarge() { return m_enlarge; }
 
-  void saveLayout(QSettings &settings) const;
+  void saveLayout(QSettings &settings);
   void restoreLayout(const QSettings &settings);
   void resetLayout();
 
 private:
+  QWidget *makeCorner(Selection &selection);
+
   ComparisonModel *m_model;
   FunctionPanel *m_functions;
   ComparisonPanel *m_comparison;
   GraphView *m_graph;
   QSplitter *m_top, *m_bottom;
   QTabWidget *m_views;
+  QAction *m_enlarge;
 };
 
 } // namespace matlens::gui

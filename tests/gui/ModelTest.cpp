@@ -1,0 +1,318 @@
+// The models, on reports that are written out here.
+// moc misreads raw strings and digit separators, so this file has none.
+
+#include "analyzer/report/Json.h"
+#include "gui/model/ComparisonModel.h"
+#include "gui/model/FunctionModel.h"
+#include "gui/model/GraphLayout.h"
+#include "gui/model/Listing.h"
+#include "gui/model/NoteModel.h"
+
+#include <QAbstractItemModelTester>
+#include <QJsonDocument>
+#include <QRandomGenerator>
+#include <QTemporaryDir>
+#include <QTest>
+
+using namespace matlens;
+using namespace matlens::gui;
+
+namespace {
+
+/// c = a * b on \p line, with all of \p compute in the product.
+report::Lowering product(const char *target, uint64_t compute, unsigned line) {
+  report::Lowering lowering{.Target = target, .Status = "lowered"};
+  lowering.Total = {.Compute = compute, .BytesLoaded = 10 * compute};
+  lowering.Subprograms = {{.Self = lowering.Total}};
+  for (const char *op : {"load", "load", "multiply", "store"}) {
+    unsigned id = lowering.Nodes.size();
+    report::Location place{"a.c", line, id + 1};
+    lowering.Nodes.push_back(
+        {.Id = id, .Op = op, .Where = place, .Site = place});
+  }
+  lowering.Nodes[2].Operands = {0, 1};
+  lowering.Nodes[2].Cost = lowering.Total;
+  lowering.Nodes[3].Operands = {2};
+  lowering.Expressions = {{.Root = 3, .Text = "\"nodes\": [\n"}};
+  return lowering;
+}
+
+report::Lowering declined(const char *target, const char *reason) {
+  return {.Target = target,
+          .Status = "declined",
+          .Decisions = {{.Kind = "unit", .Reason = reason}}};
+}
+
+report::Report sample() {
+  report::Lowering inlining = product("tiles", 900, 21);
+  inlining.Subprograms = {{.Name = "solve", .Self = {.Compute = 100}},
+                          {"outer", {}, 0, {.Compute = 300}, {.Compute = 800}},
+                          {"inner", {}, 1, {.Compute = 500}, {.Compute = 500}}};
+  report::Lowering onlyNarrowed = declined("spirv", "takes no float");
+  onlyNarrowed.IfNarrowed = {product("spirv", 5, 21)};
+  onlyNarrowed.IfNarrowed[0].Narrow = "bf16";
+  report::Lowering onUnit = product("amx", 50, 11);
+  onUnit.MatrixOps = 2;
+  onUnit.UnitMacs = 400;
+  onUnit.UsefulUnitMacs = 100;
+  onUnit.Scalar = {.Compute = 600};
+  return {.Functions = {
+              {"small",
+               "small",
+               "a.c",
+               10,
+               {},
+               {product("tiles", 200, 11), onUnit, product("spirv", 80, 11)}},
+              {"solve",
+               "solve",
+               "a.c",
+               20,
+               {},
+               {inlining, declined("amx", "`x` is double"), onlyNarrowed}},
+              {"Blur", "Blur", "b.c", 1, {}, {product("tiles", 400, 2)}}}};
+}
+
+RunPointer runOf(const report::Report &report) {
+  return parseRun(QByteArray::fromStdString(report::toJson(report))).run;
+}
+
+/// "a.c(solve(outer) small)".
+QString outline(const QAbstractItemModel &model, const QModelIndex &top = {}) {
+  QStringList rows;
+  for (int row = 0; row < model.rowCount(top); ++row) {
+    QModelIndex index = model.index(row, 0, top);
+    QString inner = outline(model, index);
+    rows << index.data().toString() +
+                (inner.isEmpty() ? "" : '(' + inner + ')');
+  }
+  return rows.join(' ');
+}
+
+} // namespace
+
+class ModelTest : public QObject {
+  Q_OBJECT
+
+private slots:
+  void functionsSortAndFilter() {
+    FunctionModel model;
+    QAbstractItemModelTester tester(&model);
+    model.setCosts(runOf(sample()), "tiles", measure::operations);
+    QCOMPARE(outline(model), "a.c(solve(outer(inner)) small) b.c(Blur)");
+    model.sort(FunctionModel::Self, Qt::DescendingOrder);
+    QCOMPARE(outline(model), "a.c(small solve(outer(inner))) b.c(Blur)");
+    model.sort(FunctionModel::Name, Qt::DescendingOrder);
+    QCOMPARE(outline(model), "b.c(Blur) a.c(solve(outer(inner)) small)");
+    model.setFilter(" INN ");
+    QCOMPARE(outline(model), "a.c(solve(outer(inner)))");
+    QCOMPARE(model.functionsShown(), 1);
+    model.setFilter("b.c");
+    QCOMPARE(outline(model), "b.c(Blur)");
+    model.setFilter("absent");
+    QCOMPARE(model.rowCount(), 0);
+    model.setCosts(nullptr, "tiles", measure::operations);
+  }
+
+  void functionsShowSelfAndInclusive() {
+    RunPointer run = runOf(sample());
+    const report::Function *solve = &run->report.Functions[1];
+    FunctionModel model;
+    QAbstractItemModelTester tester(&model);
+    auto at = [&](unsigned subprogram, int column) {
+      return model.find({solve, subprogram}).siblingAtColumn(column);
+    };
+    model.setCosts(run, "tiles", measure::operations);
+    QCOMPARE(model.index(0, FunctionModel::Inclusive).data(), "1,100");
+    QCOMPARE(at(1, FunctionModel::Inclusive).data(), "800");
+    QCOMPARE(at(1, FunctionModel::Self).data(), "300");
+    QCOMPARE(at(1, FunctionModel::Self).data(FunctionModel::shareRole),
+             1 / 3.0);
+    model.setCosts(run, "amx", measure::bytes);
+    QCOMPARE(at(0, FunctionModel::Inclusive).data(), "declined");
+    QCOMPARE(model.index(0, FunctionModel::Inclusive).data(), "500 B");
+  }
+
+  void comparisonRanksAndExplains() {
+    using enum ComparisonModel::Row;
+    Session session;
+    ComparisonModel model(session);
+    QAbstractItemModelTester tester(&model);
+    RunPointer run = runOf(sample());
+    session.selection().setRun(run, {"tiles", "amx", "spirv"});
+
+    // What only --narrow would give is shown, but does not win.
+    QCOMPARE(session.selection().function()->Name, "solve");
+    QCOMPARE(model.summary(),
+             "Only Fused tiles takes the function as it stands.");
+    QCOMPARE(model.cell(BytesLoaded, 1).text, "“x” is double.");
+    QCOMPARE(model.cell(Heading, 2).detail, "only as bf16");
+    QCOMPARE(model.cell(Compute, 2).text, "5");
+    QCOMPARE(model.cell(Compute, 2).tone, ComparisonModel::Cell::Quiet);
+
+    session.selection().selectFunction(&run->report.Functions[0]);
+    QCOMPARE(model.summary(), "Fewest bytes: AMX (500 B, then 800 B).  "
+                              "Fewest operations: AMX (50, then 80).");
+    QCOMPARE(model.cell(Compute, 1).tone, ComparisonModel::Cell::Best);
+    QCOMPARE(*model.cell(Compute, 1).bar, 0.25);
+    QCOMPARE(model.cell(Unit, 1).text, "25% in 2 ops");
+    QCOMPARE(model.cell(Loops, 1).text, "12× fewer ops");
+    session.selection().setRun(nullptr, {"tiles"});
+    QCOMPARE(model.columnCount(), 0);
+  }
+
+  void notesListDecisionsAndChanges() {
+    RunPointer run = runOf(sample());
+    NoteModel decisions({"Decision", "Line", "Reason"}, nullptr);
+    QAbstractItemModelTester decisionTester(&decisions);
+    decisions.setNotes(decisionNotes(&run->report.Functions[1], "spirv"));
+    QCOMPARE(decisions.index(0, 2).data(), "takes no float");
+
+    report::Report older = sample();
+    older.Functions[2].Lowerings[0].Total.Compute = 300;
+    NoteModel changes({"Change", "Function", "Target", "What"}, nullptr);
+    QAbstractItemModelTester changeTester(&changes);
+    changes.setNotes(changeNotes(
+        worthShowing(report::diff(report::summarize(older), run->report, {}),
+                     *run),
+        *run));
+    QCOMPARE(changes.notes()[0].function, &run->report.Functions[2]);
+    QVERIFY(
+        changes.index(0, 3).data().toString().contains("compute 300 → 400"));
+  }
+
+  void selectionSurvivesAnEditAbove() {
+    Selection selection;
+    selection.setRun(runOf(sample()), {"tiles", "amx"});
+    selection.selectLine("a.c", 11);
+    QCOMPARE(selection.function()->Name, "small");
+    selection.selectNode(2);
+    selection.setTarget("amx");
+    QCOMPARE(selection.node()->Op, "multiply");
+
+    report::Report edited = sample();
+    edited.Functions[0].Line = 13;
+    edited.Functions[0].Lowerings[1] = product("amx", 50, 14);
+    std::ranges::reverse(edited.Functions);
+    selection.setRun(runOf(edited), {"tiles", "amx"});
+    QCOMPARE(selection.function()->Name, "small");
+    QCOMPARE(selection.target(), "amx");
+    QCOMPARE(selection.place().Line, 14U);
+  }
+
+  void batchesReadAsTheWholeDoes() {
+    report::Report large = sample();
+    for (int copy = 0; copy < 100; ++copy)
+      for (report::Function function : sample().Functions) {
+        function.Symbol += std::to_string(copy);
+        large.Functions.push_back(function);
+      }
+    std::string json = report::toJson(large);
+    auto again = [](std::string_view text, Detail detail) {
+      auto read = readReport(text, detail);
+      auto *whole = std::get_if<report::Report>(&read);
+      return whole ? report::toJson(*whole) : std::get<std::string>(read);
+    };
+    QVERIFY(json.size() > 2000000);
+    QVERIFY(again(json, Detail::Whole) == json);
+    QByteArray bytes = QByteArray::fromStdString(json);
+    for (const QByteArray &saved : {QJsonDocument::fromJson(bytes).toJson(),
+                                    QByteArray(bytes).replace("\n", "\r\n")})
+      QVERIFY(again(saved.toStdString(), Detail::Whole) == json);
+
+    auto strip = [](report::Lowering &lowering) {
+      lowering.Nodes.clear();
+      lowering.Expressions.clear();
+    };
+    for (report::Function &function : large.Functions)
+      for (report::Lowering &lowering : function.Lowerings) {
+        strip(lowering);
+        std::ranges::for_each(lowering.IfNarrowed, strip);
+      }
+    QVERIFY(again(json, Detail::Outline) == report::toJson(large));
+
+    size_t middle = json.find("\"op\"", json.size() / 2);
+    QString line = QString::number(bytes.left(middle).count('\n') + 1);
+    json[middle] = '!';
+    QVERIFY(text(again(json, Detail::Whole)).contains("at line " + line));
+  }
+
+  void danglingIndicesAreRefused() {
+    report::Report broken = sample();
+    broken.Functions[0].Lowerings[0].Nodes[1].Region = 7;
+    QCOMPARE(
+        parseRun(QByteArray::fromStdString(report::toJson(broken))).problem,
+        "the report is damaged in function small");
+  }
+
+  void graphsKeepNodesApartAndInTheirRegions() {
+    for (unsigned seed = 0; seed < 50; ++seed) {
+      QRandomGenerator random(seed);
+      report::Lowering lowering;
+      std::vector<QSizeF> sizes;
+      for (unsigned id = 0; id < 30; ++id) {
+        report::Node node{.Id = id};
+        for (int left = id ? random.bounded(3) : 0; left > 0; --left)
+          node.Operands.push_back(random.bounded(id));
+        if (id / 5 % 2)
+          node.Region = id / 10;
+        lowering.Nodes.push_back(node);
+        sizes.emplace_back(40 + random.bounded(80), 30);
+      }
+      GraphLayout layout =
+          layOut(lowering, sizes, std::vector(3, QSizeF(90, 12)));
+      QCOMPARE(layout.outlines.size(), 3);
+      for (const report::Node &node : lowering.Nodes) {
+        const QRectF &box = layout.nodes[node.Id];
+        for (unsigned other = 0; other < node.Id; ++other)
+          QVERIFY(!box.intersects(layout.nodes[other]));
+        for (unsigned operand : node.Operands)
+          QVERIFY(layout.nodes[operand].right() < box.left());
+        for (const auto &[region, outline] : layout.outlines)
+          QVERIFY(node.Region == region ? outline.contains(box)
+                                        : !outline.intersects(box));
+      }
+    }
+  }
+
+  void theShellReadsOurQuoting() {
+    QStringList words{"a b", "it's", "", "$HOME", "-DX=\"1\"", "*", "\\", "é"};
+    QProcess shell;
+    shell.start("sh", {"-c", "printf '%s|' " + joinForShell(words)});
+    QVERIFY(shell.waitForFinished());
+    QCOMPARE(QString(shell.readAll()), words.join('|') + '|');
+    QCOMPARE(splitAsShell(joinForShell(words)), words);
+    QCOMPARE(splitAsShell(" -I\"a b\"  c\\ d \"\\\"\" "),
+             QStringList({"-Ia b", "c d", "\""}));
+  }
+
+  void figuresReadWell() {
+    QCOMPARE(compact(999499), "999k");
+    QCOMPARE(compact(999500), "1M");
+    QCOMPARE(inBytes(1536), "1.5 KiB");
+    QCOMPARE(relativeChange(1000, 1001), "+<1%");
+    QCOMPARE(relativeChange(1000, 1), "−99%");
+    QCOMPARE(relativeChange(2, 7), "×3.5");
+    QCOMPARE(prose("`a` in 8x16x4 on x86, m4x4, 0x30"),
+             "“a” in 8×16×4 on x86, m4x4, 0x30");
+  }
+
+  void listingsKnowTheirOrigins() {
+    Listing ir = listIr("define void @other() {\n"
+                        "}\n"
+                        "define void @f() !dbg !1 {\n"
+                        "    #dbg_value(ptr %a, !2, !DIExpression(), !3)\n"
+                        "  %p = fmul <4 x float> %a, %b, !dbg !3, !matlens !5\n"
+                        "}\n"
+                        "!3 = !DILocation(line: 40, scope: !1, inlinedAt: !4)\n"
+                        "!4 = !DILocation(line: 7, scope: !1)\n"
+                        "!5 = !{i32 2}",
+                        "f");
+    QCOMPARE(ir.text, "define void @f() {\n  %p = fmul <4 x float> %a, %b\n}");
+    QCOMPARE(ir.origins[1].line, 7U);
+    QCOMPARE(*ir.origins[1].node, 2U);
+    QCOMPARE(firstMultiply(ir), 1U);
+  }
+};
+
+QTEST_MAIN(ModelTest)
+#include "ModelTest.moc"

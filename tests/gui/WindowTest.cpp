@@ -1,0 +1,505 @@
+// The real window with the real matlens, used through its widgets.
+// moc misreads raw strings and digit separators, so this file has none.
+
+#include "analyzer/report/Json.h"
+#include "gui/view/CodeView.h"
+#include "gui/view/GraphView.h"
+#include "gui/view/MainWindow.h"
+#include "gui/view/Theme.h"
+#include "gui/view/Workspace.h"
+
+#include <QAbstractItemModelTester>
+#include <QAction>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMimeData>
+#include <QSaveFile>
+#include <QSettings>
+#include <QSvgRenderer>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QTextBlock>
+#include <QTreeWidget>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace matlens;
+using namespace matlens::gui;
+using enum ComparisonModel::Row;
+
+namespace {
+
+constexpr int patience = 120000;
+enum Column { Tiles, Amx, Spirv };
+
+const QByteArray kernels =
+    "#define M(type, side) type __attribute__((matrix_type(side, side)))\n"
+    "typedef M(signed char, 64) s8; typedef M(int, 64) s32;\n"
+    "typedef M(float, 4) f32; typedef M(double, 4) f64;\n"
+    "void big(s32 *restrict c, const s8 *a, const s8 *b) {\n"
+    "  *c = (s32)*a * (s32)*b;\n"
+    "}\n"
+    "void repeat(f32 *restrict c, const f32 *a, int n) {\n"
+    "  for (int i = 0; i < n; ++i)\n"
+    "    c[i] = a[i] * a[i];\n"
+    "}\n"
+    "void wide(f64 *restrict c, const f64 *a, const f64 *b) {\n"
+    "  f64 product = *a * *b;\n"
+    "  *c = product + *a;\n"
+    "}\n";
+
+QByteArray contents(const QString &path) {
+  QFile file(path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+/// As editors save: by renaming a new file over the old.
+QString save(const QString &name, const QByteArray &bytes) {
+  QSaveFile file(name);
+  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) < 0 ||
+      !file.commit())
+    qFatal("cannot write %s", qPrintable(name));
+  return QFileInfo(name).absoluteFilePath();
+}
+
+} // namespace
+
+class WindowTest : public QObject {
+  Q_OBJECT
+
+  template <typename T> T *child(const QString &name) {
+    T *found = m_window->findChild<T *>(name);
+    if (!found)
+      qFatal("the window has no %s", qPrintable(name));
+    return found;
+  }
+  Session &session() { return m_window->session(); }
+  Selection &selection() { return session().selection(); }
+
+  void start() {
+    m_window = std::make_unique<MainWindow>();
+    for (auto *view : m_window->findChildren<QAbstractItemView *>())
+      if (view->inherits("QTableView") || view->objectName() == "functions")
+        new QAbstractItemModelTester(view->model(), view);
+    m_window->show();
+    QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
+  }
+  void settle() {
+    QVERIFY(QTest::qWaitFor([this] { return !session().isBusy(); }, patience));
+    QCoreApplication::processEvents();
+  }
+  void open(const QString &path) {
+    m_window->open({path});
+    settle();
+  }
+  void press(const QKeySequence &keys) {
+    QTest::keySequence(m_window.get(), keys);
+    settle();
+  }
+  void click(QAbstractItemView *view, const QModelIndex &index) {
+    QVERIFY(index.isValid());
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
+                      view->visualRect(index).center());
+    settle();
+  }
+  void click(const QString &name) {
+    QTest::mouseClick(child<QAbstractButton>(name), Qt::LeftButton, {}, {8, 8});
+    settle();
+  }
+  void clickCell(int row, int column) {
+    auto *table = child<QTableView>("comparison");
+    click(table, table->model()->index(row, column));
+  }
+  void clickLine(const QString &name, int line) {
+    auto *code = child<CodeView>(name);
+    code->showLines(line, line);
+    QTextCursor start(code->document()->findBlockByNumber(line - 1));
+    QTest::mouseClick(code->viewport(), Qt::LeftButton, {},
+                      code->cursorRect(start).center() + QPoint(20, 0));
+  }
+  void choose(const QString &function) {
+    auto *tree = child<QTreeView>("functions");
+    click(tree, tree->model()
+                    ->match(tree->model()->index(0, 0), Qt::DisplayRole,
+                            function, 1, Qt::MatchExactly | Qt::MatchRecursive)
+                    .value(0));
+  }
+  void type(const QString &name, const QString &words) {
+    auto *field = child<QLineEdit>(name);
+    field->selectAll();
+    QTest::keyClicks(field, words);
+    QTest::keyClick(field, Qt::Key_Return);
+    settle();
+  }
+  /// Triggers \p action, and gives \p path to the file dialog that it opens.
+  void answer(const QString &action, const QString &path) {
+    QTimer::singleShot(0, this, [path] {
+      QWidget *dialog = QApplication::activeModalWidget();
+      auto *name = dialog->findChild<QLineEdit *>("fileNameEdit");
+      name->setText(QFileInfo(path).absoluteFilePath());
+      QTest::keyClick(name, Qt::Key_Return);
+    });
+    child<QAction>(action)->trigger();
+    settle();
+  }
+
+  ComparisonModel &comparison() {
+    return *static_cast<ComparisonModel *>(
+        child<QTableView>("comparison")->model());
+  }
+  QString cell(int row, int column) {
+    return comparison().cell(row, column).text;
+  }
+  QString shownFunction() { return child<QLabel>("function name")->text(); }
+  QString banner() {
+    auto *frame = child<QFrame>("banner");
+    return frame->isVisible()
+               ? frame->findChild<QLabel *>()->text() + '\n' +
+                     frame->findChild<QPlainTextEdit *>()->toPlainText()
+               : "";
+  }
+
+  std::unique_ptr<QTemporaryDir> m_folder;
+  std::unique_ptr<MainWindow> m_window;
+
+private slots:
+  void init() {
+    m_folder =
+        std::make_unique<QTemporaryDir>(QDir::tempPath() + "/a b-XXXXXX");
+    QDir::setCurrent(m_folder->path());
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
+                       m_folder->path());
+    QApplication::setOrganizationName("matlens");
+    QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    save("k.c", kernels);
+    start();
+  }
+  void cleanup() {
+    m_window.reset();
+    QDir::setCurrent(QDir::rootPath());
+  }
+
+  void opensFromADialogAndCompares() {
+    answer("Open", "k.c");
+    QCOMPARE(banner(), "");
+    QCOMPARE(shownFunction(), "big");
+    QCOMPARE(cell(Heading, Tiles), "Fused tiles");
+    QCOMPARE(cell(Unit, Tiles), "not used");
+    // 64x64x64 in instructions of 16x16x64, and of 8x16x32.
+    QCOMPARE(cell(Unit, Amx), "100% in 16 ops");
+    QCOMPARE(cell(Unit, Spirv), "100% in 64 ops");
+    QCOMPARE(cell(BytesStored, Tiles), "16 KiB");
+
+    choose("wide");
+    QCOMPARE(comparison().cell(Heading, Amx).detail, "declined");
+    QVERIFY(cell(BytesLoaded, Amx).contains("double"));
+    click("show vector");
+    click("show amx");
+    QCOMPARE(selection().targets(), QStringList({"tiles", "spirv", "vector"}));
+    QCOMPARE(shownFunction(), "wide");
+    QCOMPARE(cell(BytesStored, 2), "128 B");
+  }
+
+  void opensExamplesDropsAndRecentFiles() {
+    auto *examples = child<QTreeWidget>("examples");
+    // This one compiles only with the flag that its comment names.
+    click(examples, examples->indexFromItem(
+                        examples->findItems("amx_by_hand.c", {}).value(0)));
+    QCOMPARE(shownFunction(), "amx_by_hand");
+
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(m_folder->filePath("k.c"))});
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(m_window.get(), &enter);
+    QApplication::sendEvent(m_window.get(), &drop);
+    settle();
+    QCOMPARE(shownFunction(), "big");
+
+    press({"Ctrl+W"});
+    auto *recent = child<QTreeWidget>("recent");
+    QCOMPARE(recent->topLevelItemCount(), 2);
+    click(recent, recent->model()->index(0, 0));
+    QCOMPARE(shownFunction(), "big");
+  }
+
+  void opensIrAndABuild() {
+    open(QApplication::applicationDirPath() +
+         "/../share/matlens/examples/typed_pointers.ll");
+    QCOMPARE(cell(BytesStored, Tiles), "32 B");
+
+    QDir().mkdir("build");
+    save("build/compile_commands.json",
+         "[{\"file\": \"k.c\", \"command\": \"cc -fenable-matrix -Dbig=built "
+         "-c k.c\",\n"
+         "              \"directory\": \"" +
+             m_folder->path().toUtf8() + "\"}]");
+    open("build");
+    QCOMPARE(shownFunction(), "built");
+    QCOMPARE(child<CodeView>("source")->toPlainText(), kernels);
+    press({"Ctrl+5"});
+    QVERIFY(child<CodeView>("right output")->toPlainText().contains("tdpbssd"));
+  }
+
+  void selectsEverywhere() {
+    open("k.c");
+    auto *source = child<CodeView>("source");
+    clickLine("source", 12);
+    QCOMPARE(shownFunction(), "wide");
+    QCOMPARE(child<QTreeView>("functions")->currentIndex().data(), "wide");
+    QVERIFY(!source->notes().at(12).cost.isEmpty());
+
+    GraphView &graph = m_window->workspace().graph();
+    press({"Ctrl+0"});
+    unsigned store = selection().lowering()->Expressions[0].Root;
+    QTest::mouseClick(graph.viewport(), Qt::LeftButton, {},
+                      graph.centreOf(store));
+    QCOMPARE(selection().node()->Op, "store");
+    QCOMPARE(source->markedLines(), std::vector{13U});
+    QVERIFY(!child<CodeView>("text")->markedLines().empty());
+    QTest::keyClick(&graph, Qt::Key_Left);
+    QCOMPARE(selection().node()->Op, "fadd");
+
+    child<QComboBox>("left kind")->setCurrentText("LLVM IR");
+    press({"Ctrl+5"});
+    auto *output = child<CodeView>("left output");
+    QStringList lines = output->toPlainText().split('\n');
+    QVERIFY(!output->markedLines().empty());
+    QVERIFY(std::ranges::any_of(output->markedLines(), [&](unsigned line) {
+      return lines[line - 1].contains("fadd");
+    }));
+    clickLine("left output", lines.indexOf(QRegularExpression(".*fmul.*")) + 1);
+    QCOMPARE(selection().node()->Op, "multiply");
+    QCOMPARE(source->markedLines(), std::vector{12U});
+
+    press({"Ctrl+F"});
+    type("filter", "big");
+    QCOMPARE(shownFunction(), "big");
+    child<QComboBox>("left target")->setCurrentText("SPIR-V");
+    child<QComboBox>("left kind")->setCurrentIndex(1);
+    settle();
+    QVERIFY(output->toPlainText().contains(
+        "OpSubgroupMatrixMultiplyAccumulateINTEL"));
+  }
+
+  void settingsRunAgainAndShowTheChange() {
+    open("k.c");
+    choose("repeat");
+    // Each round stores 16 floats, and 64 rounds are assumed.
+    QCOMPARE(cell(BytesStored, Tiles), "4 KiB");
+    type("value n", "16");
+    QCOMPARE(cell(BytesStored, Tiles), "1 KiB");
+    QCOMPARE(comparison().cell(BytesStored, Tiles).detail, "−75%");
+    press({"Ctrl+P"});
+    type("value n", "32");
+    type("value n", "48");
+    QCOMPARE(comparison().cell(BytesStored, Tiles).detail, "×3.0");
+
+    QCOMPARE(cell(Verdict, Amx), "Narrow to bf16");
+    clickCell(Verdict, Amx);
+    QCOMPARE(child<QComboBox>("narrow")->currentText(), "to bf16");
+    QCOMPARE(cell(Verdict, Amx), "Verify");
+
+    click("contract");
+    click("reassoc");
+    type("tile", "4x2x1");
+    type("flags", "'-DNOTE=a b'");
+    auto *cpu = child<QComboBox>("cpu");
+    QTest::keyClicks(cpu->lineEdit(), "znver4");
+    QTest::keyClick(cpu->lineEdit(), Qt::Key_Return);
+    settle();
+    QCOMPARE(banner(), "");
+    QCOMPARE(shownFunction(), "repeat");
+    QVERIFY(comparison().cell(Heading, Tiles).detail.contains("znver4"));
+
+    press({"Ctrl+Shift+C"});
+    QString command = QApplication::clipboard()->text();
+    QCOMPARE(command, "matlens compare k.c --target tiles,amx,spirv --cpu "
+                      "znver4 --tile tiles=4x2x1 --narrow bf16 --contract "
+                      "--reassoc --set n=48 -- '-DNOTE=a b'");
+    click("reset");
+    QCOMPARE(cell(BytesStored, Tiles), "4 KiB");
+    QCOMPARE(child<QLineEdit>("value n")->text(), "");
+  }
+
+  void verifiesExportsAndComparesWithABaseline() {
+    open("k.c");
+    choose("wide");
+    clickCell(Verdict, Tiles);
+    QCOMPARE(cell(Verdict, Tiles), "✓ ok, native");
+    answer("Report as JSON", "old.json");
+
+    save("k.c", QByteArray(kernels).replace("+ *a;", "+ *a; c[1] = *b;"));
+    QTRY_COMPARE_WITH_TIMEOUT(cell(BytesStored, Tiles), "256 B", patience);
+    QCOMPARE(cell(Verdict, Tiles), "Verify");
+    answer("Open baseline", "old.json");
+    QCOMPARE(comparison().cell(BytesStored, Tiles).detail, "×2.0");
+    auto *changes = child<QTableView>("changes");
+    QVERIFY(changes->isVisible());
+    choose("big");
+    click(changes, changes->model()->index(0, 1));
+    QCOMPARE(shownFunction(), "wide");
+
+    open("old.json");
+    choose("wide");
+    QCOMPARE(cell(Verdict, Tiles), "✓ ok, native");
+    QByteArray before = contents("old.json");
+    session().exportJson("old.json");
+    settle();
+    QVERIFY(banner().contains("is an input"));
+    QCOMPARE(contents("old.json"), before);
+  }
+
+  void exportsPictures() {
+    open("k.c");
+    for (auto [name, word] :
+         {std::pair<QString, QByteArray>("comparison", "AMX"),
+          {"expression", "multiply"},
+          {"tiling", "16×16×64"},
+          {"charts", "Bytes moved"}}) {
+      answer("Picture of the " + name, name + ".png");
+      QImage image(name + ".png");
+      QVERIFY2(image.width() > 500 && !image.allGray(), qPrintable(name));
+      answer("Picture of the " + name, name + ".svg");
+      QVERIFY(QSvgRenderer(name + ".svg").isValid());
+      QVERIFY2(contents(name + ".svg").contains(word), word);
+    }
+  }
+
+  void reloadsOnSaveAndSurvivesAnError() {
+    open("k.c");
+    clickLine("source", 13);
+    auto *source = child<CodeView>("source");
+    save("k.c", "\n\n" + kernels);
+    QTRY_COMPARE_WITH_TIMEOUT(source->markedLines(), std::vector{15U},
+                              patience);
+    QCOMPARE(shownFunction(), "wide");
+
+    save("k.c", "void f() { oops; }");
+    QTRY_VERIFY_WITH_TIMEOUT(banner().contains("undeclared identifier 'oops'"),
+                             patience);
+    QCOMPARE(shownFunction(), "wide");
+    save("k.c", kernels);
+    QTRY_COMPARE_WITH_TIMEOUT(banner(), "", patience);
+    QCOMPARE(source->markedLines(), std::vector{13U});
+  }
+
+  void cancelEndsTheCompiler() {
+    // Clang waits on the pipe for as long as this end stays open.
+    QCOMPARE(mkfifo("never.h", 0600), 0);
+    m_window->open({save("stuck.c", "#include \"never.h\"\n")});
+    pollfd pipe{-1};
+    QTRY_VERIFY_WITH_TIMEOUT(
+        pipe.fd >= 0 ||
+            (pipe.fd = ::open("never.h", O_WRONLY | O_NONBLOCK)) >= 0,
+        patience);
+    QCOMPARE(child<QLabel>("notice")->text(), "Compiling and lowering…");
+    QCOMPARE(poll(&pipe, 1, 0), 0);
+    press({"Esc"});
+    QVERIFY(banner().contains("Cancelled"));
+    // A pipe without a reader is in error.
+    QCOMPARE(poll(&pipe, 1, patience), 1);
+    ::close(pipe.fd);
+    open("k.c");
+    QCOMPARE(shownFunction(), "big");
+    QCOMPARE(banner(), "");
+  }
+
+  void dropsAStaleRun() {
+    m_window->open({"k.c"});
+    open(save("none.c", "int f(int x) { return x; }\n"));
+    QCOMPARE(comparison().columnCount(), 0);
+    QVERIFY(child<QLabel>("notice")->text().startsWith("No matrix code"));
+  }
+
+  void explainsBadInput_data() {
+    QTest::addColumn<QByteArray>("bytes");
+    QTest::addColumn<QString>("cause");
+    QTest::newRow("crash.c")
+        << QByteArray("#pragma clang __debug llvm_fatal_error\n") << "clang";
+    QTest::newRow("bad.ll") << QByteArray("define oops") << "bad.ll:1:8: error";
+    QTest::newRow("new.json") << QByteArray("{\"schema\": 99}") << "schema 99";
+    QTest::newRow("cut.json") << QByteArray("{\"schema\": 1,") << "damaged";
+    QTest::newRow("absent.json") << QByteArray() << "No such file";
+    QTest::newRow("absent.c") << QByteArray() << "No such file";
+  }
+  void explainsBadInput() {
+    QFETCH(QByteArray, bytes);
+    QFETCH(QString, cause);
+    if (!bytes.isEmpty())
+      save(QTest::currentDataTag(), bytes);
+    open(QTest::currentDataTag());
+    QVERIFY2(banner().contains(cause), qPrintable(banner()));
+    QCOMPARE(session().message().severity, Message::Error);
+  }
+
+  void showsTheLineThatFails() {
+    open(save("bad.c", "int x;\n#error <b>bold</b>\n"));
+    QVERIFY(banner().contains("bad.c:2:2: error: <b>bold</b>"));
+    QCOMPARE(child<CodeView>("source")->markedLines(), std::vector{2U});
+  }
+
+  void explainsMissingSourceAndKeepsNamesPlain() {
+    open("k.c");
+    report::Report report = selection().run()->report;
+    report.Functions[0].Name = "<h1>big</h1>";
+    QFile::rename("k.c", "moved.c");
+    open(save("r.json", QByteArray::fromStdString(report::toJson(report))));
+    auto *source = child<CodeView>("source");
+    QVERIFY(source->notice().contains("k.c was not found"));
+    session().relocate("k.c", m_folder->filePath("moved.c"));
+    QCOMPARE(source->toPlainText(), kernels);
+
+    QCOMPARE(shownFunction(), "<h1>big</h1>");
+    QCOMPARE(child<QLabel>("function name")->textFormat(), Qt::PlainText);
+    QTextDocument tip;
+    tip.setHtml(child<QTreeView>("functions")
+                    ->currentIndex()
+                    .data(Qt::ToolTipRole)
+                    .toString());
+    QVERIFY(tip.toPlainText().startsWith("<h1>big</h1>"));
+  }
+
+  void showsALargeReportAsAnOutlineFirst() {
+    open("k.c");
+    report::Report report = selection().run()->report;
+    report.Functions[0].Lowerings[0].Expressions[0].Text.assign(17 << 20, 'x');
+    report.Functions[0].Lowerings[0].Total = {};
+    QList<bool> outlines;
+    connect(&selection(), &Selection::costsChanged, m_window.get(), [&] {
+      if (selection().run())
+        outlines << selection().lowering()->Nodes.empty();
+    });
+    open(save("r.json", QByteArray::fromStdString(report::toJson(report))));
+    QCOMPARE(outlines, QList({true, false}));
+    QCOMPARE(session().reference().name, "");
+  }
+
+  void remembersLayoutAndTheme() {
+    open("k.c");
+    press({"Ctrl+3"});
+    m_window->workspace().setSizes({300, 500});
+    QList<int> sizes = m_window->workspace().sizes();
+    child<QAction>("Dark theme")->trigger();
+    press({"F11"});
+    QVERIFY(!child<QWidget>("source")->isVisible());
+    m_window->close();
+    applyTheme("light");
+
+    start();
+    open("k.c");
+    QVERIFY(child<QWidget>("tiling")->isVisible());
+    QVERIFY(child<QWidget>("source")->isVisible());
+    QCOMPARE_LT(m_window->workspace().sizes()[0], (sizes[0] + sizes[1]) / 2);
+    QCOMPARE_LT(
+        child<QWidget>("tiling")->grab().toImage().pixelColor(1, 1).lightness(),
+        64);
+  }
+};
+
+QTEST_MAIN(WindowTest)
+#include "WindowTest.moc"
