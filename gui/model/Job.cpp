@@ -7,6 +7,11 @@
 
 namespace matlens::gui {
 
+QThreadPool *workers() {
+  static QThreadPool pool;
+  return &pool;
+}
+
 void Job::run(const QStringList &arguments,
               const std::function<void(const Outcome &)> &done,
               const QByteArray &input) {

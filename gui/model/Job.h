@@ -16,6 +16,9 @@ struct Outcome {
   bool succeeded = false;
 };
 
+/// Qt paints with the global pool, so work there would freeze the window.
+QThreadPool *workers();
+
 class Job : public QObject {
   Q_OBJECT
 
@@ -32,7 +35,7 @@ public:
     connect(watcher, &QFutureWatcherBase::finished, this,
             [=, this] { finish([&] { done(watcher->result()); }); });
     begin(watcher);
-    watcher->setFuture(QtConcurrent::run(std::move(work)));
+    watcher->setFuture(QtConcurrent::run(workers(), std::move(work)));
   }
 
   void cancel() {

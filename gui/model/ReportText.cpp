@@ -15,6 +15,7 @@
 #include "gui/model/ReportText.h"
 
 #include "analyzer/report/Json.h"
+#include "gui/model/Job.h"
 
 #include <QtConcurrentMap>
 
@@ -71,7 +72,7 @@ Read readReport(std::string_view json, Detail detail) {
     batches.push_back({json.substr(at, end - at)});
     at = end + 1;
   }
-  QtConcurrent::blockingMap(batches, [&](Batch &batch) {
+  QtConcurrent::blockingMap(workers(), batches, [&](Batch &batch) {
     std::string text(json.substr(0, first));
     append(text, batch.text, detail);
     batch.read = report::fromJson(text.append(json.substr(last)));
