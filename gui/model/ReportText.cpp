@@ -19,8 +19,6 @@
 
 #include <QtConcurrentMap>
 
-#include <cstring>
-
 namespace matlens::gui {
 namespace {
 
@@ -34,12 +32,15 @@ constexpr std::array<std::string_view, 4> details{
     R"("nodes": [)", R"("regions": [)", R"("expressions": [)",
     R"("arguments": [)"};
 
-/// The size of \p text if \p part is not in it. Many times faster than find().
-size_t offsetOf(std::string_view text, std::string_view part, size_t from) {
-  from = std::min(from, text.size());
-  const void *found =
-      memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found ? static_cast<const char *>(found) - text.data() : text.size();
+/// Where the line begins that closes a list with that indentation.
+size_t endOfList(std::string_view text, size_t from, size_t indentation) {
+  std::string margin = '\n' + std::string(indentation, ' ');
+  // Brackets are rare, and spaces are half of the text.
+  for (size_t at = text.find(']', from); at < text.size();
+       at = text.find(']', at + 1))
+    if (text.substr(0, at).ends_with(margin))
+      return at - indentation;
+  return text.size();
 }
 
 void append(std::string &out, std::string_view batch, Detail detail) {
@@ -48,16 +49,17 @@ void append(std::string &out, std::string_view batch, Detail detail) {
     size_t end = std::min(batch.find('\n', start), batch.size());
     std::string_view line = batch.substr(start, end - start);
     out.append(line).push_back('\n');
-    if (detail == Detail::Outline && std::ranges::count(details, line))
-      end = offsetOf(batch, '\n' + std::string(start - at, ' ') + ']', end);
-    at = end + 1;
+    bool isLeftOut =
+        detail == Detail::Outline && std::ranges::count(details, line);
+    at = isLeftOut ? endOfList(batch, end, start - at) : end + 1;
   }
 }
 
 } // namespace
 
 Read readReport(std::string_view json, Detail detail) {
-  size_t first = offsetOf(json, firstFunction, 0) + firstFunction.size();
+  size_t first =
+      std::min(json.find(firstFunction), json.size()) + firstFunction.size();
   size_t last = json.rfind(lastFunction);
   if (last == std::string_view::npos || last <= first)
     return report::fromJson(json);
@@ -68,7 +70,7 @@ Read readReport(std::string_view json, Detail detail) {
   };
   std::vector<Batch> batches;
   for (size_t at = first; at < last;) {
-    size_t end = offsetOf(json.substr(0, last), nextFunction, at + batchBytes);
+    size_t end = std::min(last, json.find(nextFunction, at + batchBytes));
     batches.push_back({json.substr(at, end - at)});
     at = end + 1;
   }

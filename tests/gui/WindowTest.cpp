@@ -332,6 +332,9 @@ private slots:
     clickCell(Verdict, Tiles);
     QCOMPARE(cell(Verdict, Tiles), "✓ ok, native");
     answer("Report as JSON", "old.json");
+    answer("Report as HTML", "page");
+    QVERIFY2(contents("page.html").contains("<html"), qPrintable(banner()));
+    QVERIFY(contents("page.html").contains("wide"));
 
     save("k.c", QByteArray(kernels).replace("+ *a;", "+ *a; c[1] = *b;"));
     QTRY_COMPARE_WITH_TIMEOUT(cell(BytesStored, Tiles), "256 B", patience);
