@@ -118,7 +118,7 @@ QString ComparisonModel::fewest(const Measure &measure,
   QStringList winners;
   for (auto winner = order.begin(); winner != next; ++winner)
     winners << targetTitle(winner->second);
-  return QString("Fewest %1: %2 (%3, then %4).")
+  return QString("Fewest %1: %2 (%3; next %4).")
       .arg(noun, winners.join(" and "), measure.spell(least),
            measure.spell(next->first));
 }
@@ -233,7 +233,7 @@ Cell ComparisonModel::verdict(const Column &column) const {
         .text = "not run: " + reason, .tone = Cell::Quiet, .toolTip = reason};
   if (found->Result == report::Verdict::Wrong)
     return {.text = "✗ wrong: " + reason, .tone = Cell::Bad, .toolTip = reason};
-  return {.text = "✓ ok, " + text(found->RanOn),
+  return {.text = "✓ ok, " + text(found->RanOn).section(" (", 0, 0),
           .tone = Cell::Good,
           .toolTip =
               QString("Ran on: %2\n%1 cases against the literal reading, ")
@@ -320,7 +320,7 @@ QVariant ComparisonModel::headerData(int section, Qt::Orientation orientation,
     return measure->title;
   return section == Unit      ? "Unit use"
          : section == Loops   ? "Against loops"
-         : section == Verdict ? "Values"
+         : section == Verdict ? "Verdict"
          : section == Notes   ? "Why"
                               : "";
 }

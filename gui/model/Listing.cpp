@@ -86,7 +86,8 @@ Listing listIr(const QString &module, const QString &symbol) {
 
 Listing listAssembly(const QString &module, const QString &symbol) {
   // The comment on a .loc ends in the outermost call: "a.h:3:1 @[ a.c:9:2 ]".
-  static const QRegularExpression place(R"(^\s*\.loc\s.*:(\d+)(:\d+)?[ \]]*$)");
+  static const QRegularExpression place(
+      R"(^\s*\.loc\s.*?:(\d+)(:\d+)?[ \]]*$)");
   static const QRegularExpression noise(
       R"(^\s*(\.(loc|file|cfi_\w+|p2align)\b|\.L(tmp|func_\w+?)\d+:|#|//|$))");
   static const QRegularExpression comment(R"(\s+(#|//) .*)");

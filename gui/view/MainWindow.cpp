@@ -15,6 +15,7 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QProgressBar>
+#include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -69,7 +70,11 @@ MainWindow::MainWindow() {
                       &Session::referenceChanged})
     connect(&m_session, signal, this, &MainWindow::showState);
 
-  resize(1280, 720);
+  // The layout needs more room under a larger font.
+  constexpr QSize least(1280, 720);
+  resize((least * (fontMetrics().height() / 14.0))
+             .boundedTo(screen()->availableSize())
+             .expandedTo(least));
   restoreGeometry(settings.value("layout/window").toByteArray());
   m_workspace->restoreLayout(settings);
   showRecent();

@@ -38,6 +38,7 @@ private:
 NoteView::NoteView(Selection &selection, const QStringList &headings)
     : m_selection(selection), m_model(new NoteModel(headings, this)) {
   setModel(m_model);
+  setProperty("role", "notes");
   setItemDelegateForColumn(0, new ToneDelegate(m_model));
   setSelectionBehavior(SelectRows);
   setShowGrid(false);

@@ -48,7 +48,7 @@ WhatIfPanel::WhatIfPanel(Session &session)
   m_cpu->setEditable(true);
   m_cpu->setInsertPolicy(QComboBox::NoInsert);
   m_cpu->addItems(commonCpus);
-  m_cpu->lineEdit()->setPlaceholderText("the input's own");
+  m_cpu->lineEdit()->setPlaceholderText("as compiled");
   m_cpu->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   m_cpu->setToolTip("--cpu: any name that LLVM knows");
   m_form->addRow("CPU", m_cpu);

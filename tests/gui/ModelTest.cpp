@@ -150,8 +150,8 @@ private slots:
     QCOMPARE(model.cell(Compute, 2).tone, ComparisonModel::Cell::Quiet);
 
     session.selection().selectFunction(&run->report.Functions[0]);
-    QCOMPARE(model.summary(), "Fewest bytes: AMX (500 B, then 800 B).  "
-                              "Fewest operations: AMX (50, then 80).");
+    QCOMPARE(model.summary(), "Fewest bytes: AMX (500 B; next 800 B).  "
+                              "Fewest operations: AMX (50; next 80).");
     QCOMPARE(model.cell(Compute, 1).tone, ComparisonModel::Cell::Best);
     QCOMPARE(*model.cell(Compute, 1).bar, 0.25);
     QCOMPARE(model.cell(Unit, 1).text, "25% in 2 ops");
@@ -311,6 +311,17 @@ private slots:
     QCOMPARE(ir.origins[1].line, 7U);
     QCOMPARE(*ir.origins[1].node, 2U);
     QCOMPARE(firstMultiply(ir), 1U);
+
+    Listing assembly = listAssembly("f:\n"
+                                    "\t.loc\t0 16 25 # a.c:16:25\n"
+                                    "\tmulps\t%xmm0, %xmm1\n"
+                                    "\t.loc\t1 3 1 # a.h:3:1 @[ a.c:9:2 ]\n"
+                                    "\tretq\n"
+                                    ".Lfunc_end0:\n",
+                                    "f");
+    QCOMPARE(assembly.text, "f:\n  mulps       %xmm0, %xmm1\n  retq");
+    QCOMPARE(assembly.origins[1].line, 16U);
+    QCOMPARE(assembly.origins[2].line, 9U);
   }
 };
 

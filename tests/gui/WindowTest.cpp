@@ -276,6 +276,13 @@ private slots:
     QCOMPARE(selection().node()->Op, "multiply");
     QCOMPARE(source->markedLines(), std::vector{12U});
 
+    child<QComboBox>("left kind")->setCurrentText("Assembly");
+    settle();
+    lines = output->toPlainText().split('\n');
+    QVERIFY(std::ranges::any_of(output->markedLines(), [&](unsigned line) {
+      return lines[line - 1].contains("mul");
+    }));
+
     press({"Ctrl+F"});
     type("filter", "big");
     QCOMPARE(shownFunction(), "big");
