@@ -36,9 +36,8 @@ public:
     linkSlots();
     fillColumns();
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      for (auto column = m_columns.rbegin(); column != m_columns.rend();
-           ++column)
-        settle(*column, &Slot::right);
+      for (size_t column = m_columns.size(); column-- > 0;)
+        settle(m_columns[column], &Slot::right);
       for (std::vector<int> &column : m_columns)
         settle(column, &Slot::left);
     }
@@ -119,8 +118,8 @@ private:
         isPlaced[id] = true;
         m_columns[m_slots[id].column].push_back(id);
         const std::vector<Link> &operands = m_slots[id].left;
-        for (auto link = operands.rbegin(); link != operands.rend(); ++link)
-          pending.push_back(link->slot);
+        for (size_t at = operands.size(); at-- > 0;)
+          pending.push_back(operands[at].slot);
       }
     }
   }

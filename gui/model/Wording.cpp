@@ -73,11 +73,16 @@ QString shapeOf(const report::Node &node) {
 }
 
 QString inWords(const report::Counts &counts) {
-  return QString("%1 loads, %2 stores, %3 compute, %4 shuffles\n"
-                 "%5 loaded, %6 stored")
-      .arg(grouped(counts.Loads), grouped(counts.Stores),
-           grouped(counts.Compute), grouped(counts.Shuffles),
-           inBytes(counts.BytesLoaded), inBytes(counts.BytesStored));
+  QString words = QString("%1 loads, %2 stores, %3 compute")
+                      .arg(grouped(counts.Loads), grouped(counts.Stores),
+                           grouped(counts.Compute));
+  // Remarks have none of these, and a 0 would be a claim.
+  if (counts.Shuffles != 0)
+    words += ", " + grouped(counts.Shuffles) + " shuffles";
+  if (measure::bytes.of(counts) != 0)
+    words += QString("\n%1 loaded, %2 stored")
+                 .arg(inBytes(counts.BytesLoaded), inBytes(counts.BytesStored));
+  return words;
 }
 
 QString plainToolTip(const QString &plain) {

@@ -26,7 +26,7 @@ QString relativeChange(uint64_t before, uint64_t after);
 QString dimensions(unsigned m, unsigned n, unsigned k = 0);
 /// "4×4", or "m×n" for sizes that are run-time values.
 QString shapeOf(const report::Node &node);
-/// "3 loads, 2 stores, 8 compute, 0 shuffles", and the bytes on a second line.
+/// "3 loads, 2 stores, 8 compute, 4 shuffles", and the bytes on a second line.
 QString inWords(const report::Counts &counts);
 /// Qt guesses whether a tool tip is markup; this one always shows as written.
 QString plainToolTip(const QString &plain);

@@ -72,7 +72,10 @@ void paintChart(QPainter &painter, const QRectF &area, const Chart &chart,
     paintLine(painter, row, targetTitle(column.target), font, theme().text);
     QString figure = "declined";
     double end = baseline;
-    if (column.shown) {
+    if (column.shown &&
+        std::ranges::count(column.shown->Lacks, chart.parts[0]->metric())) {
+      figure = "not in the remarks";
+    } else if (column.shown) {
       const report::Counts &counts = column.shown->Total;
       for (size_t part = 0; part < chart.parts.size(); ++part) {
         double width = longest * share(chart.parts[part]->of(counts), largest);

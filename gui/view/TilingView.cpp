@@ -78,8 +78,9 @@ std::optional<Product> describe(const report::Lowering &lowering,
 void paintHatch(QPainter &painter, const QRectF &box) {
   painter.fillRect(box, theme().base);
   painter.setPen(QPen(theme().tint(theme().quiet, 0.6), 0.8));
-  for (double reach = 3; reach < box.width() + box.height(); reach += 5) {
-    double x = std::min(reach, box.width()), y = std::min(reach, box.height());
+  for (int reach = 3; reach < box.width() + box.height(); reach += 5) {
+    double x = std::min<double>(reach, box.width()),
+           y = std::min<double>(reach, box.height());
     painter.drawLine(box.topLeft() + QPointF(x, reach - x),
                      box.topLeft() + QPointF(reach - y, y));
   }
@@ -97,12 +98,18 @@ void paintMatrix(QPainter &painter, QPointF corner, double scale,
   auto grid = [&](unsigned Axis::*step, const QPen &pen) {
     constexpr double closest = 3;
     painter.setPen(pen);
-    for (double gap = rows.*step * scale, y = all.top() + gap;
-         gap >= closest && y < all.bottom() - 0.5; y += gap)
-      painter.drawLine(QLineF(all.left(), y, all.right(), y));
-    for (double gap = columns.*step * scale, x = all.left() + gap;
-         gap >= closest && x < all.right() - 0.5; x += gap)
-      painter.drawLine(QLineF(x, all.top(), x, all.bottom()));
+    auto cuts = [&](const Axis &axis) {
+      QList<double> offsets;
+      if (axis.*step * scale >= closest)
+        for (uint64_t at = axis.*step; at < axis.padded; at += axis.*step)
+          offsets << at * scale;
+      return offsets;
+    };
+    for (double y : cuts(rows))
+      painter.drawLine(QLineF(all.topLeft(), all.topRight()).translated(0, y));
+    for (double x : cuts(columns))
+      painter.drawLine(
+          QLineF(all.topLeft(), all.bottomLeft()).translated(x, 0));
   };
   QRectF own = box(rows.size, columns.size);
   if (own != all)

@@ -366,7 +366,7 @@ private slots:
 
   void exportsPictures() {
     open("k.c");
-    for (auto [name, word] :
+    for (const auto &[name, word] :
          {std::pair<QString, QByteArray>("comparison", "AMX"),
           {"expression", "multiply"},
           {"tiling", "16×16×64"},
@@ -403,10 +403,12 @@ private slots:
     QCOMPARE(mkfifo("never.h", 0600), 0);
     m_window->open({save("stuck.c", "#include \"never.h\"\n")});
     pollfd pipe{-1};
-    QTRY_VERIFY_WITH_TIMEOUT(
-        pipe.fd >= 0 ||
-            (pipe.fd = ::open("never.h", O_WRONLY | O_NONBLOCK)) >= 0,
-        patience);
+    auto hasReader = [&] {
+      if (pipe.fd < 0)
+        pipe.fd = ::open("never.h", O_WRONLY | O_NONBLOCK);
+      return pipe.fd >= 0;
+    };
+    QVERIFY(QTest::qWaitFor(hasReader, patience));
     QCOMPARE(child<QLabel>("notice")->text(), "Compiling and lowering…");
     QCOMPARE(poll(&pipe, 1, 0), 0);
     press({"Esc"});
