@@ -39,7 +39,7 @@ void settle(Lane &Result, const Type *Scalar, double Slack, unsigned Traits,
   Number N(Result, Scalar);
   if (N.Traits & (NotANumber | Infinite))
     Result.Slack = isPoison(N.Traits, Flags) ? Unknown : 0;
-  else if (Slack == 0 && N.Size == 0 &&
+  else if (Slack == 0 && N.Size == 0 && floatOf(Result, Scalar).isZero() &&
            ((Traits & EitherSign) || Flags.noSignedZeros() ||
             Flags.allowReassoc()))
     Result.Slack = SignOnly;

@@ -6,6 +6,7 @@
 
 #include "lowering/Tags.h"
 #include "lowering/kernel/Builtins.h"
+#include "lowering/kernel/Lanes.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -18,7 +19,6 @@
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -146,7 +146,6 @@ uint64_t moveLocals(Function &F, Value *Scratch, const DataLayout &Host) {
 
 /// Leaves the instructions that do something, with no metadata but their tags.
 void tidy(Function &F) {
-  SmallVector<WeakTrackingVH> Unused;
   for (Instruction &I : instructions(F)) {
     std::optional<Tag> Own = tagOf(I);
     I.eraseMetadataIf([](unsigned, MDNode *) { return true; });
@@ -157,11 +156,8 @@ void tidy(Function &F) {
       I.replaceAllUsesWith(I.getOperand(0));
     if (auto *Call = dyn_cast<CallInst>(&I))
       Call->setAttributes({});
-    // The note of what a product needs has no user but the counter.
-    if (!Own || !Own->Needs)
-      Unused.push_back(&I);
   }
-  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
+  removeUnused(F);
 }
 
 void describeWorkgroup(Function &F, unsigned Lanes) {

@@ -73,6 +73,22 @@ void expandNanChoices(Function &F) {
   }
 }
 
+/// LLVM's SPIR-V back end makes a mask of these itself, but of the wrong width.
+void maskInsteadOfTruncating(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Cut =
+        isa<ZExtInst>(I) ? dyn_cast<TruncInst>(I.getOperand(0)) : nullptr;
+    if (!Cut || Cut->getSrcTy() == I.getType())
+      continue;
+    ReplacingBuilder B(I);
+    I.replaceAllUsesWith(B.CreateAnd(
+        B.CreateZExtOrTrunc(Cut->getOperand(0), I.getType()),
+        APInt::getLowBitsSet(I.getType()->getScalarSizeInBits(),
+                             Cut->getDestTy()->getScalarSizeInBits())));
+    I.eraseFromParent();
+  }
+}
+
 /// A barrier is needed only between two accesses.
 void removeIdleBarriers(Function &F) {
   for (BasicBlock &Block : F) {
@@ -95,6 +111,15 @@ ReplacingBuilder::ReplacingBuilder(Instruction &Old)
                     setTag(*New, *Own);
                 })) {
   SetInsertPoint(&Old);
+}
+
+void removeUnused(Function &F) {
+  SmallVector<WeakTrackingVH> Unused;
+  // The note of what a product needs has no user but the counter.
+  for (Instruction &I : instructions(F))
+    if (std::optional<Tag> Own = tagOf(I); !Own || !Own->Needs)
+      Unused.push_back(&I);
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
 }
 
 std::vector<Instruction *> findScalarAccesses(Function &F, const Graph &G) {
@@ -123,6 +148,8 @@ void finishKernel(Function &F, Builder &B,
   removeIdleBarriers(F);
   expandNanChoices(F);
   expandBfloat(F);
+  maskInsteadOfTruncating(F);
+  removeUnused(F);
 }
 
 } // namespace matlens

@@ -16,6 +16,9 @@ std::vector<llvm::Instruction *> findScalarAccesses(llvm::Function &F,
 void finishKernel(llvm::Function &F, Builder &B,
                   llvm::ArrayRef<llvm::Instruction *> ScalarAccesses);
 
+/// Erases the instructions that have neither an effect nor a user.
+void removeUnused(llvm::Function &F);
+
 /// Writes code in the place of an instruction, which counts as that one did.
 struct ReplacingBuilder
     : llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> {

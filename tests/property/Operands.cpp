@@ -140,7 +140,8 @@ Matrix Generator::fresh(Shape S) {
     return {S, ConstantVector::get(Elements)};
   }
   case 15:
-    if (S.count() <= MaxWhole)
+    // LLVM 22 cannot pass a <1 x i1> with AVX-512.
+    if (S.count() <= MaxWhole && S.type()->getPrimitiveSizeInBits() > 1)
       return keep(S, parameter(S.type(), "m"));
     [[fallthrough]];
   default:

@@ -1,4 +1,4 @@
-; Each thing that keeps a function with a suitable product from being a kernel.
+; Each thing that keeps a function from being a kernel.
 ; RUN: matlens report %s --target spirv-khr | FileCheck %s
 ; RUN: matlens report %s --target spirv --triple i686-linux-gnu --function bit | FileCheck %s --check-prefix=HOST
 ; HOST: a kernel cannot hold data that is not laid out for a little-endian 64-bit host
@@ -145,4 +145,12 @@ other:
   br i1 %again, label %one, label %done
 done:
   ret void
+}
+
+; CHECK-DAG: an operand of this i8 product is not widened from 8 bits
+define <1 x i8> @mask(<1 x i8> %a) {
+  %negative = icmp slt <1 x i8> %a, zeroinitializer
+  %ones = sext <1 x i1> %negative to <1 x i8>
+  %product = call <1 x i8> @llvm.matrix.multiply(<1 x i8> %a, <1 x i8> %ones, i32 1, i32 1, i32 1)
+  ret <1 x i8> %product
 }

@@ -165,6 +165,10 @@ define void @instructions(ptr noalias %c, ptr noalias %out, i32 %m, i32 %n, floa
   %short = fptrunc float %y to half
   %v72 = fpext half %short to float
   call void @keep.float(ptr %out, i32 72, float %v72)
+  %word = load i64, ptr %c
+  %byte = trunc i64 %word to i8
+  %v73 = zext i8 %byte to i32
+  call void @keep.i32(ptr %out, i32 73, i32 %v73)
   ret void
 }
 
