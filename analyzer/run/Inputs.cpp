@@ -58,6 +58,8 @@ void Inputs::beginCase(unsigned Number) {
   Rarity = 4 << below(7);
   Reach = std::array{4, 12, 24, 40}[below(4)] << std::min(Widenings / 12, 4U);
   Step = Reach > 16 && below(3) == 0 ? 8 << below(2) : 1;
+  WideStrides = below(2);
+  LongBound.reset();
   Shareable.clear();
   Arrangement.clear();
   Integers.clear();
@@ -74,6 +76,15 @@ void Inputs::beginCase(unsigned Number) {
   }
 }
 
+void Inputs::lengthen(unsigned Bound, uint64_t Size) {
+  LongBound = Bound;
+  Reach = Size + below(4);
+  Step = 1;
+  WideStrides = true;
+  Data = Style::Tame;
+  Sharing = Overlap::None;
+}
+
 void Inputs::endCase() {
   HasFinishedCase = true;
   for (const Buffer &B : Mem.Buffers)
@@ -83,7 +94,9 @@ void Inputs::endCase() {
     }
 }
 
-void Inputs::widen() { ++Widenings; }
+void Inputs::noteResult(bool HasAny) {
+  Widenings = HasAny ? std::max(Widenings, 1U) - 1 : Widenings + 1;
+}
 
 /// Null if an access to B cannot be put down to one drawn pointer.
 Inputs::Facts *Inputs::factsOf(const Buffer &B) {
@@ -113,6 +126,7 @@ APInt Inputs::drawInteger(unsigned Width) {
   };
   switch (Data) {
   case Style::Whole:
+  case Style::Tame:
     return Small(-9, 9);
   case Style::Signs:
     return Small(-1, 1);
@@ -167,14 +181,24 @@ APFloat Inputs::drawFloat(const fltSemantics &Format) {
                         Number(0)}[below(6)];
     [[fallthrough]];
   case Style::Fractions:
+  case Style::Tame:
     return Number(std::ldexp(Random() >> 11, -52));
   }
   llvm_unreachable("unknown style");
 }
 
-uint64_t Inputs::drawSteering(Range R) {
+uint64_t Inputs::drawSteering(const Instruction &Reader, Range R) {
   uint64_t Value =
       below(8) ? alignTo(R.Least + below(Reach + 1), Step) : R.Least;
+  if (R.IsBound) {
+    unsigned Which = find(Bounds, &Reader) - Bounds.begin();
+    if (Which == Bounds.size())
+      Bounds.push_back(&Reader);
+    if (LongBound)
+      Value = Which == LongBound ? Reach : 17 - Which % 3 * 3;
+  } else if (WideStrides && !Bounds.empty()) {
+    Value = alignTo(std::max(R.Least, Reach) + below(4), Step);
+  }
   if (Value > R.Most && R.Least <= R.Most)
     return R.Least + below(R.Most - R.Least + 1);
   return Value;
@@ -279,7 +303,7 @@ Lane Inputs::draw(const Instruction &Reader, Buffer &B, uint64_t Address,
                                  : "the pointer at " + B.describe(Address, 0),
                        Parameter);
 
-  APInt Value(widthOf(Element), drawSteering(Steers->second),
+  APInt Value(widthOf(Element), drawSteering(Reader, Steers->second),
               /*isSigned=*/false, /*implicitTrunc=*/true);
   if (Parameter)
     Integers.push_back(B.Pointers[0].Name + " = " +

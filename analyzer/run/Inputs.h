@@ -22,10 +22,15 @@ public:
 
   /// Empties memory and chooses the kind of data and of overlap.
   void beginCase(unsigned Number);
+  /// Makes one of bounds() about Size in this case. The others stay small, and
+  /// nothing gives the lowered code a reason to avoid its fastest path.
+  void lengthen(unsigned Bound, uint64_t Size);
   /// Learns from a case that ran to its end.
   void endCase();
-  /// Lets loop bounds grow, after a case in which nothing happened.
-  void widen();
+  /// Loop bounds grow while most cases do nothing.
+  void noteResult(bool HasAny);
+  /// How many loads of a loop bound the cases so far have met.
+  unsigned bounds() const { return Bounds.size(); }
 
   /// The initial value of an element that Reader loads from B.
   Lane draw(const llvm::Instruction &Reader, Buffer &B, uint64_t Address,
@@ -40,7 +45,7 @@ public:
   std::string describeCase() const;
 
 private:
-  enum class Style { Whole, Fractions, Extremes, Signs, Positive, Zeros };
+  enum class Style { Whole, Fractions, Extremes, Signs, Positive, Zeros, Tame };
   enum class Overlap { None, Equal, Partial };
   enum class Placement { BarelyAligned, AboveGuard, BelowGuard };
 
@@ -63,7 +68,7 @@ private:
   Facts *factsOf(const Buffer &B);
   llvm::APInt drawInteger(unsigned Width);
   llvm::APFloat drawFloat(const llvm::fltSemantics &Format);
-  uint64_t drawSteering(Range R);
+  uint64_t drawSteering(const llvm::Instruction &Reader, Range R);
   Lane drawPointer(const std::string &Name, const llvm::Argument *Parameter);
   uint64_t placeApart(uint64_t Origin, const Facts &F);
   uint64_t placeOver(const Pointer &Other, const Facts &F);
@@ -78,6 +83,7 @@ private:
   llvm::StringMap<Facts> Known;
   bool HasFinishedCase = false;
   unsigned Widenings = 0;
+  llvm::SmallVector<const llvm::Instruction *> Bounds;
 
   Style Data = Style::Whole;
   Overlap Sharing = Overlap::None;
@@ -86,6 +92,9 @@ private:
   unsigned Rarity = 1;
   /// Steering integers are multiples of Step, up to Reach above their least.
   uint64_t Reach = 1, Step = 1;
+  /// Strides lie above every bound, so that columns do not overlap.
+  bool WideStrides = false;
+  std::optional<unsigned> LongBound;
   bool KeepInitializers = false;
   std::vector<Pointer> Shareable;
   std::vector<std::string> Arrangement, Integers;

@@ -11,9 +11,6 @@ using namespace llvm;
 namespace matlens::run {
 namespace {
 
-/// A case that takes more branches than this has drawn a bound badly.
-constexpr uint64_t MaxBranches = 1 << 25;
-
 unsigned dimension(const CallInst &Call, unsigned Operand) {
   return cast<ConstantInt>(Call.getArgOperand(Operand))->getZExtValue();
 }
@@ -33,6 +30,36 @@ unsigned reassociationDepth(const Module &M) {
               I.getOpcode() == Instruction::FSub;
     }
   return Longest + std::min(Sums, 16U);
+}
+
+/// Whether a unit can take \p Factor without rounding it.
+bool isSixteenBits(const Value *Factor) {
+  auto *Widened = dyn_cast<FPExtInst>(Factor);
+  return isa<Constant>(Factor) ||
+         (Widened ? Widened->getSrcTy() : Factor->getType())->is16bitFPTy();
+}
+
+DenseSet<const Instruction *> findUnitSteps(const Module &M, bool Narrows) {
+  DenseSet<const Instruction *> Steps;
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F)) {
+      auto *Call = dyn_cast<IntrinsicInst>(&I);
+      bool IsFused = Call && is_contained({Intrinsic::fmuladd, Intrinsic::fma},
+                                          Call->getIntrinsicID());
+      if (I.getType()->isVectorTy() ||
+          !(IsFused || I.getOpcode() == Instruction::FMul) ||
+          !(Narrows ||
+            (isSixteenBits(I.getOperand(0)) && isSixteenBits(I.getOperand(1)))))
+        continue;
+      if (IsFused)
+        Steps.insert(&I);
+      for (const User *U : I.users())
+        if (auto *Sum = cast<Instruction>(U);
+            !IsFused && is_contained({Instruction::FAdd, Instruction::FSub},
+                                     Sum->getOpcode()))
+          Steps.insert_range(std::array{&I, Sum});
+    }
+  return Steps;
 }
 
 std::vector<Lane> lanesOfConstant(Constant *Whole, const DataLayout &DL) {
@@ -72,6 +99,8 @@ Machine::Machine(const Module &Program, Memory &Mem, Inputs &In, Layout Order,
     : DL(Program.getDataLayout()), Mem(Mem), In(In), Order(Order),
       Given(Given) {
   this->Given.Depth = reassociationDepth(Program);
+  if (Given.MatrixUnit)
+    UnitSteps = findUnitSteps(Program, Given.Narrow.has_value());
 }
 
 MutableArrayRef<Lane> Machine::lanes(const Value *V) {
@@ -97,9 +126,10 @@ Product Machine::productOf(const CallInst &Multiply) const {
   return {M, K, N, stridesOf(M, K), stridesOf(K, N), stridesOf(M, N)};
 }
 
-void Machine::beginCase() {
+void Machine::beginCase(uint64_t Limit) {
   Undefined = {};
-  Branches = 0;
+  Work = 0;
+  MaxWork = Limit;
   Allocas.clear();
   Footprints.clear();
 }
@@ -130,6 +160,7 @@ void Machine::step(const Instruction &I, Action What) {
   auto *Call = dyn_cast<CallInst>(&I);
   for (const Value *Operand : Call ? Call->args() : I.operands())
     Op.In.push_back(lanes(Operand));
+  Work += Op.Out.size() * (What == Action::Multiply ? dimension(*Call, 3) : 1);
 
   switch (What) {
   case Action::Elementwise:
@@ -154,8 +185,10 @@ void Machine::step(const Instruction &I, Action What) {
 }
 
 void Machine::compute(const Operation &Op) {
+  Freedom Own = Given;
+  Own.MatrixUnit = UnitSteps.contains(&Op.Inst);
   if (Op.Inst.getOperand(0)->getType()->isFPOrFPVectorTy())
-    return boundElementwise(Op, Given);
+    return boundElementwise(Op, Own);
   if (mayTrap(Op))
     return stop("it divides by zero, or a division overflows");
   markPoison(Op);
@@ -255,7 +288,7 @@ void Machine::resume(const CallInst &Call) {
 
 int Machine::branch(const Instruction &Terminator) {
   unsigned Taken = 0;
-  if (++Branches > MaxBranches)
+  if (++Work > MaxWork)
     stop("it runs for too long");
   if (auto *Return = dyn_cast<ReturnInst>(&Terminator)) {
     if (const Value *Result = Return->getReturnValue())

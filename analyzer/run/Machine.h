@@ -23,7 +23,10 @@ public:
   llvm::MutableArrayRef<Lane> lanes(const llvm::Value *V);
   Product productOf(const llvm::CallInst &Multiply) const;
 
-  void beginCase();
+  /// A case that goes past \p Limit is given up.
+  void beginCase(uint64_t Limit);
+  /// About the number of scalar operations in this case so far.
+  uint64_t work() const { return Work; }
   /// Why the original has no defined behaviour on this case, or nothing.
   llvm::StringRef endCase();
 
@@ -70,11 +73,13 @@ private:
   Inputs &In;
   Layout Order;
   Freedom Given;
+  /// The scalar operations of sums of products that a matrix unit may take.
+  llvm::DenseSet<const llvm::Instruction *> UnitSteps;
   llvm::DenseMap<const llvm::Value *, std::vector<Lane>> Values;
 
   /// Once this is set, steps do nothing and every branch leaves.
   llvm::StringRef Undefined;
-  uint64_t Branches = 0;
+  uint64_t Work = 0, MaxWork = 0;
   llvm::DenseMap<const llvm::Value *, Buffer *> Allocas;
   /// In buffers with overlapping pointers, of accesses with alias metadata.
   llvm::DenseMap<const llvm::Instruction *, Footprint> Footprints;

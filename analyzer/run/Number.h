@@ -10,7 +10,7 @@
 
 #pragma once
 
-#include "analyzer/run/Lane.h"
+#include "analyzer/run/Rounding.h"
 
 #include "llvm/IR/FMF.h"
 #include "llvm/IR/Type.h"
@@ -109,6 +109,9 @@ struct Number {
 
 llvm::FastMathFlags flagsOf(const llvm::Instruction &I);
 bool allExact(const Operation &Op);
+
+/// Allows for what a matrix unit may do to an operand.
+void asUnitOperand(Number &N, const Freedom &Given);
 
 /// Free says whether the sum may be rounded in other ways than the literal one.
 double sumSlack(const Number &Sum, bool Free, const Format &F);

@@ -59,6 +59,12 @@ double unitSlack(Number Sum, const Format &Unit, const Format &Element) {
 
 } // namespace
 
+void asUnitOperand(Number &N, const Freedom &Given) {
+  if (Given.Narrow)
+    narrow(N, *Given.Narrow, Given.Vulkan);
+  N.mayFlush(std::numeric_limits<float>::min());
+}
+
 void boundProduct(const Operation &Op, const Product &P, const Freedom &Given) {
   const Type *Scalar = Op.Inst.getType()->getScalarType();
   bool Float = Scalar->isFloatingPointTy();
@@ -88,10 +94,8 @@ void boundProduct(const Operation &Op, const Product &P, const Freedom &Given) {
   for (Number &N : Operands) {
     if (Float && Given.Vulkan)
       N.mayFlush(Element->SmallestNormal);
-    if (Unit && Given.Narrow)
-      narrow(N, *Given.Narrow, Given.Vulkan);
     if (Unit)
-      N.mayFlush(Unit->SmallestNormal);
+      asUnitOperand(N, Given);
   }
 
   // A flush on the way does no more harm than another order.

@@ -61,6 +61,8 @@ FastMathFlags freedomOf(const Instruction &I, const Freedom &Given) {
     Flags.setAllowReciprocal();
     Flags.setApproxFunc();
   }
+  if (Given.MatrixUnit)
+    Flags.setAllowReassoc();
   return Flags;
 }
 
@@ -101,6 +103,9 @@ void boundLane(const Operation &Op, size_t Index, const Format &F,
   for (unsigned N = 0; N < Op.In.size() && N < In.size(); ++N) {
     if (I.getOperand(N)->getType()->isFPOrFPVectorTy())
       In[N] = Number(Op.in(N, Index), From);
+    if (Given.MatrixUnit && N < 2 &&
+        (isa<CallInst>(I) || I.getOpcode() == Instruction::FMul))
+      asUnitOperand(In[N], Given);
     Traits |= In[N].Traits | (Op.in(N, Index).known() ? 0 : NotKnown);
   }
   const auto &[A, B, C] = In;
@@ -225,7 +230,8 @@ void boundLanes(const Operation &Op, const Freedom &Given) {
     Roundings += Given.Depth;
   Type *Rounded = I.getType()->isFPOrFPVectorTy() ? I.getType()
                                                   : I.getOperand(0)->getType();
-  Format F(Rounded->getScalarType(), Roundings, Given.Vulkan);
+  Format F(Rounded->getScalarType(), Roundings,
+           Given.Vulkan || Given.MatrixUnit);
   for (size_t Index = 0; Index < Op.Out.size(); ++Index)
     boundLane(Op, Index, F, Given);
 }

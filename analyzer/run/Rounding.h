@@ -26,7 +26,8 @@ struct Freedom {
   /// `reassoc` lets a term move from one sum into another. This is the number
   /// of roundings that it may then go through.
   unsigned Depth = 0;
-  /// As in VerifyOptions.
+  /// As in VerifyOptions. For an elementwise operation: it is a step of a loop
+  /// that a unit may run.
   bool MatrixUnit = false;
   std::optional<UnitType> Narrow;
   /// Any operation may flush denormals, and quotients and functions are

@@ -1,6 +1,8 @@
 #include "analyzer/run/Steering.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -13,7 +15,7 @@ namespace {
 /// A backward slice over integers.
 class Slice {
 public:
-  void addRoots(const Instruction &I);
+  void addRoots(const Instruction &I, const LoopInfo &Loops);
   SteeringValues finish();
 
 private:
@@ -32,20 +34,24 @@ void Slice::add(const Value *V, Range R) {
     return;
   auto [Entry, IsNew] = Found.try_emplace(V, R);
   Range Both{std::max(R.Least, Entry->second.Least),
-             std::min(R.Most, Entry->second.Most)};
+             std::min(R.Most, Entry->second.Most),
+             R.IsBound || Entry->second.IsBound};
   if (IsNew || Both != Entry->second)
     Work.push_back(V);
   Entry->second = Both;
 }
 
-void Slice::addRoots(const Instruction &I) {
+void Slice::addRoots(const Instruction &I, const LoopInfo &Loops) {
   if (auto *Store = dyn_cast<StoreInst>(&I)) {
     Stored[getUnderlyingObject(Store->getPointerOperand())].push_back(
         Store->getValueOperand());
   } else if (isa<GetElementPtrInst, BranchInst, SwitchInst>(I)) {
+    const Loop *Around = Loops.getLoopFor(I.getParent());
+    bool Exits =
+        I.isTerminator() && Around && Around->isLoopExiting(I.getParent());
     for (const Value *Operand : I.operands())
       if (!isa<BasicBlock>(Operand))
-        add(Operand);
+        add(Operand, {.IsBound = Exits});
   } else if (isa<ExtractElementInst, InsertElementInst>(I)) {
     if (auto *Vector = dyn_cast<FixedVectorType>(I.getOperand(0)->getType()))
       add(I.getOperand(I.getNumOperands() - 1),
@@ -106,9 +112,13 @@ SteeringValues Slice::finish() {
 
 SteeringValues findSteeringValues(const Module &M) {
   Slice S;
-  for (const Function &F : M)
+  for (const Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    LoopInfo Loops{DominatorTree(const_cast<Function &>(F))};
     for (const Instruction &I : instructions(F))
-      S.addRoots(I);
+      S.addRoots(I, Loops);
+  }
   return S.finish();
 }
 

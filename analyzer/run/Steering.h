@@ -18,6 +18,8 @@ namespace matlens::run {
 struct Range {
   uint64_t Least = 0;
   uint64_t Most = std::numeric_limits<uint64_t>::max();
+  /// It decides when a loop ends.
+  bool IsBound = false;
 
   bool operator==(const Range &) const = default;
 };

@@ -24,6 +24,11 @@ namespace {
 /// How many cases may be drawn for each valid one that is needed, and how many
 /// more for learning the alignment of the pointers.
 constexpr unsigned DrawsPerCase = 16, SpareDraws = 64;
+/// A case with more work than this has drawn a bound badly.
+constexpr uint64_t MaxWork = 1 << 29;
+/// Each case that is asked for lets a long one do this much more work.
+constexpr uint64_t LongWorkPerCase = 150'000;
+constexpr unsigned MaxLongBounds = 6;
 
 /// The child may die at any moment. So before each step it writes, as a line of
 /// JSON, what the result is if it does, and the parent believes the last line.
@@ -106,6 +111,56 @@ Error runLowered(const Trial &T, const std::string &Case, time_t Seconds,
   return Error::success();
 }
 
+/// Runs the case that T.In has begun. Returns why it is no evidence, if it is
+/// not.
+Expected<StringRef> runCase(const Trial &T, const Twine &Name, uint64_t Limit,
+                            Journal &Log) {
+  T.State.beginCase(Limit);
+  std::clock_t Start = std::clock();
+  T.Literal();
+  time_t Seconds = 2 + 50 * (std::clock() - Start) / CLOCKS_PER_SEC;
+  if (StringRef Undefined = T.State.endCase(); !Undefined.empty())
+    return Undefined;
+  T.In.endCase();
+  if (Error E = runLowered(T, (T.In.describeCase() + "; " + Name).str(),
+                           Seconds, Log))
+    return E;
+
+  // A case that could hardly have failed is no evidence.
+  Coverage Seen = coverageOf(T.Mem);
+  T.In.noteResult(Seen.WrittenBytes != 0);
+  if (Seen.WrittenBytes == 0)
+    return "it has no result";
+  if (2 * Seen.KnownBytes < Seen.WrittenBytes)
+    return "most results are poison or depend on rounding";
+  ++Log.Cases;
+  return "";
+}
+
+/// Code that is blocked for the cache differs only at large sizes. So each loop
+/// bound in turn grows fourfold, for as long as the next case looks affordable.
+Error runLongCases(const Trial &T, const VerifyOptions &Opts, Journal &Log) {
+  uint64_t Budget = Opts.Cases * LongWorkPerCase;
+  unsigned Number = 0;
+  for (unsigned Bound : seq(std::min(T.In.bounds(), MaxLongBounds))) {
+    uint64_t Before = Budget;
+    for (uint64_t Size : {17, 67, 270, 1080}) {
+      T.In.beginCase(Number++);
+      T.In.lengthen(Bound, Size);
+      if (Error E =
+              runCase(T,
+                      formatv("long case {0} of seed {1}", Number, Opts.Seed),
+                      Budget, Log)
+                  .takeError())
+        return E;
+      uint64_t Work = std::max<uint64_t>(T.State.work(), 1);
+      if (std::max(Work, Work / std::exchange(Before, Work) * Work) > Budget)
+        break;
+    }
+  }
+  return Error::success();
+}
+
 Error runCases(const Trial &T, const VerifyOptions &Opts, Journal &Log) {
   unsigned Needed = std::max(Opts.Cases, 1U);
   uint64_t Draws = uint64_t(Needed) * DrawsPerCase + SpareDraws;
@@ -113,40 +168,27 @@ Error runCases(const Trial &T, const VerifyOptions &Opts, Journal &Log) {
   Log.write(Verdict::NotRun, "the literal reading did not finish");
   for (unsigned Number = 0; Number < Draws && Log.Cases < Needed; ++Number) {
     T.In.beginCase(Number);
-    T.State.beginCase();
-    std::clock_t Start = std::clock();
-    T.Literal();
-    time_t Seconds = 2 + 50 * (std::clock() - Start) / CLOCKS_PER_SEC;
-    if (StringRef Undefined = T.State.endCase(); !Undefined.empty()) {
-      ++Discarded[Undefined];
-      continue;
-    }
-    T.In.endCase();
-
-    std::string Case = formatv("{0}; case {1} of seed {2}", T.In.describeCase(),
-                               Number + 1, Opts.Seed);
-    if (Error E = runLowered(T, Case, Seconds, Log))
-      return E;
-    // A case that could hardly have failed is no evidence.
-    Coverage Seen = coverageOf(T.Mem);
-    if (Seen.WrittenBytes == 0) {
-      ++Discarded["it has no result"];
-      T.In.widen();
-    } else if (2 * Seen.KnownBytes < Seen.WrittenBytes) {
-      ++Discarded["most results are poison or depend on rounding"];
-    } else {
-      ++Log.Cases;
-    }
+    Expected<StringRef> Flaw =
+        runCase(T, formatv("case {0} of seed {1}", Number + 1, Opts.Seed),
+                MaxWork, Log);
+    if (!Flaw)
+      return Flaw.takeError();
+    if (!Flaw->empty())
+      ++Discarded[*Flaw];
   }
+  unsigned Valid = Log.Cases;
+  if (Valid == Needed)
+    if (Error E = runLongCases(T, Opts, Log))
+      return E;
   if (!T.Lowered.Postponed.empty()) {
     Log.Cases = 0;
     return createStringError(T.Lowered.Postponed);
   }
-  if (Log.Cases == Needed)
+  if (Valid == Needed)
     return Error::success();
   return createStringError(formatv(
-      "only {0} of {1} cases were valid, and {2} are needed; mostly {3}",
-      Log.Cases, Draws, Needed, max_element(Discarded, less_second())->first));
+      "only {0} of {1} cases were valid, and {2} are needed; mostly {3}", Valid,
+      Draws, Needed, max_element(Discarded, less_second())->first));
 }
 
 Error prepareAndRun(const Module &Original, StringRef Symbol,

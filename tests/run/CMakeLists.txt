@@ -1,6 +1,7 @@
 add_executable(matlens-run-tests
-  AmxTest.cpp CallingTest.cpp CorpusTest.cpp EngineTest.cpp MemoryTest.cpp
-  SubgroupTest.cpp Support.cpp UnitValuesTest.cpp ValuesTest.cpp VulkanTest.cpp)
+  AmxTest.cpp CallingTest.cpp CorpusTest.cpp EngineTest.cpp LoopsTest.cpp
+  MemoryTest.cpp SubgroupTest.cpp Support.cpp UnitValuesTest.cpp
+  ValuesTest.cpp VulkanTest.cpp)
 target_link_libraries(matlens-run-tests
   PRIVATE matlens-input matlens-lowering matlens-run GTest::gtest_main)
 matlens_use_llvm(matlens-run-tests)
