@@ -1,6 +1,7 @@
 #include "analyzer/cli/Arguments.h"
 
 #include "analyzer/cli/Flags.h"
+#include "analyzer/cli/Manual.h"
 #include "analyzer/cli/Settings.h"
 #include "analyzer/gate/Recorded.h"
 #include "analyzer/gate/Rules.h"
@@ -120,12 +121,17 @@ public:
     addAnalysis(Command::Report, "report",
                 "Counts, expression trees and decisions for each function");
     addAnalysis(Command::Compare, "compare",
-                "The counts of several targets, side by side");
+                "The counts of several targets, side by side")
+        .add_flag("--stock", WithStock, "Add a column for LLVM's own pass");
     addLower();
     addVerify();
     addLimits(
         addAnalysis(Command::Diff, "diff", "What changed between two inputs"));
     addCheck();
+    addRemarks();
+    App.add_flag_callback(
+        "--man", [this] { throw CLI::CallForVersion(manualPage(App), Fine); },
+        "Print the man page, as roff");
   }
 
   std::variant<Arguments, ExitStatus> parse(int Count, char **Words) {
@@ -135,7 +141,7 @@ public:
     try {
       App.parse(End - Words, Words);
       settleOutputs();
-      settleRequest();
+      Args.Run == Command::Remarks ? settleQuery() : settleRequest();
     } catch (const CLI::ParseError &Problem) {
       return App.exit(Problem) == 0 ? Fine : WrongUsage;
     }
@@ -197,9 +203,7 @@ private:
                    "Take files and flags from its compile_commands.json")
         ->type_name("BUILD_DIR");
     if (C != Command::Lower) {
-      Own.add_option("-j,--jobs", Args.Whole.Jobs,
-                     "Files to work on at once (default: one for each core)")
-          ->check(CLI::Range(0, 4096));
+      addJobs(Own);
       Own.add_option("--root", Args.Asked.Root,
                      "What paths are relative to (default: the enclosing "
                      "repository)")
@@ -216,6 +220,12 @@ private:
              : ", a saved report, a remark file or a directory of those") +
         "; - is standard input.");
     return Own;
+  }
+
+  void addJobs(CLI::App &Own) {
+    Own.add_option("-j,--jobs", Args.Whole.Jobs,
+                   "Files to work on at once (default: one for each core)")
+        ->check(CLI::Range(0, 4096));
   }
 
   void addLower() {
@@ -247,6 +257,37 @@ private:
         ->required();
     Own.add_flag("--update", Args.Update, "Write the baseline");
     addLimits(Own);
+  }
+
+  void addRemarks() {
+    CLI::App &Own = addCommand(Command::Remarks, "remarks",
+                               "Filters and sums the remarks of any pass");
+    RemarkQuery &Q = Args.Query;
+    Own.add_option("PATH", Args.Whole.Inputs,
+                   "YAML or bitstream files, or directories to search")
+        ->required();
+    addJobs(Own);
+    addGlobs(Own, "--pass", "Only the passes that match", Q.Passes);
+    addGlobs(Own, "--name", "Only the remarks whose name matches", Q.Names);
+    addGlobs(Own, "--file", "Only the source files that match", Q.Files);
+    auto AddList = [&](const char *Flag, auto &Into, const char *Help) {
+      return Own.add_option(Flag, Into, Help)
+          ->delimiter(',')
+          ->allow_extra_args(false);
+    };
+    AddList("--kind", Q.Kinds, "Only these kinds")
+        ->check(CLI::IsMember({"passed", "missed", "analysis", "failure"}));
+    Own.add_option("--min-hotness", Q.MinHotness,
+                   "Only the remarks that are at least this hot")
+        ->check(CLI::NonNegativeNumber.description(""));
+    Own.add_flag("--keep-duplicates", Q.KeepDuplicates,
+                 "Count a remark as often as it stands in the files");
+    AddList("--group-by", GroupBy, "Count the remarks by these fields")
+        ->check(CLI::IsMember(namesIn(RemarkFieldNames)));
+    AddList("--sum", Q.Sums, "Add up the arguments with this key")
+        ->type_name("KEY");
+    Own.add_option("--top", Q.Top, "Only the first so many remarks or groups")
+        ->check(CLI::NonNegativeNumber.description(""));
   }
 
   void addLimits(CLI::App &Own) {
@@ -297,6 +338,15 @@ private:
     }
   }
 
+  void settleQuery() {
+    for (const std::string &Name : GroupBy)
+      Args.Query.GroupBy.push_back(*lookUp(RemarkFieldNames, Name));
+    for (const Output &O : Args.Outputs)
+      if (O.As >= Format::Yaml && Args.Query.isGrouped())
+        throw CLI::ValidationError("--format",
+                                   "groups and sums can be text, json or csv");
+  }
+
   void settleRequest() {
     Project &Whole = Args.Whole;
     Request &Asked = Args.Asked;
@@ -316,6 +366,11 @@ private:
     Args.Given = settingsGivenTo(*App.get_subcommands()[0], Asked);
     Asked.Targets = Asked.Targets.empty() ? defaultTargets(Args.Run)
                                           : Args.Given[report::TargetSetting];
+    if (WithStock && !is_contained(Asked.Targets, StockTarget)) {
+      Asked.Targets.emplace_back(StockTarget);
+      if (Args.Given.contains(report::TargetSetting))
+        Args.Given[report::TargetSetting] = Asked.Targets;
+    }
     // A build's commands run in other directories.
     if (HasBuild)
       Asked.Input.ClangFlags =
@@ -329,6 +384,8 @@ private:
   Arguments Args;
   VerifyOptions Running;
   std::string OutputFile = "-";
+  bool WithStock = false;
+  std::vector<std::string> GroupBy;
 };
 
 } // namespace

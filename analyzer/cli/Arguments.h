@@ -4,6 +4,7 @@
 
 #include "analyzer/driver/Compile.h"
 #include "analyzer/project/Gather.h"
+#include "analyzer/remarks/Survey.h"
 #include "analyzer/report/Limits.h"
 
 #include <variant>
@@ -47,6 +48,8 @@ struct Arguments {
   bool Update = false;
   std::string ConfigFile;
   std::vector<report::Rule> Rules;
+
+  RemarkQuery Query;
 };
 
 /// Gives a status instead when it has printed help, the version or an error.

@@ -1,3 +1,4 @@
-add_executable(matlens Arguments.cpp Commands.cpp Formats.cpp Gate.cpp Main.cpp Output.cpp Settings.cpp)
+add_executable(matlens Arguments.cpp Commands.cpp Formats.cpp Gate.cpp Main.cpp Manual.cpp
+  Output.cpp Remarks.cpp Settings.cpp)
 target_link_libraries(matlens PRIVATE matlens-gate matlens-project matlens-render CLI11::CLI11)
 matlens_use_llvm(matlens)

@@ -11,6 +11,7 @@ ExitStatus runReport(const Arguments &Args);
 ExitStatus runLower(Arguments Args);
 ExitStatus runDiff(Arguments Args);
 ExitStatus runCheck(Arguments Args);
+ExitStatus runRemarks(const Arguments &Args);
 
 /// Reads the inputs, and warns about options that applied to nothing. Gives
 /// nothing, after a message, if no input could be read.

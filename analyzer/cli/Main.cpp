@@ -16,6 +16,8 @@ static ExitStatus run(Arguments Args) {
     return runDiff(std::move(Args));
   case Command::Check:
     return runCheck(std::move(Args));
+  case Command::Remarks:
+    return runRemarks(Args);
   default:
     return runReport(Args);
   }

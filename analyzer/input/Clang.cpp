@@ -68,7 +68,10 @@ Expected<std::vector<std::string>> argumentsFor(const std::string &Path,
 
 } // namespace
 
-StringRef clangPath() { return MATLENS_CLANG; }
+StringRef clangPath() {
+  const char *Chosen = std::getenv("MATLENS_CLANG");
+  return Chosen ? Chosen : MATLENS_CLANG;
+}
 
 bool isSourceFile(StringRef Path, ArrayRef<std::string> ClangFlags) {
   StringRef Extension = sys::path::extension(Path);
@@ -102,14 +105,17 @@ Expected<std::unique_ptr<Module>> compileSource(const std::string &Path,
                    "cannot create a temporary file: " + Problem.message());
   FileRemover Cleanup(Bitcode);
 
-  SmallVector<StringRef> Command{MATLENS_CLANG};
+  SmallVector<StringRef> Command{clangPath()};
   append_range(Command, *Arguments);
   append_values(Command, "-o", Bitcode);
   std::string Why;
   int Status =
-      sys::ExecuteAndWait(MATLENS_CLANG, Command, std::nullopt, {}, 0, 0, &Why);
+      sys::ExecuteAndWait(clangPath(), Command, std::nullopt, {}, 0, 0, &Why);
+  if (Status == -1)
+    return errorAt({Path}, "cannot run " + clangPath() + ": " + Why +
+                               "; MATLENS_CLANG can give the path of clang 22");
   if (Status != 0)
-    return errorAt({Path}, Status < 0 ? "cannot run " MATLENS_CLANG ": " + Why
+    return errorAt({Path}, Status < 0 ? "clang crashed: " + Why
                                       : "clang could not compile it");
 
   ErrorOr<std::unique_ptr<MemoryBuffer>> Output =

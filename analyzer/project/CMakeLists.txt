@@ -1,2 +1,2 @@
 matlens_library(matlens-project SOURCES BuildFlags.cpp CompileCommands.cpp Gather.cpp Progress.cpp
-  USES matlens-driver)
+  USES matlens-driver matlens-remarks)

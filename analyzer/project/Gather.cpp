@@ -3,8 +3,10 @@
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/input/Clang.h"
+#include "analyzer/input/RemarkFile.h"
 #include "analyzer/project/BuildFlags.h"
 #include "analyzer/project/Progress.h"
+#include "analyzer/remarks/Rebuild.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/report/Merge.h"
 #include "lowering/graph/Place.h"
@@ -20,7 +22,13 @@ namespace matlens {
 namespace {
 
 void addInput(const std::string &Path, std::vector<Unit> &Units) {
-  Units.push_back({Path});
+  std::vector<std::string> Files{Path};
+  if (sys::fs::is_directory(Path))
+    if (Error None = findRemarkFiles(Path).moveInto(Files))
+      return Units.push_back(
+          {.Path = Path, .Problem = toString(std::move(None))});
+  for (std::string &File : Files)
+    Units.push_back({std::move(File)});
 }
 
 class BuildUnits {
@@ -86,11 +94,14 @@ Expected<report::Report> readUnit(const Unit &U, const Project &Whole,
   // A build may well compile an empty file.
   std::unique_ptr<MemoryBuffer> Own = MemoryBuffer::getMemBuffer("", U.Path);
   if (!Whole.Contents && U.Directory.empty())
-    if (Error Failed = readFile(U.Path).moveInto(Own))
+    if (Error Failed =
+            (hasRemarkName(U.Path) ? openRemarkFile : readFile)(U.Path)
+                .moveInto(Own))
       return Failed;
   const MemoryBuffer &File = Whole.Contents ? *Whole.Contents : *Own;
 
-  if (!isSavedReport(File)) {
+  bool IsRemarks = isRemarkFile(File);
+  if (!IsRemarks && !isSavedReport(File)) {
     Expected<report::Report> Out = analyze(File, Asked);
     if (Out) {
       Out->MadeWith = MadeWith;
@@ -99,8 +110,11 @@ Expected<report::Report> readUnit(const Unit &U, const Project &Whole,
     return Out;
   }
   if (Asked.Verify)
-    return errorAt({U.Path}, "a saved report has no code to run");
-  Expected<report::Report> Out = readSaved(File);
+    return errorAt({U.Path},
+                   Twine(IsRemarks ? "a remark file" : "a saved report") +
+                       " has no code to run");
+  Expected<report::Report> Out =
+      IsRemarks ? rebuildReport(File) : readSaved(File);
   if (Out) {
     erase_if(Out->Functions, [&](const report::Function &F) {
       return !isSelected(F.Symbol, Asked.Functions);

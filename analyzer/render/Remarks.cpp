@@ -1,5 +1,7 @@
 #include "analyzer/render/Remarks.h"
 
+#include "analyzer/report/Summary.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Remarks/Remark.h"
 #include "llvm/Remarks/RemarkSerializer.h"
@@ -23,18 +25,16 @@ void addCount(Arguments &To, std::string Key, uint64_t Count,
   addText(To, std::move(After));
 }
 
-/// "Function" gives FunctionLoads, FunctionBytesLoaded and so on.
 void addCounts(Arguments &To, const std::string &Prefix, const r::Counts &C,
                size_t Skip = 0) {
   for (const r::Metric &M : drop_begin(r::Metrics, Skip))
-    To.push_back({Prefix + convertToCamelFromSnakeCase(M.Name, true),
-                  utostr(C.*M.Field)});
+    To.push_back({remarkKey(Prefix, M), utostr(C.*M.Field)});
 }
 
 /// Each remark has only its own subprogram's operations, so remarks add up.
 Remark describePart(const r::Lowering &L, const r::Expression &E,
                     const r::Part &P) {
-  Remark Out{.Name = "matrix-lowered", .Where = P.Where};
+  Remark Out{.Name = LoweredRemarkName, .Where = P.Where};
   addText(Out.Message, "Lowered with ");
   addCount(Out.Message, "NumStores", P.Self.Stores, " stores, ");
   addCount(Out.Message, "NumLoads", P.Self.Loads, " loads, ");
@@ -59,18 +59,46 @@ Remark describePart(const r::Lowering &L, const r::Expression &E,
   Out.Extra = {{"Target", L.Target}, {"Cpu", L.Cpu}, {"Subprogram", Own.Name}};
   addCounts(Out.Extra, "Num", P.Self, /*Skip=*/3);
   addCounts(Out.Extra, "Inclusive", P.Inclusive);
-  if (!Own.Parent)
+  if (!Own.Parent) {
     addCounts(Out.Extra, "Function", L.Total);
+    addCounts(Out.Extra, "Shared", E.Shared);
+  }
   return Out;
+}
+
+void describeFunction(const r::Lowering &L, Arguments &To) {
+  To.push_back({FunctionLineKey, utostr(L.Subprograms[0].Where.Line)});
+  To.push_back({"FunctionMatrixOps", utostr(L.MatrixOps)});
+  To.push_back({"FunctionPeakRegisters", utostr(L.PeakRegisters)});
+  To.push_back({"Status", L.Status});
+  for (auto [Key, Values] : {std::pair("Assumed", &L.Assumed),
+                             {"Warning", &L.Warnings},
+                             {"Lacks", &L.Lacks}})
+    for (const std::string &Value : *Values)
+      To.push_back({Key, Value});
 }
 
 } // namespace
 
+std::string remarkKey(const std::string &Prefix, const r::Metric &M) {
+  return Prefix + convertToCamelFromSnakeCase(M.Name, /*capitalizeFirst=*/true);
+}
+
 std::vector<Remark> toRemarks(const r::Lowering &L) {
   std::vector<Remark> Remarks;
-  for (const r::Expression &E : L.Expressions)
+  std::vector<size_t> FirstRecords;
+  for (const r::Expression &E : L.Expressions) {
+    FirstRecords.push_back(Remarks.size());
     for (const r::Part &P : E.Parts)
       Remarks.push_back(describePart(L, E, P));
+  }
+  if (!Remarks.empty())
+    describeFunction(L, Remarks[0].Extra);
+  // The gate needs what was taken, but -Rpass would drown in it.
+  for (auto [D, Owner] : zip(L.Decisions, r::expressionsOfDecisions(L)))
+    if (D.Taken && !Remarks.empty())
+      Remarks[FirstRecords[Owner.value_or(0)]].Extra.push_back(
+          {"Taken", D.Kind + ": " + D.Reason});
   for (const r::Decision &D : L.Decisions)
     if (!D.Taken)
       Remarks.push_back({.Missed = true,

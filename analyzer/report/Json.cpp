@@ -316,7 +316,7 @@ bool isConsistent(const Lowering &L) {
     if (!std::ranges::all_of(N.Operands, IsNode))
       return false;
   for (const Expression &E : L.Expressions) {
-    if (!L.Nodes.empty() && !IsNode(E.Root))
+    if (E.Parts.empty() || (!L.Nodes.empty() && !IsNode(E.Root)))
       return false;
     for (const Part &P : E.Parts)
       if (P.Subprogram >= L.Subprograms.size())

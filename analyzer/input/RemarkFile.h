@@ -1,0 +1,32 @@
+// Finds and reads optimization records, as YAML or as bitstream.
+
+#pragma once
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Remarks/Remark.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace matlens {
+
+/// The record's strings last only for the call.
+using RemarkSink = llvm::function_ref<void(const llvm::remarks::Remark &)>;
+
+bool hasRemarkName(llvm::StringRef Path);
+/// By its name or by its first bytes.
+bool isRemarkFile(const llvm::MemoryBuffer &File);
+
+/// The *.opt.yaml and *.opt.bitstream files under \p Folder, sorted. It is an
+/// error if there are none.
+llvm::Expected<std::vector<std::string>>
+findRemarkFiles(const std::string &Folder);
+
+/// Unlike other inputs, a remark file may be empty or of any size.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+openRemarkFile(const std::string &Path);
+
+/// Hands over every record that can be read. The error says where the others
+/// are.
+llvm::Error readRemarks(const llvm::MemoryBuffer &File, RemarkSink Take);
+
+} // namespace matlens
