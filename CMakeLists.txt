@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(matlens VERSION 0.1.0 LANGUAGES C CXX)
 
 include(CTest)
+include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
@@ -10,6 +11,10 @@ find_package(CLI11 2.1 CONFIG REQUIRED)
 
 set(MATLENS_SPIRV_PREFIX ${PROJECT_SOURCE_DIR}/.env-spirv CACHE PATH
     "Where to look first for SPIRV-Tools, the Vulkan headers and lavapipe")
+
+# Everything but the desktop app, which brings Qt and so is packaged apart.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_subdirectory(lowering)
 add_subdirectory(analyzer)
@@ -19,3 +24,5 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
 endif()
+
+include(cmake/Install.cmake)

@@ -14,6 +14,7 @@ dependencies:
   - compiler-rt=22
   - gmock
   - graphviz
+  - groff
   - gtest
   - jsonschema
   - libxml2-devel
@@ -22,6 +23,8 @@ dependencies:
   - llvmdev=22
   - ninja
   - nlohmann_json
+  - pygments
+  - pyyaml
   - qt6-main
   - shellcheck
   - zlib

@@ -15,4 +15,9 @@ void registerCompileTime();
 /// Time, memory and report size, beside the same input at a tenth of the size.
 void registerScaling();
 
+/// A whole project beside compiling it, and remark files beside LLVM's tools.
+/// Each also at ten times the size.
+void registerProjects();
+void registerRemarks();
+
 } // namespace matlens::bench

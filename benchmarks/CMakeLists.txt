@@ -24,6 +24,11 @@ set_target_properties(matlens-kernels PROPERTIES LINKER_LANGUAGE C)
 add_executable(matlens-benchmarks CompileTime.cpp Main.cpp Products.cpp Scaling.cpp Tools.cpp)
 target_link_libraries(matlens-benchmarks PRIVATE benchmark::benchmark)
 matlens_use_llvm(matlens-benchmarks)
+target_sources(matlens-benchmarks PRIVATE Projects.cpp Remarks.cpp Scratch.cpp)
+set_source_files_properties(Scratch.cpp PROPERTIES COMPILE_DEFINITIONS
+  "EXAMPLES=\"${PROJECT_SOURCE_DIR}/data/examples\"")
+set_source_files_properties(Remarks.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\"")
 list(JOIN sizes "," size_list)
 set_source_files_properties(Products.cpp PROPERTIES COMPILE_DEFINITIONS
   "KERNEL_SIZES=${size_list};KERNELS=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libmatlens-kernels.so\"")

@@ -9,6 +9,8 @@ int main(int Count, char **Words) {
     return 2;
   registerProducts();
   registerScaling();
+  registerProjects();
+  registerRemarks();
   registerCompileTime();
   benchmark::RunSpecifiedBenchmarks();
   printProductSummary();

@@ -14,6 +14,20 @@ const char *const ClangPath = CLANG;
 const char *const MatlensPath = MATLENS;
 const char *const ProductSource = PRODUCT_SOURCE;
 
+std::optional<Usage> run(const std::vector<std::string> &Command) {
+  using Seconds = std::chrono::duration<double>;
+  std::optional<sys::ProcessStatistics> Used;
+  auto Start = std::chrono::steady_clock::now();
+  int Status = sys::ExecuteAndWait(
+      Command[0], to_vector_of<StringRef>(Command), std::nullopt,
+      {std::nullopt, StringRef(), std::nullopt}, 0, 0, nullptr, nullptr, &Used);
+  Seconds Took = std::chrono::steady_clock::now() - Start;
+  if (Status != 0 || !Used)
+    return std::nullopt;
+  return Usage{Took.count(), double(Used->PeakMemory), 0,
+               Seconds(Used->TotalTime).count()};
+}
+
 std::optional<Usage> measure(std::vector<std::string> Command) {
   SmallString<128> Output;
   if (sys::fs::createTemporaryFile("matlens-benchmark", "out", Output))
@@ -21,16 +35,12 @@ std::optional<Usage> measure(std::vector<std::string> Command) {
   FileRemover Cleanup(Output);
   Command.insert(Command.begin() + 2, {"-o", std::string(Output)});
 
-  std::optional<sys::ProcessStatistics> Used;
-  auto Start = std::chrono::steady_clock::now();
-  int Status =
-      sys::ExecuteAndWait(Command[0], to_vector_of<StringRef>(Command),
-                          std::nullopt, {}, 0, 0, nullptr, nullptr, &Used);
-  std::chrono::duration<double> Took = std::chrono::steady_clock::now() - Start;
+  std::optional<Usage> Used = run(Command);
   uint64_t Bytes = 0;
-  if (Status != 0 || !Used || sys::fs::file_size(Output, Bytes))
+  if (!Used || sys::fs::file_size(Output, Bytes))
     return std::nullopt;
-  return Usage{Took.count(), double(Used->PeakMemory), double(Bytes)};
+  Used->OutputBytes = Bytes;
+  return Used;
 }
 
 } // namespace matlens::bench

@@ -17,7 +17,12 @@ struct Usage {
   /// Of the largest process.
   double PeakKiB;
   double OutputBytes;
+  /// With the processes that it waited for.
+  double CpuSeconds;
 };
+
+/// Its output is dropped. Nothing if the command fails.
+std::optional<Usage> run(const std::vector<std::string> &Command);
 
 /// Adds `-o FILE` after the first two words. Nothing if the command fails.
 std::optional<Usage> measure(std::vector<std::string> Command);

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import sys
 from pathlib import Path
 
@@ -34,14 +35,23 @@ if (spirv / "bin" / "spirv-val").exists() and lavapipe:
 else:
     lit_config.note("SPIR-V tests are skipped: put micromamba on PATH and run ./dev test")
 
+# conda-forge has none of these.
+for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps"]:
+    if shutil.which(tool):
+        config.available_features.add(tool)
+
 config.available_features.add(platform.machine())
 config.substitutions += [
     ("%plugin", str(build / "lib" / "matlens-plugin.so")),
+    ("%build", str(build)),
+    ("%source", str(tests.parent)),
     ("%python", sys.executable),
     ("%examples", str(tests.parent / "data" / "examples")),
     ("%schema", str(tests.parent / "data" / "report.schema.json")),
     ("%include", str(tests.parent / "include")),
     ("%hazards", str(tests / "hazards")),
+    # The target whose counts follow from the sizes alone.
+    ("%plain", "--target vector %avx2"),
     # Counts depend on the CPU, so tests name one: 16 registers of 256 bits.
     ("%avx2", "--triple x86_64-linux-gnu --cpu x86-64-v3"),
     # `%exits 2 COMMAND` succeeds only if the command exits with that status.

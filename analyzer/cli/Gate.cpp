@@ -89,16 +89,26 @@ ExitStatus conclude(report::Diff D, const std::string &OldPath,
                                                       : Failure);
 }
 
-Expected<Baseline> loadBaseline(const std::string &Path) {
-  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
-  return File ? readBaseline(**File) : File.takeError();
+Expected<Baseline> adoptBaseline(const MemoryBuffer &File,
+                                 const Arguments &Args) {
+  Expected<Baseline> Old = readBaseline(File);
+  if (Old)
+    for (report::Summary &S : Old->Functions)
+      S.File = report::adoptPath(S.File, Args.Whole.Moved, Args.Asked.Root);
+  return Old;
+}
+
+Expected<Baseline> loadBaseline(const Arguments &Args) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Args.BaselineFile);
+  return File ? adoptBaseline(**File, Args) : File.takeError();
 }
 
 ExitStatus refuse(const std::string &BaselineFile, const std::string &What,
                   ArrayRef<std::string> Clashes) {
-  complain(errorAt({BaselineFile},
-                   What + " contradict the baseline: " + join(Clashes, "; ") +
-                       "; --update would record the new settings"));
+  complain(errorAt(
+      {BaselineFile},
+      What + " contradict the baseline: " + join(Clashes, "; ") +
+          "; an --update of all functions would record the new settings"));
   return WrongUsage;
 }
 
@@ -109,6 +119,7 @@ ExitStatus update(const Baseline &Old, const report::Report &New,
         errorAt({Args.BaselineFile}, "not written, since an input failed"));
   Baseline Next = baselineOf(New, Old.DefaultTriple);
   report::Diff D = report::diff(Next.Functions, New, Args.Rules);
+  D.New = inputsOf(New);
   // A new baseline forgives everything but a budget.
   if (D.Result != report::Outcome::Pass) {
     complain(errorAt({Args.BaselineFile},
@@ -117,10 +128,13 @@ ExitStatus update(const Baseline &Old, const report::Report &New,
   }
   std::string Note = counted(New.Functions.size(), "function");
   if (!Old.Functions.empty())
-    Note += "; against the old one: " +
-            StringRef(verdict(report::diff(Old.Functions, New, {})))
-                .split(": ")
-                .second.str();
+    Note += "; against the old one: " + tally(compareWith(Old, New, Args));
+  // What --function leaves out is not gone.
+  copy_if(Old.Functions, std::back_inserter(Next.Functions),
+          [&](const report::Summary &S) {
+            return !isSelected(S.Symbol, Args.Asked.Functions);
+          });
+  report::sortByIdentity(Next.Functions);
   if (Error Failed = writeFile(Args.BaselineFile, printBaseline(Next)))
     return complain(std::move(Failed));
   errs() << "matlens: wrote " << Args.BaselineFile << " with " << Note << '\n';
@@ -140,7 +154,7 @@ std::optional<Baseline> readOldSide(Arguments Args, const std::string &Path,
     if (complain(readFile(Path).moveInto(File)) != Fine)
       return std::nullopt;
     if (isBaseline(*File)) {
-      Expected<Baseline> Old = readBaseline(*File);
+      Expected<Baseline> Old = adoptBaseline(*File, Args);
       if (complain(Old.takeError()) != Fine)
         return std::nullopt;
       return std::move(*Old);
@@ -190,7 +204,7 @@ ExitStatus runCheck(Arguments Args) {
   Baseline Old{.DefaultTriple = sys::getDefaultTargetTriple()};
   // An empty file, as from mktemp, has nothing to lose.
   if (uint64_t Size = 0; !sys::fs::file_size(Path, Size) && Size != 0) {
-    if (Error Invalid = loadBaseline(Path).moveInto(Old))
+    if (Error Invalid = loadBaseline(Args).moveInto(Old))
       return complain(std::move(Invalid));
   } else if (!Args.Update) {
     return complain(
@@ -198,7 +212,9 @@ ExitStatus runCheck(Arguments Args) {
   }
 
   nameNativeCpu(Args.Given);
-  if (!Args.Update && !Old.MadeWith.empty()) {
+  // One baseline has one set of settings, so only a whole one can change them.
+  if ((!Args.Update || !Args.Asked.Functions.empty()) &&
+      !Old.MadeWith.empty()) {
     if (auto Found = contradictions(Args.Given, Old.MadeWith); !Found.empty())
       return refuse(Path, "the flags", Found);
     Args.Given.clear();

@@ -51,6 +51,15 @@ std::string line(const std::string &Text) {
   return Out + "\n";
 }
 
+/// CLI11 puts a check after the type, as in TEXT:{ll,bc} or UINT:INT in [1 -
+/// 9].
+std::string valueOf(const CLI::Option &Flag) {
+  std::string Type = Flag.get_type_name();
+  if (size_t Choices = Type.find(":{"); Choices != std::string::npos)
+    return Type.substr(Choices + 1);
+  return Type.starts_with("UINT") ? "N" : Type == "TEXT:DIR" ? "DIR" : Type;
+}
+
 std::string describe(const CLI::App &Command) {
   std::string Operands, Options;
   for (const CLI::Option *Flag : Command.get_options()) {
@@ -60,7 +69,7 @@ std::string describe(const CLI::App &Command) {
     if (Flag->get_positional())
       Operands += " " + Name + (Flag->get_expected_max() > 1 ? "..." : "");
     else if (Flag->get_expected() != 0)
-      Name += " " + Flag->get_type_name();
+      Name += " " + valueOf(*Flag);
     Options += ".TP\n.B\n" + line(Name) + line(Flag->get_description());
   }
   return ".SS\n" + line("matlens " + Command.get_name() + Operands) +

@@ -109,21 +109,20 @@ bool Levels::keepOutermost(const std::string &Symbol, Expressions &All) const {
   }
 
   const auto &[Start, Calls] = Known->second;
-  auto NextIn = [&](const auto &Others) {
-    auto Next = Others.upper_bound({Start.File, Start.Line});
-    return Next != Others.end() && Next->first == Start.File ? Next->second
-                                                             : ~0U;
-  };
-  auto IsOutside = [&, End = NextIn(Starts)](const Expression &E) {
-    return E.Where.File != Start.File || E.Where.Line < Start.Line ||
-           E.Where.Line >= End;
+  auto After = Starts.upper_bound({Start.File, Start.Line});
+  unsigned End =
+      After != Starts.end() && After->first == Start.File ? After->second : ~0U;
+  auto IsOutside = [&](const Expression &E) {
+    return E.Where.File != Start.File || E.Where.Line >= End ||
+           (E.Where.Line != 0 && E.Where.Line < Start.Line);
   };
   // The body may come from a macro or from another file.
   if (all_of(All, IsOutside))
     return guessOutermost(All);
   erase_if(All, IsOutside);
 
-  // Nothing says where a lambda ends, but its work shows again at a call.
+  // A lambda has ended by the function's next call, and nothing says whose line
+  // 0 is. In between, what was inlined shows again at a call.
   auto IsCall = [&](const Expression &E) {
     return Calls.contains({E.Where.Line, E.Where.Column});
   };
@@ -131,12 +130,19 @@ bool Levels::keepOutermost(const std::string &Symbol, Expressions &All) const {
   for (const Expression &E : All)
     if (IsCall(E))
       Called.add(E);
-  unsigned FirstLambda = NestedStarts.contains({Start.File, Start.Line}) &&
-                                 !Symbol.starts_with("_ZZ")
-                             ? Start.Line
-                             : NextIn(NestedStarts);
+  auto MayBeInLambda = [&](const report::Location &At) {
+    auto Next = NestedStarts.upper_bound({At.File, At.Line});
+    if (Next == NestedStarts.begin())
+      return false;
+    const auto &[File, Line] = *std::prev(Next);
+    if (File != At.File || Line < Start.Line + Symbol.starts_with("_ZZ"))
+      return false;
+    auto Call = Calls.lower_bound({Line, 0});
+    return Call == Calls.end() || *Call > std::pair(At.Line, At.Column);
+  };
   return 0 != std::erase_if(All, [&](const Expression &E) {
-           return E.Where.Line >= FirstLambda && !IsCall(E) && Called.cover(E);
+           return (E.Where.Line == 0 || MayBeInLambda(E.Where)) && !IsCall(E) &&
+                  Called.cover(E);
          });
 }
 

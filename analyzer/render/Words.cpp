@@ -173,7 +173,7 @@ std::string verdict(const r::Report &R) {
                  Tally[r::Verdict::Wrong], Tally[r::Verdict::NotRun]);
 }
 
-std::string verdict(const r::Diff &D) {
+std::string tally(const r::Diff &D) {
   std::map<r::Trend, size_t> Tally;
   for (const r::Change &C : D.Changes)
     ++Tally[C.Is];
@@ -182,10 +182,14 @@ std::string verdict(const r::Diff &D) {
     Parts.push_back(counted(D.Failed.size(), "input") + " failed");
   for (auto [Is, Count] : Tally)
     Parts.push_back(formatv("{0:N} {1}", Count, nameOf(Is)));
+  return Parts.empty() ? "no matrix code" : join(Parts, ", ");
+}
+
+std::string verdict(const r::Diff &D) {
   return (D.Result == r::Outcome::Pass   ? "Passed: "
           : D.Result == r::Outcome::Fail ? "Failed: "
                                          : "Incomplete: ") +
-         (Parts.empty() ? "no matrix code" : join(Parts, ", "));
+         tally(D);
 }
 
 } // namespace matlens

@@ -53,7 +53,9 @@ std::string inputsOf(const report::Report &R);
 
 /// "5 ok, 1 wrong, 0 not run", for a report that was verified.
 std::string verdict(const report::Report &R);
-/// "Failed: 1 regressed, 2 improved, 9 unchanged".
+/// "1 regressed, 2 improved, 9 unchanged".
+std::string tally(const report::Diff &D);
+/// The same after "Passed: ", "Failed: " or "Incomplete: ".
 std::string verdict(const report::Diff &D);
 
 } // namespace matlens

@@ -98,13 +98,18 @@ std::string PathMap::operator()(const std::string &Path) const {
   return Path;
 }
 
+std::string adoptPath(const std::string &File, const PathMap &Map,
+                      const fs::path &Root) {
+  fs::path Moved = Map(File);
+  return (Moved.is_absolute()
+              ? resolve(Moved).lexically_proximate(resolve(Root))
+              : Moved.lexically_normal())
+      .generic_string();
+}
+
 void adoptPaths(Report &R, const PathMap &Map, const fs::path &Root) {
-  Renamer([&, Base = resolve(Root)](const std::string &File) {
-    fs::path Moved = Map(File);
-    return (Moved.is_absolute() ? resolve(Moved).lexically_proximate(Base)
-                                : Moved.lexically_normal())
-        .generic_string();
-  })(R);
+  Renamer([&](const std::string &File) { return adoptPath(File, Map, Root); })(
+      R);
 }
 
 } // namespace matlens::report

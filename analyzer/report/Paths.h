@@ -32,6 +32,8 @@ struct PathMap {
 };
 
 /// For names that were written elsewhere: relative ones stay relative.
+std::string adoptPath(const std::string &File, const PathMap &Map,
+                      const std::filesystem::path &Root);
 void adoptPaths(Report &R, const PathMap &Map,
                 const std::filesystem::path &Root);
 

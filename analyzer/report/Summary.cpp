@@ -106,14 +106,18 @@ std::map<std::string, uint64_t> figuresOf(const Lowering &L) {
   return Figures;
 }
 
+void sortByIdentity(std::vector<Summary> &All) {
+  std::ranges::sort(All, {}, [](const Summary &S) {
+    return std::tie(S.File, S.Symbol, S.Target, S.Cpu);
+  });
+}
+
 std::vector<Summary> summarize(const Report &R) {
   std::vector<Summary> All;
   for (const Function &F : R.Functions)
     for (const Lowering &L : F.Lowerings)
       All.push_back(summarize(F, L));
-  std::ranges::sort(All, {}, [](const Summary &S) {
-    return std::tie(S.File, S.Symbol, S.Target, S.Cpu);
-  });
+  sortByIdentity(All);
   return All;
 }
 

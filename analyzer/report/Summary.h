@@ -49,7 +49,9 @@ struct Summary {
   std::string WhyDeclined;
 };
 
-/// Sorted by file, symbol, target and CPU.
+/// By file, symbol, target and CPU.
+void sortByIdentity(std::vector<Summary> &All);
+/// In that order.
 std::vector<Summary> summarize(const Report &R);
 
 /// For each decision, the expression that it is about, if any.

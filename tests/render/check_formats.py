@@ -1,0 +1,154 @@
+"""Reads what formats.test wrote. The three functions load 12, 8 and 4 registers; each loaded 4."""
+
+import csv
+import json
+import re
+import subprocess
+from html import unescape
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+FILE = "é dir/k #1.cpp"
+ODD, LESS, PIPE = '=1+2,"<img src=x>&amp;|*a*`b`[c](d)\\N{0}', "operator<(S&, S&)", "operator|(S&, S&)"
+
+# Runs after the page's own script, and leaves what a reader would see.
+PROBE = """<script>
+const texts = (selector) => Array.from(document.querySelectorAll(selector), (e) => e.textContent);
+const seen = {
+  title: texts("h1")[0], sections: texts("h2"), source: texts(".source code"), notes: texts(".source li"),
+  foreign: document.querySelectorAll("img, code *, [src], link").length,
+  bars: Array.from(document.querySelectorAll("figure:first-child .bar"), (e) => e.offsetWidth),
+  links: Array.from(document.querySelectorAll("a"),
+                    (a) => a.textContent === document.querySelector(a.hash + " h2").textContent),
+  orders: [],
+};
+const table = document.querySelector(".figures");
+const column = (name) => Array.from(table.rows[0].cells).find((c) => c.textContent === name);
+for (const name of column("function") ? ["loads", "loads", "function"] : []) {
+  column(name).firstChild.click();
+  seen.orders.push(Array.from(table.tBodies[0].rows, (r) => r.cells[column("function").cellIndex].textContent));
+}
+document.body.textContent = JSON.stringify(seen);
+</script>"""
+
+
+def run(*command: str) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True, timeout=300).stdout
+
+
+def in_browser(name: str) -> Any:
+    page = Path(name).read_text()
+    assert not re.search(r"https?:|url\(|@import", page)
+    Path("probe.html").write_text(page.replace("</body>", PROBE + "</body>"))
+    dom = run("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+              "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile", "--dump-dom", "probe.html")
+    seen = json.loads(unescape(dom.split("<body>")[1].split("</body>")[0]))
+    assert seen["foreign"] == 0 and all(seen["links"])
+    return seen
+
+
+def check_html() -> None:
+    report = in_browser("report.html")
+    assert report["sections"] == [ODD, LESS, PIPE] and len(report["links"]) == 3
+    assert report["orders"] == [[ODD, LESS, PIPE], [PIPE, LESS, ODD], [ODD, LESS, PIPE]]
+    assert "bool operator<(S &c, S &a) { c.v = a.v + c.v; return true; } // </script><b>é" in report["source"]
+    assert "cost 12 loads, 4 stores, 8 compute, 0 shuffles" in report["notes"]
+
+    check = in_browser("check.html")
+    assert check["title"] == "Failed: 2 regressed, 1 unchanged"
+    assert check["orders"][:2] == [[ODD, LESS], [LESS, ODD]]
+    old, new = check["bars"][:2]
+    assert new > 30 and abs(3 * old - new) <= 3
+
+    compare = in_browser("compare.html")
+    assert compare["sections"] == [LESS, PIPE, ODD] and max(compare["bars"]) > 30
+    assert "vector 12 loads, 4 stores, 8 compute, 0 shuffles" in compare["notes"]
+
+
+def check_markdown() -> None:
+    def read(name: str) -> ElementTree.Element:
+        html = run("cmark-gfm", "--unsafe", "--extension", "table", name)
+        return ElementTree.fromstring(f"<body>{html}</body>")
+
+    def rows(table: Any) -> list[list[str]]:
+        return [["".join(cell.itertext()) for cell in row] for row in table.iter("tr")][1:]
+
+    report = read("report.markdown")
+    assert [row[:2] for row in rows(report.find("table"))] == [[ODD, "12"], [LESS, "8"], [PIPE, "4"]]
+    assert [name.text for name in report.findall("details/summary/b")] == [ODD, LESS, PIPE]
+    check = read("check.markdown")
+    assert check[0].text == "Failed: 2 regressed, 1 unchanged"
+    assert [row[:5] for row in rows(check[1])] == [
+        ["regressed", ODD, FILE, "vector", "4 → 12"],
+        ["regressed", LESS, FILE, "vector", "4 → 8"],
+    ]
+    assert [name.text for name in check.findall("h3")] == [ODD, LESS]
+    assert [row[1] for row in rows(check.find("details/table"))] == [PIPE]
+    assert [name.text for name in read("compare.markdown").findall("h3")] == [LESS, PIPE, ODD]
+
+
+def check_sarif() -> None:
+    def results(name: str) -> list[Any]:
+        log = json.loads(Path(name).read_text())
+        (only,) = log["runs"]
+        assert log["version"] == "2.1.0" and only["invocations"][0]["executionSuccessful"]
+        for result in only["results"]:
+            assert only["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
+            uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+            assert re.fullmatch(r"[\w%/.-]+", uri, re.ASCII) and unquote(uri) == FILE
+        return only["results"]
+
+    def line(result: Any) -> int:
+        return result["locations"][0]["physicalLocation"]["region"]["startLine"]
+
+    found, moved = results("check.sarif"), results("moved.sarif")
+    first = found[0]
+    assert (first["ruleId"], first["level"], line(first)) == ("count-increased", "error", 6)
+    assert [first["properties"][key] for key in ("metric", "old", "new", "limit")] == ["loads", 4, 12, 4]
+    assert first["locations"][0]["logicalLocations"][0]["fullyQualifiedName"] == ODD
+    assert r"\[c\](d)\\N{{0}}" in first["message"]["text"]
+    prints = [result["partialFingerprints"]["matlens/v1"] for result in found]
+    assert len(set(prints)) == len(prints) > 2
+    assert [(r["partialFingerprints"]["matlens/v1"], line(r) - 2) for r in moved] == list(zip(prints, map(line, found)))
+    assert [result["ruleId"] for result in results("report.sarif")].count("cost") == 3
+    assert any(result["ruleId"] == "declined" for result in results("compare.sarif"))
+
+
+def check_junit() -> None:
+    suite = ElementTree.parse("check.junit").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "2")
+    assert [(case.get("name"), case.get("classname"), case.find("failure") is not None) for case in suite] == [
+        (f"{name} [vector on x86-64-v3]", FILE, name != PIPE) for name in (ODD, LESS, PIPE)
+    ]
+    assert suite[0].find("failure").get("message").startswith("loads 4 → 12")
+    assert len(ElementTree.parse("compare.junit").findall(".//skipped")) == 3
+
+
+def check_csv() -> None:
+    def read(name: str, *columns: str) -> list[tuple[str, ...]]:
+        with open(name, newline="", encoding="utf-8") as file:
+            return [tuple(row[column] for column in columns) for row in csv.DictReader(file, strict=True)]
+
+    assert read("report.csv", "function", "file", "loads") == [(LESS, FILE, "8"), (PIPE, FILE, "4"), ("'" + ODD, FILE, "12")]
+    assert read("check.csv", "status", "old_loads", "new_loads") == [
+        ("regressed", "4", "12"), ("regressed", "4", "8"), ("unchanged", "4", "4")
+    ]
+
+
+def check_dot() -> None:
+    def drawn(name: str) -> tuple[list[str], int]:
+        svg = ElementTree.fromstring(run("dot", "-Tsvg", name))
+        edges = [group for group in svg.findall(".//{*}g") if group.get("class") == "edge"]
+        return [text.text for text in svg.findall(".//{*}text")], len(edges)
+
+    texts, edges = drawn("report.dot")
+    # Two operands for each of the 4 operations, and one for each of the 3 stores.
+    assert {ODD, LESS, PIPE, "4×4 double"} <= set(texts) and edges == 11
+    texts, _ = drawn("check.dot")
+    assert LESS in texts and PIPE not in texts
+
+
+for each in (check_markdown, check_sarif, check_junit, check_csv, check_dot, check_html):
+    each()
