@@ -118,10 +118,7 @@ void growTenfold(benchmark::State &State) {
                          Large = check(Many, "auto");
     if (!Small || !Large)
       return State.SkipWithError("matlens failed");
-    State.SetIterationTime(Large->CpuSeconds);
-    State.counters["time_ratio"] = Large->CpuSeconds / Small->CpuSeconds;
-    State.counters["memory_ratio"] = Large->PeakKiB / Small->PeakKiB;
-    State.counters["peak_MiB"] = Large->PeakKiB / 1024;
+    reportGrowth(State, *Small, *Large);
   }
 }
 

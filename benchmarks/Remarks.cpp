@@ -9,6 +9,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <benchmark/benchmark.h>
+#include <cmath>
 #include <fstream>
 
 using namespace llvm;
@@ -22,7 +23,7 @@ constexpr const char *RemarkUtil = LLVM_TOOLS "/llvm-remarkutil";
 constexpr const char *OptStats = LLVM_TOOLS "/../share/opt-viewer/opt-stats.py";
 
 /// What clang records for the examples, over and over under other file names,
-/// so that the copies are no duplicates. Empty if a tool fails.
+/// so that the copies add no duplicates. Empty if a tool fails.
 std::string writeRemarks(const Scratch &Folder, unsigned Count,
                          const std::string &Format) {
   std::string Sample, Path = Folder.path() + "/" + utostr(Count) + ".opt.";
@@ -42,18 +43,25 @@ std::string writeRemarks(const Scratch &Folder, unsigned Count,
                 "/" + utostr(Number / Records.size()) + "/")
         << End.data();
   Out.close();
-  return Format == "yaml" || run({RemarkUtil, "yaml2bitstream", Path + "yaml",
-                                  "-o", Path + Format})
+  // llvm-remarkutil's own conversion leaves the escapes in the strings.
+  return Format == "yaml" || run({MatlensPath, "remarks", Path + "yaml",
+                                  "--keep-duplicates", "-o", Path + Format})
              ? Path + Format
              : "";
 }
 
-/// The fastest of three.
-std::optional<Usage> best(const Command &Words) {
-  std::optional<Usage> Best = run(Words);
-  for (unsigned Again = 0; Best && Again < 2; ++Again)
-    if (std::optional<Usage> Next = run(Words))
-      Best = std::ranges::min(*Best, *Next, {}, &Usage::CpuSeconds);
+/// The fastest run of each. They take turns, so that a busy moment hits all
+/// alike. Empty if one fails.
+std::vector<Usage> fastest(const std::vector<Command> &Commands,
+                           unsigned Rounds) {
+  std::vector<Usage> Best(Commands.size(), {.CpuSeconds = HUGE_VAL});
+  while (Rounds-- > 0)
+    for (auto [Words, Own] : zip(Commands, Best)) {
+      std::optional<Usage> Next = run(Words);
+      if (!Next)
+        return {};
+      Own = std::ranges::min(Own, *Next, {}, &Usage::CpuSeconds);
+    }
   return Best;
 }
 
@@ -64,22 +72,21 @@ Command counting(const std::string &File) {
 void againstPeers(benchmark::State &State, const std::string &Format) {
   Scratch Folder;
   std::string File = writeRemarks(Folder, 100'000, Format);
+  std::vector<Command> Commands{counting(File),
+                                {MatlensPath, "remarks", File},
+                                {RemarkUtil, "count", File}};
+  if (Format == "yaml")
+    Commands.push_back({OptStats, "-n", "-j1", File});
   while (State.KeepRunning()) {
-    std::optional<Usage> Own = best(counting(File)),
-                         Listing = best({MatlensPath, "remarks", File}),
-                         Util = best({RemarkUtil, "count", File});
-    if (!Own || !Listing || !Util)
+    std::vector<Usage> Used = fastest(Commands, Format == "yaml" ? 5 : 20);
+    if (Used.empty())
       return State.SkipWithError("a tool failed");
-    State.SetIterationTime(Own->CpuSeconds);
-    State.counters["over_remarkutil"] = Own->CpuSeconds / Util->CpuSeconds;
-    State.counters["listing_over_remarkutil"] =
-        Listing->CpuSeconds / Util->CpuSeconds;
-    if (Format != "yaml")
-      continue;
-    std::optional<Usage> Stats = run({OptStats, "-n", "-j1", File});
-    if (!Stats)
-      return State.SkipWithError("opt-stats.py failed");
-    State.counters["opt_stats_over"] = Stats->CpuSeconds / Own->CpuSeconds;
+    double Own = Used[0].CpuSeconds, Util = Used[2].CpuSeconds;
+    State.SetIterationTime(Own);
+    State.counters["over_remarkutil"] = Own / Util;
+    State.counters["listing_over_remarkutil"] = Used[1].CpuSeconds / Util;
+    if (Format == "yaml")
+      State.counters["opt_stats_over"] = Used[3].CpuSeconds / Own;
   }
 }
 
@@ -88,14 +95,10 @@ void growTenfold(benchmark::State &State, const std::string &Format) {
   std::string Few = writeRemarks(Folder, 100'000, Format),
               Many = writeRemarks(Folder, 1'000'000, Format);
   while (State.KeepRunning()) {
-    std::optional<Usage> Small = best(counting(Few)),
-                         Large = best(counting(Many));
-    if (!Small || !Large)
+    std::vector<Usage> Used = fastest({counting(Few), counting(Many)}, 3);
+    if (Used.empty())
       return State.SkipWithError("matlens failed");
-    State.SetIterationTime(Large->CpuSeconds);
-    State.counters["time_ratio"] = Large->CpuSeconds / Small->CpuSeconds;
-    State.counters["memory_ratio"] = Large->PeakKiB / Small->PeakKiB;
-    State.counters["peak_MiB"] = Large->PeakKiB / 1024;
+    reportGrowth(State, Used[0], Used[1]);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Program.h"
 
+#include <benchmark/benchmark.h>
 #include <chrono>
 
 using namespace llvm;
@@ -41,6 +42,14 @@ std::optional<Usage> measure(std::vector<std::string> Command) {
     return std::nullopt;
   Used->OutputBytes = Bytes;
   return Used;
+}
+
+void reportGrowth(benchmark::State &State, const Usage &Small,
+                  const Usage &Large) {
+  State.SetIterationTime(Large.CpuSeconds);
+  State.counters["time_ratio"] = Large.CpuSeconds / Small.CpuSeconds;
+  State.counters["memory_ratio"] = Large.PeakKiB / Small.PeakKiB;
+  State.counters["peak_MiB"] = Large.PeakKiB / 1024;
 }
 
 } // namespace matlens::bench

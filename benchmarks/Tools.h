@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+namespace benchmark {
+class State;
+} // namespace benchmark
+
 namespace matlens::bench {
 
 extern const char *const ClangPath;
@@ -26,5 +30,9 @@ std::optional<Usage> run(const std::vector<std::string> &Command);
 
 /// Adds `-o FILE` after the first two words. Nothing if the command fails.
 std::optional<Usage> measure(std::vector<std::string> Command);
+
+/// By how much CPU time and memory grew.
+void reportGrowth(benchmark::State &State, const Usage &Small,
+                  const Usage &Large);
 
 } // namespace matlens::bench

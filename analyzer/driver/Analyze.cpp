@@ -1,6 +1,7 @@
 #include "analyzer/driver/Analyze.h"
 
 #include "analyzer/count/Describe.h"
+#include "analyzer/driver/StockFusion.h"
 #include "analyzer/driver/Targets.h"
 
 #include "llvm/Config/llvm-config.h"
@@ -58,9 +59,12 @@ Expected<report::Report> analyze(const MemoryBuffer &File,
   erase_if(Out.Functions,
            [](const report::Function &F) { return F.Lowerings.empty(); });
   for (report::Function &F : Out.Functions)
-    for (report::Lowering &L : F.Lowerings)
+    for (report::Lowering &L : F.Lowerings) {
+      if (L.Target == StockTarget)
+        explainStockFusion(L);
       if (Asked.Verify && L.isDeclined() && !L.Verified)
         L.Verified = {.Reason = L.whyDeclined()};
+    }
   return Out;
 }
 

@@ -9,17 +9,31 @@
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/YAMLParser.h"
 
+#include <cstring>
+
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
 constexpr size_t MaxMessages = 5;
+constexpr const char *ExpectedRecord =
+    "expected a record such as '--- !Passed'";
 
 struct Flaw {
   const char *At;
   std::string Cause;
 };
+
+/// Nearly all scalars have nothing to unescape, and LLVM takes long to find
+/// that.
+bool readVerbatim(StringRef Raw, StringRef &Into) {
+  bool IsQuoted = Raw.size() >= 2 && Raw.front() == '\'';
+  Into = IsQuoted ? Raw.drop_front().drop_back() : Raw;
+  return (IsQuoted || !Raw.ends_with(' ')) && none_of(Into, [](char C) {
+           return C == '\'' || C == '"' || static_cast<unsigned char>(C) < ' ';
+         });
+}
 
 /// Reads one document. Each step says whether to go on, and nothing is skipped,
 /// so the depth of the input does not matter.
@@ -77,6 +91,8 @@ private:
     auto *Scalar = dyn_cast_if_present<yaml::ScalarNode>(N);
     if (!Scalar)
       return fail(N, "expected a string");
+    if (readVerbatim(Scalar->getRawValue(), Into))
+      return true;
     Unescaped.clear();
     Into = Scalar->getValue(Unescaped);
     if (!Unescaped.empty())
@@ -130,7 +146,7 @@ private:
                        .Case("!Failure", Failure)
                        .Default(Unknown);
     if (R.RemarkType == Unknown)
-      return fail(Text.data(), "expected a record such as '--- !Passed'");
+      return fail(Text.data(), ExpectedRecord);
     bool HasFunction = false;
     auto ReadField = [&](StringRef Key, yaml::KeyValueNode &Field) {
       yaml::Node *Value = Field.getValue();
@@ -162,6 +178,32 @@ bool isBlank(StringRef Text) {
   return Text.empty();
 }
 
+/// In YAML, three dashes at the start of a line always begin a document.
+StringRef takeRecord(StringRef &Rest) {
+  const void *Break = memmem(Rest.data(), Rest.size(), "\n---", 4);
+  StringRef Record =
+      Break
+          ? Rest.take_front(static_cast<const char *>(Break) + 1 - Rest.data())
+          : Rest;
+  Rest = Rest.drop_front(Record.size());
+  return Record;
+}
+
+std::optional<Flaw> parseRecord(StringRef Record, bool IsLast,
+                                BumpPtrAllocator &Memory, RemarkSink Take) {
+  const auto *End = static_cast<const char *>(
+      memmem(Record.data(), Record.size(), "\n...", 4));
+  // What is left of a record may well be valid, and say something else.
+  if (IsLast && !End && Record.starts_with("---"))
+    return Flaw{Record.data(), "the file is truncated in this record"};
+  if (std::optional<Flaw> Found = RecordParser(Record, Memory).parse(Take))
+    return Found;
+  StringRef After = End ? Record.drop_front(End + 4 - Record.data()) : "";
+  if (isBlank(After))
+    return std::nullopt;
+  return Flaw{After.ltrim().data(), ExpectedRecord};
+}
+
 Error describe(ArrayRef<Flaw> Flaws, size_t Count, StringRef Name,
                StringRef Text) {
   Error All = Error::success();
@@ -191,22 +233,10 @@ Error readYamlRemarks(const MemoryBuffer &File, RemarkSink Take) {
   size_t Count = 0;
   BumpPtrAllocator Memory;
   for (StringRef Rest = Text; !Rest.empty(); Memory.Reset()) {
-    // In YAML, three dashes at the start of a line always begin a document.
-    size_t Break = Rest.find("\n---");
-    StringRef Record = Rest.take_front(Break == Rest.npos ? Break : Break + 1);
-    Rest = Rest.drop_front(Record.size());
+    StringRef Record = takeRecord(Rest);
     if (isBlank(Record))
       continue;
-    // What is left of a record may well be valid, and say something else.
-    bool IsCut =
-        Rest.empty() && Record.starts_with("---") && !Record.contains("\n...");
-    std::optional<Flaw> Found =
-        IsCut ? Flaw{Record.data(), "the file is truncated in this record"}
-              : RecordParser(Record, Memory).parse(Take);
-    if (size_t End = Record.find("\n...");
-        !Found && End != Record.npos && !isBlank(Record.substr(End + 4)))
-      Found = {Record.substr(End + 4).ltrim().data(),
-               "expected a record such as '--- !Passed'"};
+    std::optional<Flaw> Found = parseRecord(Record, Rest.empty(), Memory, Take);
     if (Found && ++Count <= MaxMessages)
       Flaws.push_back(std::move(*Found));
   }

@@ -59,21 +59,42 @@ private:
   const StringMapEntry<std::optional<StringRef>> *Last = nullptr;
 };
 
+/// A remark that stands several times is as hot as its hottest copy.
+class Duplicates {
+public:
+  explicit Duplicates(const RemarkQuery &Q) : Keep(Q.KeepDuplicates) {}
+
+  /// Says whether an earlier record took it in. If not, \p R must stay in
+  /// place.
+  bool absorb(Record &R) {
+    Record *First = Keep ? &R : Seen.try_emplace(R.Hash, &R).first->second;
+    if (First == &R)
+      return false;
+    First->Copies += R.Copies;
+    First->Hotness = std::max(First->Hotness, R.Hotness);
+    return true;
+  }
+
+private:
+  bool Keep;
+  DenseMap<std::pair<uint64_t, uint64_t>, Record *> Seen;
+};
+
 /// What one file adds to the survey.
 struct Part {
   std::string Path;
   BumpPtrAllocator Memory;
-  std::vector<Record> Records;
-  size_t Read = 0;
+  std::deque<Record> Records;
+  size_t Read = 0, Matching = 0;
   std::string Messages;
 };
 
 class Collector {
 public:
   Collector(const RemarkQuery &Q, Part &Out)
-      : Q(Q), Out(Out), Strings(Out.Memory),
+      : Q(Q), Out(Out), Strings(Out.Memory), Seen(Q),
         Passes(filter(Q.Passes, matchesAny)),
-        Names(filter(Q.Names, matchesAny)), Kinds(filter(Q.Kinds, matchesAny)),
+        Names(filter(Q.Names, matchesAny)),
         Functions(filter(Q.Functions,
                          [](auto Globs, StringRef Symbol) {
                            return isSelected(Symbol, Globs);
@@ -89,12 +110,24 @@ public:
     remarks::RemarkLocation Where = R.Loc.value_or(remarks::RemarkLocation());
     auto Pass = Passes(R.PassName), Name = Names(R.RemarkName),
          Symbol = Functions(R.FunctionName), File = Files(Where.SourceFilePath);
-    if (!Pass || !Name || !Symbol || !File || !Kinds(kindName(R.RemarkType)) ||
+    if (!Pass || !Name || !Symbol || !File ||
+        !matchesAny(Q.Kinds, kindName(R.RemarkType)) ||
         R.Hotness.value_or(0) < Q.MinHotness)
       return;
     Where.SourceFilePath = *File;
-    Out.Records.push_back({R.RemarkType, *Pass, *Name, *Symbol, Where,
-                           R.Hotness, keepArguments(R), hash(R, Where)});
+    ++Out.Matching;
+    Out.Records.push_back({R.RemarkType,
+                           *Pass,
+                           *Name,
+                           *Symbol,
+                           Where,
+                           R.Hotness,
+                           {},
+                           hash(R, Where)});
+    if (Seen.absorb(Out.Records.back()))
+      Out.Records.pop_back();
+    else
+      Out.Records.back().Arguments = keepArguments(R);
   }
 
 private:
@@ -140,11 +173,14 @@ private:
   const RemarkQuery &Q;
   Part &Out;
   UniqueStringSaver Strings;
-  Filter Passes, Names, Kinds, Functions, Files;
+  Duplicates Seen;
+  Filter Passes, Names, Functions, Files;
   SmallString<512> Bytes;
 };
 
 void read(Part &P, const RemarkQuery &Q) {
+  if (!P.Messages.empty())
+    return;
   Collector Collect(Q, P);
   Expected<std::unique_ptr<MemoryBuffer>> File = openRemarkFile(P.Path);
   P.Messages = toString(File ? readRemarks(**File, Collect) : File.takeError());
@@ -165,21 +201,14 @@ std::deque<Part> listParts(ArrayRef<std::string> Paths) {
   return Parts;
 }
 
-/// A remark that stands in several files is as hot as its hottest copy.
-std::vector<Record *> removeDuplicates(std::deque<Part> &Parts, size_t Count,
-                                       bool Keep) {
+std::vector<Record *> removeDuplicates(std::deque<Part> &Parts,
+                                       const RemarkQuery &Q) {
   std::vector<Record *> Distinct;
-  DenseMap<std::pair<uint64_t, uint64_t>, Record *> Seen(Keep ? 0 : Count);
+  Duplicates AcrossFiles(Q);
   for (Part &P : Parts)
-    for (Record &R : P.Records) {
-      Record *First = Keep ? &R : Seen.try_emplace(R.Hash, &R).first->second;
-      if (First == &R) {
+    for (Record &R : P.Records)
+      if (Parts.size() == 1 || !AcrossFiles.absorb(R))
         Distinct.push_back(&R);
-        continue;
-      }
-      ++First->Copies;
-      First->Hotness = std::max(First->Hotness, R.Hotness);
-    }
   return Distinct;
 }
 
@@ -275,24 +304,28 @@ StringRef kindName(remarks::Type Kind) {
 Survey surveyRemarks(ArrayRef<std::string> Paths, const RemarkQuery &Q,
                      unsigned Jobs) {
   std::deque<Part> Parts = listParts(Paths);
-  DefaultThreadPool Threads(hardware_concurrency(Jobs));
-  for (Part &P : Parts)
-    if (P.Messages.empty())
+  // A second thread makes every allocation dearer, and one file has no use for
+  // it.
+  if (Parts.size() == 1) {
+    read(Parts[0], Q);
+  } else {
+    DefaultThreadPool Threads(hardware_concurrency(Jobs));
+    for (Part &P : Parts)
       Threads.async([&] { read(P, Q); });
-  Threads.wait();
+    Threads.wait();
+  }
 
   Survey Out;
   for (Part &P : Parts) {
     Out.Read += P.Read;
-    Out.Matching += P.Records.size();
+    Out.Matching += P.Matching;
     Out.Memory.push_back(std::move(P.Memory));
     if (!P.Messages.empty()) {
       errs() << P.Messages << '\n';
       Out.Failed.push_back(P.Path);
     }
   }
-  std::vector<Record *> Distinct =
-      removeDuplicates(Parts, Out.Matching, Q.KeepDuplicates);
+  std::vector<Record *> Distinct = removeDuplicates(Parts, Q);
   Out.Distinct = Distinct.size();
   Out.HasHotness = any_of(Distinct, [](const Record *R) { return R->Hotness; });
   Q.isGrouped() ? group(Distinct, Q, Out) : list(Distinct, Q, Out);
