@@ -245,6 +245,27 @@ private slots:
     QVERIFY(child<CodeView>("right output")->toPlainText().contains("tdpbssd"));
   }
 
+  void opensRemarks() {
+    save("k.opt.yaml", "--- !Passed\n"
+                       "Pass: lower-matrix-intrinsics\n"
+                       "Name: matrix-lowered\n"
+                       "DebugLoc: { File: k.c, Line: 13, Column: 6 }\n"
+                       "Function: wide\n"
+                       "Args:\n"
+                       "  - NumStores: '8'\n"
+                       "  - NumLoads: '16'\n"
+                       "  - NumComputeOps: '64'\n"
+                       "...\n");
+    for (const char *input : {"k.opt.yaml", "."}) {
+      open(input);
+      QVERIFY2(shownFunction() == "wide", qPrintable(banner()));
+      QCOMPARE(cell(Loads, 0), "16");
+      QCOMPARE(cell(BytesLoaded, 0), "not in the remarks");
+      QCOMPARE(child<CodeView>("source")->notes().at(13).cost, "88");
+      QVERIFY(!child<QLineEdit>("flags")->isEnabled());
+    }
+  }
+
   void selectsEverywhere() {
     open("k.c");
     auto *source = child<CodeView>("source");
