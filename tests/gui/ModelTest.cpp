@@ -33,7 +33,7 @@ report::Lowering product(const char *target, uint64_t compute, unsigned line) {
   lowering.Nodes[2].Operands = {0, 1};
   lowering.Nodes[2].Cost = lowering.Total;
   lowering.Nodes[3].Operands = {2};
-  lowering.Expressions = {{.Root = 3, .Text = "\"nodes\": [\n"}};
+  lowering.Expressions = {{.Root = 3, .Text = "\"nodes\": [\n", .Parts = {{}}}};
   return lowering;
 }
 
@@ -73,7 +73,10 @@ report::Report sample() {
 }
 
 RunPointer runOf(const report::Report &report) {
-  return parseRun(QByteArray::fromStdString(report::toJson(report))).run;
+  Loaded loaded = parseRun(QByteArray::fromStdString(report::toJson(report)));
+  if (!loaded.run)
+    qFatal("%s", qPrintable(loaded.problem));
+  return loaded.run;
 }
 
 /// "a.c(solve(outer) small)".
