@@ -17,6 +17,16 @@ matlens_library(matlens-lowering SOURCES
   kernel/Kernel.cpp
   kernel/Lanes.cpp
   kernel/Limits.cpp
+  loops/Dependences.cpp
+  loops/Indices.cpp
+  loops/Keep.cpp
+  loops/Nest.cpp
+  loops/Nodes.cpp
+  loops/Path.cpp
+  loops/Raise.cpp
+  loops/Shapes.cpp
+  loops/Statements.cpp
+  loops/Versions.cpp
   plan/Blocking.cpp
   plan/Buffers.cpp
   plan/Cost.cpp
@@ -34,6 +44,7 @@ matlens_library(matlens-lowering SOURCES
   spirv/Declarations.cpp
   spirv/Instructions.cpp
   spirv/Vulkan.cpp
+  targets/Across.cpp
   targets/Amx.cpp
   targets/Blocked.cpp
   targets/Builder.cpp
@@ -51,4 +62,5 @@ matlens_library(matlens-lowering SOURCES
   targets/Registers.cpp
   targets/Tile.cpp
   targets/Tiled.cpp
+  targets/VectorUnit.cpp
 )

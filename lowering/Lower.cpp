@@ -4,6 +4,7 @@
 #include "lowering/graph/Rewrites.h"
 #include "lowering/graph/SourceInfo.h"
 #include "lowering/graph/Validate.h"
+#include "lowering/loops/Raise.h"
 #include "lowering/plan/Explain.h"
 #include "lowering/plan/Planner.h"
 #include "lowering/targets/Emit.h"
@@ -47,13 +48,26 @@ static Coverage coverage(Target Goal, const UnitChoices &Units,
   return Units.empty() || isSpirv(Goal) ? Coverage::None : Coverage::Some;
 }
 
+/// Code that was written for a unit or a device is as its author lowered it.
+static bool raisesLoops(Function &F, FunctionAnalysisManager &FAM,
+                        const Options &Opts) {
+  return Opts.RaiseLoops && !F.getParent()->getTargetTriple().isSPIROrSPIRV() &&
+         !usesAmx(F) && hasLoopNests(F, FAM);
+}
+
+bool hasWork(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
+  return hasMatrixCode(F) || raisesLoops(F, FAM, Opts);
+}
+
 Expected<PlannedFunction>
 planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   if (Error Invalid = validateMatrixCode(F))
     return Invalid;
+  if (Opts.RaiseLoops)
+    releaseNests(F);
   Machine Cpu = describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
   bool IsDeviceCode = F.getParent()->getTargetTriple().isSPIROrSPIRV();
-  if (!hasMatrixCode(F)) {
+  if (!hasWork(F, FAM, Opts)) {
     PlannedFunction Nothing{{.Order = Opts.Order}, {Cpu}};
     // Code that was written for a unit is as its author lowered it.
     if (!usesAmx(F) && !IsDeviceCode)
@@ -66,12 +80,22 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   prepareForLowering(F);
   FAM.invalidate(F, PreservedAnalyses::none());
 
+  std::vector<Decision> Decisions;
+  Graph Raised;
+  if (raisesLoops(F, FAM, Opts)) {
+    Raised = raiseLoops(F, FAM, Opts, Decisions);
+    FAM.invalidate(F, PreservedAnalyses::none());
+  }
   Expected<Graph> G =
       buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts);
   if (!G)
     return G.takeError();
-  std::vector<Decision> Decisions;
   moveTransposes(*G, Cpu.VectorBits, Decisions);
+  G->append(std::move(Raised));
+  if (G->Nodes.empty() && !Decisions.empty()) {
+    Coverage Taken = hasUnit(Opts.Goal) ? Coverage::None : Coverage::All;
+    return PlannedFunction{std::move(*G), {Cpu}, std::move(Decisions), Taken};
+  }
   contractMultiplyAdds(*G);
 
   std::vector<Decision> Refusals;

@@ -21,9 +21,13 @@ struct PlannedFunction {
   Coverage Taken = Coverage::All;
 };
 
-/// Tidies the control flow of a function with matrix code, and changes nothing
-/// else. Without matrix code the graph is empty. For a SPIR-V target, \p F
-/// comes from makeKernel().
+/// Whether \p F has matrix code, or loop nests to try.
+bool hasWork(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+             const Options &Opts);
+
+/// Tidies the control flow of a function with matrix code, puts guards in front
+/// of the nests that it raises, and changes nothing else. Without matrix code
+/// the graph is empty. For a SPIR-V target, \p F comes from makeKernel().
 llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
                                              llvm::FunctionAnalysisManager &FAM,
                                              const Options &Opts);

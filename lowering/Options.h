@@ -48,6 +48,8 @@ struct Options {
   bool Reassoc = false;
   /// A value that is read under two shapes is an error.
   bool VerifyShapes = false;
+  /// Plain loop nests become matrix code too.
+  bool RaiseLoops = false;
 
   /// Lets `auto` use AMX.
   bool AllowAmx = false;

@@ -15,14 +15,20 @@ struct Tag {
   NodeId Node = 0;
   /// Each lane is one multiply-add of a product.
   bool Multiplies = false;
-  /// Runs only when operands overlap, or branches on that.
+  /// Runs only when operands overlap or a raised nest falls back to its loops.
+  /// On a branch: its first successor leads to such code.
   bool OnOverlap = false;
   /// Does no work: its value is the multiply-adds that a padded product needs.
   bool Needs = false;
+  /// Belongs to the loops of a raised nest, or leads to them by its first
+  /// successor.
+  bool Fallback = false;
 };
 
 void setTag(llvm::Instruction &I, Tag T);
 std::optional<Tag> tagOf(const llvm::Instruction &I);
+/// Tags the guards and the loops of each raised nest, with its last node.
+void tagFallbacks(const Graph &G);
 void removeTags(llvm::Function &F);
 
 } // namespace matlens

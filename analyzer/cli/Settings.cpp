@@ -44,6 +44,8 @@ void addSettings(CLI::App &App, Request &Asked) {
   App.add_flag("--contract", Engine.Contract, "Allow FMA in all matrix code");
   App.add_flag("--reassoc", Engine.Reassoc,
                "Allow any order of summation in all matrix code");
+  App.add_flag("--no-loops", Asked.Input.NoLoops,
+               "Leave plain loop nests as they are");
   App.add_flag("--verify-shapes", Engine.VerifyShapes,
                "Make a value that is read under two shapes an error");
   App.add_flag("--allow-amx", Engine.AllowAmx,

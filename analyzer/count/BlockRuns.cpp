@@ -8,6 +8,7 @@
 #include "analyzer/count/Assumptions.h"
 #include "analyzer/count/LoopControl.h"
 #include "analyzer/report/Counts.h"
+#include "lowering/Tags.h"
 #include "lowering/kernel/Builtins.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -44,14 +45,14 @@ struct Share {
 class Walker {
 public:
   Walker(Function &F, const ParameterValues &Parameters, const Factors &Summed,
-         unsigned Lane)
-      : F(F), Summed(Summed), Dominators(F), Loops(Dominators),
-        Values(F, Summed), Notes(F, Loops) {
+         Viewpoint From)
+      : F(F), Summed(Summed), FallsBack(From.FallsBack), Dominators(F),
+        Loops(Dominators), Values(F, Summed), Notes(F, Loops) {
     for (const Instruction &I : instructions(F))
       if (Summed.contains(&I))
         SummedIn[I.getParent()].push_back(&I);
       else if (builtinOf(I) == Builtin::Lane)
-        Values.pin(I, Lane);
+        Values.pin(I, From.Lane);
     for (const BasicBlock *Block : ReversePostOrderTraversal(&F)) {
       const Loop *L = Loops.getLoopFor(Block);
       Members[L].push_back(Block);
@@ -144,6 +145,9 @@ private:
     Value *Condition = conditionOf(Terminator);
     auto *Number = dyn_cast_or_null<ConstantInt>(
         Condition ? Values.of(Condition).Number : nullptr);
+    if (std::optional<Tag> Own = tagOf(Terminator);
+        Own && Own->Fallback && !Number && !FallsBack)
+      return Terminator.getSuccessor(1);
     if (!Number)
       return Terminator.getParent()->getUniqueSuccessor();
     if (auto *Switch = dyn_cast<SwitchInst>(&Terminator))
@@ -255,6 +259,7 @@ private:
 
   Function &F;
   const Factors &Summed;
+  bool FallsBack;
   DominatorTree Dominators;
   LoopInfo Loops;
   ControlValues Values;
@@ -282,9 +287,9 @@ SmallVector<AllocaInst *> scalarLocals(Function &F) {
 } // namespace
 
 BlockRuns countBlockRuns(Function &F, const ParameterValues &Parameters,
-                         const Factors &Summed, unsigned Lane) {
+                         const Factors &Summed, Viewpoint From) {
   if (scalarLocals(F).empty())
-    return Walker(F, Parameters, Summed, Lane).run();
+    return Walker(F, Parameters, Summed, From).run();
 
   // Unoptimized code keeps its counters in memory. Follow them in a copy.
   ValueToValueMapTy Copies;
@@ -299,7 +304,7 @@ BlockRuns countBlockRuns(Function &F, const ParameterValues &Parameters,
     for (Value *Factor : Own)
       SummedInCopy[CopyOf(I)].push_back(
           isa<Constant>(Factor) ? Factor : &*Copies[Factor]);
-  BlockRuns InCopy = Walker(*Copy, Parameters, SummedInCopy, Lane).run();
+  BlockRuns InCopy = Walker(*Copy, Parameters, SummedInCopy, From).run();
   BlockRuns Result;
   for (const Instruction *I : make_first_range(Summed))
     Result.Sums[I] = InCopy.Sums.lookup(CopyOf(I));

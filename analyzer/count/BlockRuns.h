@@ -32,8 +32,15 @@ struct BlockRuns {
   std::vector<std::string> Assumed;
 };
 
-/// In a kernel, as \p Lane sees it.
+struct Viewpoint {
+  /// In a kernel.
+  unsigned Lane = 0;
+  /// Whether the guards of raised nests, where nothing decides them, also fail.
+  bool FallsBack = false;
+};
+
 BlockRuns countBlockRuns(llvm::Function &F, const ParameterValues &Parameters,
-                         const Factors &Summed = Factors(), unsigned Lane = 0);
+                         const Factors &Summed = Factors(),
+                         Viewpoint From = {});
 
 } // namespace matlens

@@ -40,6 +40,8 @@ Factors findFactors(Function &F, const Machine &Cpu) {
   for (Instruction &I : instructions(F))
     if (std::optional<Tag> T = tagOf(I); T && T->Needs)
       Found[&I].assign(I.op_begin(), I.op_end());
+    else if (auto *Move = dyn_cast<MemIntrinsic>(&I); T && Move)
+      Found[&I] = {Move->getLength()};
     else if (auto U = asUnitInstruction(I, Cpu.Subgroup);
              T && U && !U->Factors.empty())
       Found[&I] = U->Factors;
@@ -52,13 +54,14 @@ struct LaneRuns {
   BlockRuns Busiest;
   DenseMap<const BasicBlock *, uint64_t> OfAllLanes;
 
-  LaneRuns(Function &F, const Machine &Cpu, const ParameterValues &Parameters) {
+  LaneRuns(Function &F, const Machine &Cpu, const ParameterValues &Parameters,
+           bool FallsBack = false) {
     Factors Summed = findFactors(F, Cpu);
-    Busiest = countBlockRuns(F, Parameters, Summed);
+    Busiest = countBlockRuns(F, Parameters, Summed, {0, FallsBack});
     OfAllLanes = Busiest.Runs;
     for (unsigned Lane = 1; Lane < Cpu.Subgroup; ++Lane)
       for (auto [Block, Runs] :
-           countBlockRuns(F, Parameters, Summed, Lane).Runs) {
+           countBlockRuns(F, Parameters, Summed, {Lane, FallsBack}).Runs) {
         Busiest.Runs[Block] = std::max(Busiest.Runs[Block], Runs);
         OfAllLanes[Block] = report::addCounts(OfAllLanes[Block], Runs);
       }
@@ -96,9 +99,13 @@ report::Counts countAllRuns(const Instruction &I, Tag T, const Machine &Cpu,
     report::Counts All =
         U ? countOnUnit(I, *U, Lanes.Busiest, Out)
           : report::Counts{.Macs = Lanes.Busiest.Sums.lookup(&I)};
-    Out.UsefulUnitMacs = report::addCounts(Out.UsefulUnitMacs, All.Macs);
+    if (U || Out.Regions[*Out.Nodes[T.Node].Region].Unit)
+      Out.UsefulUnitMacs = report::addCounts(Out.UsefulUnitMacs, All.Macs);
     return All;
   }
+  if (auto *Move = dyn_cast<MemIntrinsic>(&I))
+    return countBlockMove(*Move, Lanes.Busiest.Runs.lookup(I.getParent()),
+                          Lanes.Busiest.Sums.lookup(&I), Cpu);
   report::Counts Once = countInstruction(I, Cpu);
   Once.Macs = T.Multiplies ? elementCount(I.getType()) : 0;
   report::Counts All = Once * Lanes.Busiest.Runs.lookup(I.getParent());
@@ -108,16 +115,52 @@ report::Counts countAllRuns(const Instruction &I, Tag T, const Machine &Cpu,
   return All;
 }
 
+/// Sums the fallback code that runs in \p Lanes, but not in \p Usual.
+report::Counts countFallbacks(const Function &F, const Machine &Cpu,
+                              const LaneRuns &Lanes, const LaneRuns *Usual,
+                              report::Lowering &Out) {
+  report::Counts Sum;
+  for (const Instruction &I : instructions(F))
+    if (std::optional<Tag> T = tagOf(I);
+        T && T->Fallback &&
+        !(Usual && Usual->Busiest.Runs.lookup(I.getParent())))
+      Sum += countAllRuns(I, *T, Cpu, Lanes, Out);
+  return Sum;
+}
+
+/// The raised nests as their loops run them. Comes before emission.
+report::Counts countAsLoops(Function &F, const Graph &G, Machine Cpu,
+                            const ParameterValues &Parameters,
+                            report::Lowering &Out) {
+  auto TakeLoops = [&](bool Taken) {
+    for (const RaisedNest &Nest : G.Nests)
+      Nest.Guards.front()->setCondition(
+          ConstantInt::getBool(F.getContext(), Taken));
+  };
+  TakeLoops(true);
+  Cpu.Subgroup = 0;
+  report::Counts Sum =
+      countFallbacks(F, Cpu, LaneRuns(F, Cpu, Parameters), nullptr, Out);
+  TakeLoops(false);
+  return Sum;
+}
+
 } // namespace
 
 void countFunction(Function &F, const Machine &Cpu,
                    const ParameterValues &Parameters, report::Lowering &Out) {
   LaneRuns Lanes(F, Cpu, Parameters);
   Out.Assumed = Lanes.Busiest.Assumed;
+  bool HasFallback = false;
   for (const Instruction &I : instructions(F))
-    if (std::optional<Tag> T = tagOf(I))
+    if (std::optional<Tag> T = tagOf(I)) {
       (T->OnOverlap ? Out.IfOverlap : Out.Nodes[T->Node].Cost) +=
           countAllRuns(I, *T, Cpu, Lanes, Out);
+      HasFallback |= T->Fallback;
+    }
+  if (HasFallback)
+    Out.IfOverlap += countFallbacks(
+        F, Cpu, LaneRuns(F, Cpu, Parameters, /*FallsBack=*/true), &Lanes, Out);
   sumSubprograms(Out);
   Out.Expressions = findExpressions(Out);
 
@@ -148,18 +191,26 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   SourceInfo Source(F);
   Graph Counted = Planned->Expressions;
   const Machine &Cpu = Planned->Chosen.Cpu;
+  tagFallbacks(Counted);
   addSurroundings(F, Counted, Source, Cpu);
 
   report::Lowering Out{.Target = std::string(nameOf(Opts.Goal)),
                        .Layout = std::string(nameOf(Opts.Order))};
-  if (Counted.Nodes.empty())
+  // A function of nothing but nests that were left alone is there to say why.
+  if (Counted.Nodes.empty() &&
+      none_of(Planned->Decisions,
+              [](const Decision &D) { return D.Kind == "loops"; }))
     return Out;
   describeGraph(F, Counted, Source, Out);
   describePlan(Counted, Planned->Chosen, Planned->Decisions, Out);
+  if (!Counted.Nests.empty())
+    Out.Scalar = countAsLoops(F, Counted, Cpu, Parameters, Out);
   emitLowering(F, *Planned);
   FAM.invalidate(F, PreservedAnalyses::none());
   countFunction(F, Cpu, Parameters, Out);
-  if (Planned->Taken != Coverage::All)
+  if (Counted.Nodes.empty())
+    Out.Status = "declined";
+  else if (Planned->Taken != Coverage::All)
     Out.Status = Planned->Taken == Coverage::Some ? "partial" : "declined";
 
   if (uint64_t Bytes = sum_of(Planned->Chosen.SlotBytes);

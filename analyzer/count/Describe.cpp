@@ -1,5 +1,6 @@
 #include "analyzer/count/Describe.h"
 
+#include "analyzer/count/ControlValues.h"
 #include "analyzer/count/UnitInstructions.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/graph/Place.h"
@@ -42,6 +43,12 @@ std::string operationName(const Node &N) {
   switch (N.Kind) {
   case Op::Transpose:
     return "transpose";
+  case Op::Multiply:
+    return "multiply";
+  case Op::Fold:
+    return "fold";
+  case Op::Carried:
+    return "carried";
   case Op::MultiplyAdd:
     return "fmuladd";
   case Op::Splat:
@@ -85,6 +92,22 @@ std::string spellScalar(const Value &V, const SourceInfo &Source) {
   return Name.empty() ? "scalar" : "%" + Name;
 }
 
+/// A run-time size, by the parameters and loaded values that it comes from.
+std::string spellSize(Value *Count, const SourceInfo &Source) {
+  if (!Count || isa<Constant>(Count))
+    return Count ? spellScalar(*Count, Source) : "";
+  SmallSetVector<Value *, 8> Parts;
+  Parts.insert(Count);
+  std::vector<std::string> Names;
+  for (unsigned Next = 0; Next < Parts.size(); ++Next)
+    if (isArithmetic(*Parts[Next]))
+      Parts.insert_range(cast<User>(Parts[Next])->operand_values());
+    else if (!isa<Constant>(Parts[Next]))
+      Names.push_back(
+          StringRef(spellScalar(*Parts[Next], Source)).ltrim('%').str());
+  return Names.empty() ? "?" : join(Names, ",");
+}
+
 std::string spellAddress(const Value &Pointer, const SourceInfo &Source) {
   SourceInfo::Object Target = Source.objectAt(Pointer);
   return (Target.OnStack ? "stack addr %" : "addr %") + Target.Name;
@@ -112,7 +135,7 @@ void describeOperands(const Node &N, const SourceInfo &Source,
     if (auto *Copy = dyn_cast<MemTransferInst>(N.Origin))
       Out.Scalars.push_back(spellAddress(*Copy->getSource(), Source));
   } else if (N.Kind == Op::Splat) {
-    Scalar(splattedScalar(*N.Source));
+    Scalar(scalarOf(N));
   } else if (N.Kind == Op::Constant) {
     if (const Constant *Same = cast<Constant>(N.Source)->getSplatValue())
       Scalar(Same);
@@ -154,17 +177,19 @@ private:
 };
 
 report::Tiling describeTiling(const Graph &G, const Region &R) {
-  Shape Space = G.asWritten(R.Product ? G[*R.Product].Size : R.Space);
-  Shape Tile = G.asWritten(R.productTile());
+  Shape Space =
+      G.asWritten(R.Product ? G[*R.Product].Size : R.Space, G[R.Root]);
+  Shape Tile = G.asWritten(R.productTile(), G[R.Root]);
   return {Space.Rows, Space.Columns, R.Depth,
           Tile.Rows,  Tile.Columns,  R.DepthStep};
 }
 
 std::optional<report::Tiling> describeUnit(const Graph &G, const Region &R) {
-  if (!R.Blocked || !R.Blocked->Unit)
+  if (!R.Blocked || !hasUnit(R.Goal))
     return std::nullopt;
-  auto [M, N, K] = R.Blocked->Unit->Instruction;
-  Shape Size = G.asWritten(G[*R.Product].Size), Tile = G.asWritten({M, N});
+  auto [M, N, K] = R.Blocked->Unit.Instruction;
+  Shape Size = G.asWritten(G[*R.Product].Size, G[R.Root]),
+        Tile = G.asWritten({M, N}, G[R.Root]);
   return report::Tiling{alignTo(Size.Rows, Tile.Rows),
                         alignTo(Size.Columns, Tile.Columns),
                         alignTo(R.Depth, K),
@@ -199,12 +224,14 @@ void describeGraph(const Function &F, const Graph &G, const SourceInfo &Source,
     Described.Op = operationName(N);
     Described.Type = formatv("{0}", *N.Element);
     Described.Operands.assign(N.Operands.begin(), N.Operands.end());
-    if (N.Kind == Op::Multiply && G.Order == Layout::RowMajor)
+    if (N.Kind == Op::Multiply && G.isRowMajor(N))
       std::swap(Described.Operands[0], Described.Operands[1]);
     describeOperands(N, Source, Described);
-    Shape Size = Described.Stride.empty() ? G.asWritten(N.Size) : N.Size;
+    Shape Size = Described.Stride.empty() ? G.asWritten(N.Size, N) : N.Size;
     Described.Rows = Size.Rows;
     Described.Columns = Size.Columns;
+    Described.RowsName = spellSize(Size.RowCount, Source);
+    Described.ColumnsName = spellSize(Size.ColumnCount, Source);
     if (N.Source && N.hasResult() && !isView(N.Kind))
       Described.Name = Source.nameOf(*N.Source);
     Described.Site = N.Origin ? locationOf(*N.Origin) : locationOf(F);

@@ -154,7 +154,10 @@ private:
   }
 
   static std::string shape(const Node &N) {
-    return formatv("{0}x{1}", N.Rows, N.Columns);
+    auto Spell = [](unsigned Size, const std::string &Name) {
+      return Name.empty() ? utostr(Size) : "{" + Name + "}";
+    };
+    return Spell(N.Rows, N.RowsName) + "x" + Spell(N.Columns, N.ColumnsName);
   }
 
   std::string head(const Node &N) const {
@@ -165,7 +168,7 @@ private:
     std::string Shapes = shape(N);
     if (N.Op == "multiply")
       Shapes = shape(All[N.Operands[0]]) + "." + shape(All[N.Operands[1]]);
-    else if (N.Op == "transpose" || N.Op == "extract" ||
+    else if (N.Op == "transpose" || N.Op == "extract" || N.Op == "fold" ||
              StringRef(N.Op).starts_with("reduce."))
       Shapes = shape(All[N.Operands[0]]);
     return formatv("{0}.{1}.{2}", N.Op, Shapes, N.Type);

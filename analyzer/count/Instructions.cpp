@@ -45,19 +45,22 @@ uint64_t countShuffles(const Instruction &I, const Machine &Cpu) {
          elementCount(I.getOperand(0)->getType()) > 1;
 }
 
-Counts countBlockMove(const MemIntrinsic &Move, const Machine &Cpu) {
-  uint64_t Bytes = cast<ConstantInt>(Move.getLength())->getZExtValue();
-  uint64_t Accesses =
-      divideCeil(Bytes, Cpu.VectorBits ? Cpu.VectorBits / 8
-                                       : Move.getDataLayout().getPointerSize());
+} // namespace
+
+Counts countBlockMove(const MemIntrinsic &Move, uint64_t Runs, uint64_t Bytes,
+                      const Machine &Cpu) {
+  if (Runs == 0)
+    return {};
+  uint64_t Accesses = report::multiplyCounts(
+      Runs, divideCeil(Bytes / Runs,
+                       Cpu.VectorBits ? Cpu.VectorBits / 8
+                                      : Move.getDataLayout().getPointerSize()));
   bool Reads = isa<MemTransferInst>(Move);
   return {.Loads = Reads ? Accesses : 0,
           .Stores = Accesses,
           .BytesLoaded = Reads ? Bytes : 0,
           .BytesStored = Bytes};
 }
-
-} // namespace
 
 Counts countInstruction(const Instruction &I, const Machine &Cpu) {
   if (isa<LoadInst, StoreInst>(I)) {
@@ -69,8 +72,6 @@ Counts countInstruction(const Instruction &I, const Machine &Cpu) {
   }
   if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I))
     return {.Shuffles = countShuffles(I, Cpu)};
-  if (auto *Move = dyn_cast<MemIntrinsic>(&I))
-    return countBlockMove(*Move, Cpu);
   if (isa<BitCastInst, FreezeInst, PHINode>(I) || I.isTerminator())
     return {};
   unsigned Widest = Cpu.registersFor(I.getType());

@@ -1,5 +1,6 @@
 #include "analyzer/count/Surroundings.h"
 
+#include "analyzer/count/BlockRuns.h"
 #include "analyzer/count/UnitInstructions.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Build.h"
@@ -17,29 +18,29 @@ namespace {
 void addDeclared(Function &F, Graph &G, const SourceInfo &Source) {
   ShapeMap Declared =
       findDeclaredMatrices(F, G.Order, Source, findMatrices(F, G.Order));
-  NodeId First = G.size();
-  for (Node &N : cantFail(buildGraph(F, Declared, {.Order = G.Order})).Nodes) {
-    for (NodeId &Operand : N.Operands)
-      Operand += First;
-    G.add(N);
-  }
+  G.append(cantFail(buildGraph(F, Declared, {.Order = G.Order})));
 }
 
 /// A copy belongs to the matrix code if either end is a declared matrix, or a
-/// local that the matrix code reads or writes.
+/// local that the matrix code reads or writes, or an array of a raised nest.
 void addCopies(Function &F, Graph &G, const SourceInfo &Source) {
   SmallPtrSet<const Value *, 8> Locals;
   for (const Node &N : G.Nodes)
     if (N.Kind == Op::Load || N.Kind == Op::Store)
       if (Value *Object = getUnderlyingObject(accessOf(N).Pointer);
-          isa<AllocaInst>(Object))
+          isa<AllocaInst>(Object) || N.Raised)
         Locals.insert(Object);
 
   for (Instruction &I : instructions(F)) {
     auto *Move = dyn_cast<MemIntrinsic>(&I);
-    auto *Bytes = Move ? dyn_cast<ConstantInt>(Move->getLength()) : nullptr;
-    if (!Bytes || !isUInt<32>(Bytes->getZExtValue()))
+    if (!Move || tagOf(*Move))
       continue;
+    auto *Bytes = dyn_cast<ConstantInt>(Move->getLength());
+    bool IsFixed = Bytes && isUInt<32>(Bytes->getZExtValue());
+    if (!IsFixed && G.Nests.empty())
+      continue;
+    Extent Length = IsFixed ? Extent(Bytes->getZExtValue())
+                            : Extent(AssumedBound, Move->getLength());
     auto HoldsMatrix = [&](const Use &End) {
       return End->getType()->isPointerTy() &&
              (Locals.contains(getUnderlyingObject(End)) ||
@@ -47,7 +48,7 @@ void addCopies(Function &F, Graph &G, const SourceInfo &Source) {
     };
     if (any_of(Move->args(), HoldsMatrix))
       G.add({.Kind = Op::Copy,
-             .Size = G.asWritten({unsigned(Bytes->getZExtValue()), 1}),
+             .Size = G.asWritten(Shape::of(Length, 1)),
              .Element = Type::getInt8Ty(F.getContext()),
              .Origin = Move,
              .Anchor = Move});
@@ -84,7 +85,7 @@ void tagScalarUsers(Instruction &Element, NodeId Id) {
 void tagScalars(const Graph &G) {
   for (auto [Id, N] : enumerate(G.Nodes)) {
     if (N.Kind == Op::Splat)
-      tagIfLoad(splattedScalar(*N.Source), Id);
+      tagIfLoad(scalarOf(N), Id);
     else if (N.Kind == Op::Insert)
       tagIfLoad(N.Origin->getOperand(1), Id);
     else if (N.Kind == Op::Extract || N.Kind == Op::Reduce)

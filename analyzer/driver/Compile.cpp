@@ -12,6 +12,7 @@
 #include "lowering/graph/Place.h"
 #include "lowering/graph/Shapes.h"
 #include "lowering/kernel/Kernel.h"
+#include "lowering/loops/Raise.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
@@ -61,6 +62,7 @@ Error lowerModule(Input &In, Pipeline &Passes, const Request &Asked) {
     if (F.isDeclaration())
       continue;
     if (Asked.Targets[0] == StockTarget) {
+      releaseNests(F);
       if (Error Failed = runStockPass(F, Passes.analyses(), Engine))
         return errorAt(placeOf(F), toString(std::move(Failed)));
       continue;

@@ -53,7 +53,7 @@ Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
                                       const Options &Opts,
                                       const ParameterValues &Parameters,
                                       Module &Into) {
-  bool HasWork = hasMatrixCode(F);
+  bool HasWork = hasWork(F, FAM, Opts);
   Kernel K = HasWork ? makeKernel(F) : Kernel{&F};
   scope_exit Discard([&] {
     if (HasWork) {

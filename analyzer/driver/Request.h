@@ -35,6 +35,7 @@ struct Request {
     Chosen.Goal = lookUp(TargetNames, TargetName).value_or(Target::Vector);
     Chosen.Order = Order;
     Chosen.VectorBits = Input.VectorBits;
+    Chosen.RaiseLoops = !Input.NoLoops && TargetName != StockTarget;
     return Chosen;
   }
 };

@@ -59,7 +59,7 @@ public:
                                                    Engine, valuesFor(F, Asked));
       if (!L)
         return L.takeError();
-      if (!L->Nodes.empty())
+      if (!L->Status.empty())
         Done.emplace_back(&F, std::move(*L));
     }
     if (Asked.Verify)

@@ -76,7 +76,7 @@ Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
   if (!Machine)
     return Machine.takeError();
   if (IsSource)
-    Pipeline(Machine->get()).simplify(**Code);
+    Pipeline(Machine->get()).simplify(**Code, !Opts.NoLoops);
   return Input{std::move(*Code), std::move(*Machine),
                Opts.Order.value_or(layoutFromFlags(Opts.ClangFlags)),
                IsSource && !asksForDebugInfo(Opts.ClangFlags)};

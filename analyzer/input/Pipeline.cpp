@@ -1,6 +1,7 @@
 #include "analyzer/input/Pipeline.h"
 
 #include "lowering/graph/Place.h"
+#include "lowering/loops/Raise.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -50,7 +51,12 @@ FunctionAnalysisManager &Pipeline::analyses() { return Own->Functions; }
 
 void Pipeline::removeUnused(Module &M) { GlobalDCEPass().run(M, Own->Modules); }
 
-void Pipeline::simplify(Module &M) {
+void Pipeline::simplify(Module &M, bool KeepNests) {
+  if (KeepNests)
+    Own->Builder.registerLateLoopOptimizationsEPCallback(
+        [](LoopPassManager &Passes, OptimizationLevel) {
+          keepNestsRolled(Passes);
+        });
   ModulePassManager Passes = Own->Builder.buildModuleSimplificationPipeline(
       OptimizationLevel::O2, ThinOrFullLTOPhase::None);
   Passes.addPass(EliminateAvailableExternallyPass());

@@ -21,7 +21,7 @@ public:
 
   void removeUnused(llvm::Module &M);
   /// Inlining and simplification: what comes before the plugin.
-  void simplify(llvm::Module &M);
+  void simplify(llvm::Module &M, bool KeepNests);
   /// What comes after it, and the back end.
   llvm::Error compile(llvm::Module &M, llvm::CodeGenFileType Kind,
                       llvm::raw_pwrite_stream &OS);

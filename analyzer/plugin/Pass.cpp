@@ -4,7 +4,7 @@
 #include "analyzer/render/Remarks.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Place.h"
-#include "lowering/graph/Shapes.h"
+#include "lowering/loops/Raise.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -86,6 +86,7 @@ bool parsePassOption(StringRef Text, Options &Opts) {
            isValidVectorBits(Opts.VectorBits);
   bool *Flag = Text == "contract"        ? &Opts.Contract
                : Text == "reassoc"       ? &Opts.Reassoc
+               : Text == "loops"         ? &Opts.RaiseLoops
                : Text == "allow-amx"     ? &Opts.AllowAmx
                : Text == "verify-shapes" ? &Opts.VerifyShapes
                                          : nullptr;
@@ -103,13 +104,15 @@ Error parsePassOptions(StringRef Text, Options &Opts) {
           "invalid matlens option '" + One +
           "'; the options are target=auto|vector|tiles|amx, "
           "layout=column-major|row-major, "
-          "tile=MxNxK, vector-bits=N, contract, reassoc, allow-amx, "
+          "tile=MxNxK, vector-bits=N, contract, reassoc, loops, allow-amx, "
           "narrow=bf16|f16 and verify-shapes");
   return Error::success();
 }
 
 PreservedAnalyses LoweringPass::run(Function &F, FunctionAnalysisManager &FAM) {
-  bool Changes = hasMatrixCode(F);
+  if (Opts.RaiseLoops)
+    releaseNests(F);
+  bool Changes = hasWork(F, FAM, Opts);
   bool WantsRemarks =
       OptimizationRemarkEmitter::allowExtraAnalysis(F, RemarkPassName);
   if (!Changes && !WantsRemarks)

@@ -1,6 +1,7 @@
 // Puts the pass into clang's and opt's pipelines, ahead of LLVM's own.
 
 #include "analyzer/plugin/Pass.h"
+#include "lowering/loops/Raise.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -77,6 +78,12 @@ void registerCallbacks(PassBuilder &Builder) {
          ThinOrFullLTOPhase) {
         if (Level == OptimizationLevel::O0)
           addToPipeline(Passes);
+      });
+  Builder.registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager &Passes, OptimizationLevel Level) {
+        std::optional<Options> Opts = expectedToOptional(optionsWith(""));
+        if (Opts && Opts->RaiseLoops && Level != OptimizationLevel::O0)
+          keepNestsRolled(Passes);
       });
   Builder.registerPipelineParsingCallback(addByName);
 }

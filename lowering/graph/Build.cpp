@@ -71,7 +71,7 @@ private:
            .Origin = &I,
            .Anchor = Kind == Op::Phi ? firstPlaceAfter(I) : &I,
            .Source = &I,
-           .Flags = flagsOf(I)};
+           .Flags = flagsOf(I, Opts)};
     if (Kind == Op::Phi)
       Phis.push_back(G.size());
     else
@@ -142,15 +142,6 @@ private:
       View.Source = PoisonValue::get(V.getType());
     }
     return G.add(View);
-  }
-
-  FastMathFlags flagsOf(const Instruction &I) const {
-    if (!isa<FPMathOperator>(I))
-      return {};
-    FastMathFlags Flags = I.getFastMathFlags();
-    Flags.setAllowContract(Flags.allowContract() || Opts.Contract);
-    Flags.setAllowReassoc(Flags.allowReassoc() || Opts.Reassoc);
-    return Flags;
   }
 
   const ShapeMap &Shapes;

@@ -9,12 +9,29 @@ namespace matlens {
 
 BasicBlock *Node::block() const { return Anchor->getParent(); }
 
+std::optional<NodeId> Node::start() const {
+  if (Kind == Op::Fold || (Kind == Op::Multiply && Operands.size() > 2))
+    return Operands.back();
+  return std::nullopt;
+}
+
 bool Node::isWidening() const {
   return Kind == Op::Elementwise && isa<SExtInst, ZExtInst, FPExtInst>(Origin);
 }
 
 bool Node::mayReorder() const {
   return Element->isIntegerTy() || Flags.allowReassoc();
+}
+
+void Graph::append(Graph Other) {
+  NodeId First = size();
+  for (Node &N : Other.Nodes) {
+    for (NodeId &Operand : N.Operands)
+      Operand += First;
+    add(std::move(N));
+  }
+  append_range(Replaced, Other.Replaced);
+  append_range(Nests, Other.Nests);
 }
 
 NodeId Graph::skipReshapes(NodeId Id) const {
@@ -44,8 +61,8 @@ void Graph::erase(const std::vector<bool> &Dead) {
       Operand = NewIds[Operand];
 }
 
-std::string Graph::spell(Shape S) const {
-  return formatv("{0}x{1}", asWritten(S).Rows, asWritten(S).Columns);
+std::string Graph::spell(Shape S, const Node &N) const {
+  return formatv("{0}x{1}", asWritten(S, N).Rows, asWritten(S, N).Columns);
 }
 
 } // namespace matlens

@@ -8,14 +8,17 @@
 
 #include "lowering/Options.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/FMF.h"
+#include "llvm/Support/Alignment.h"
 
 #include <string>
 #include <vector>
 
 namespace llvm {
 class BasicBlock;
+class BranchInst;
 class Instruction;
 class Type;
 class Value;
@@ -25,7 +28,7 @@ namespace matlens {
 
 /// A number of rows, columns or iterations.
 struct Extent {
-  /// With a Count, only a typical value to plan for.
+  /// With a Count, only a typical value.
   unsigned Fixed;
   /// An i64 that gives it at run time, or null.
   llvm::Value *Count;
@@ -34,7 +37,11 @@ struct Extent {
   Extent(unsigned Fixed, llvm::Value *Count = nullptr, bool MayBeZero = false)
       : Fixed(Fixed), Count(Count), MayBeZero(MayBeZero) {}
   bool is(unsigned Number) const { return !Count && Fixed == Number; }
-  bool isMultipleOf(unsigned Step) const { return !Count && Fixed % Step == 0; }
+  bool isMultipleOf(unsigned Step) const {
+    return Step == 1 || (!Count && Fixed % Step == 0);
+  }
+  /// A run-time size is planned for as a large one that most tiles divide.
+  unsigned planned() const { return Count ? 1920 : Fixed; }
 };
 
 struct Shape {
@@ -61,7 +68,9 @@ enum class Op {
   // Computed tile by tile.
   Load,
   Store,
-  Multiply,
+  Multiply, ///< A third operand is what its sums start from.
+  Fold,     ///< Takes its first operand column by column, from its second on.
+  Carried,  ///< In that first operand: what the column before came to.
   Transpose,
   Elementwise, ///< Arithmetic, compare, convert or select, as Origin says.
   MultiplyAdd, ///< An `fmul` and an `fadd` that may contract.
@@ -84,6 +93,10 @@ enum class Op {
 };
 
 constexpr bool isTiled(Op Kind) { return Kind <= Op::MultiplyAdd; }
+/// These have a K, and a region has at most one of them.
+constexpr bool hasDepth(Op Kind) {
+  return Kind == Op::Multiply || Kind == Op::Fold;
+}
 constexpr bool isView(Op Kind) {
   return Kind >= Op::Splat && Kind <= Op::Reshape;
 }
@@ -92,6 +105,21 @@ constexpr bool isElementwise(Op Kind) {
 }
 
 using NodeId = unsigned;
+
+/// Where a load or store finds element (r, c):
+/// Pointer + r * RowBytes + c * (ColumnBytes, or else Stride * RowBytes).
+struct Access {
+  llvm::Value *Pointer = nullptr;
+  /// Of a strided intrinsic: in elements, unsigned.
+  llvm::Value *Stride = nullptr;
+  /// Of an access in a loop nest. This or RowBytes is 0 for a broadcast.
+  llvm::Value *ColumnBytes = nullptr;
+  uint64_t RowBytes = 0;
+  llvm::Align Alignment;
+  bool Volatile = false;
+  /// No gaps between the columns, so that any shape can be laid over it.
+  bool Contiguous = true;
+};
 
 struct Node {
   Op Kind;
@@ -108,19 +136,45 @@ struct Node {
   llvm::Value *Source = nullptr;
   llvm::FastMathFlags Flags;
 
+  /// Set if the node comes from a loop nest: how that reads its matrices.
+  /// Origin is then a scalar instruction, and the Source of a splat its scalar.
+  std::optional<Layout> Raised;
+  /// Of a raised load or store.
+  Access Memory;
+  /// Of a fold that may take its columns in any order: a reduce intrinsic.
+  unsigned Reduction = 0;
+  /// Its statement is one region, whatever the target.
+  bool MustFuse = false;
+
   llvm::BasicBlock *block() const;
+  /// What the sums of a product or a fold start from, if it says.
+  std::optional<NodeId> start() const;
   bool hasResult() const { return Kind != Op::Store && Kind != Op::Output; }
   bool isWidening() const;
   /// For a product: whether its sums may be taken in any order.
   bool mayReorder() const;
 };
 
-/// Nodes stand in program order. Only a phi can have an operand after itself.
+/// The loops that raised nodes stand for. They stay as the fallback.
+struct RaisedNest {
+  /// Of the nest's nodes.
+  llvm::Instruction *Anchor;
+  /// Each leads to the loops if its condition holds. The first one's is
+  /// `false`: it only keeps them until the nodes are emitted.
+  llvm::SmallVector<llvm::BranchInst *> Guards;
+  /// The instructions that work on data, and whether each is a product's
+  /// multiply.
+  llvm::DenseMap<llvm::Instruction *, bool> Work;
+};
+
+/// Nodes stand in program order, those of loop nests after the rest. Only a phi
+/// can have an operand after itself.
 struct Graph {
   std::vector<Node> Nodes;
   Layout Order = Layout::ColumnMajor;
   /// The instructions that lowering makes dead.
   std::vector<llvm::Instruction *> Replaced;
+  std::vector<RaisedNest> Nests;
 
   NodeId size() const { return Nodes.size(); }
   const Node &operator[](NodeId Id) const { return Nodes[Id]; }
@@ -132,7 +186,9 @@ struct Graph {
     return size() - 1;
   }
 
-  /// The K of a product.
+  void append(Graph Other);
+
+  /// The K of a product or a fold.
   Extent depth(const Node &Product) const {
     return operand(Product, 0).Size.columns();
   }
@@ -141,11 +197,14 @@ struct Graph {
   /// Drops nodes that no other refers to, and renumbers the rest.
   void erase(const std::vector<bool> &Dead);
 
-  /// A shape as the user's code has it.
-  Shape asWritten(Shape S) const {
-    return Order == Layout::RowMajor ? S.transposed() : S;
+  bool isRowMajor(const Node &N) const {
+    return N.Raised.value_or(Order) == Layout::RowMajor;
   }
-  std::string spell(Shape S) const;
+  /// A shape as the user's code has it, at \p N.
+  Shape asWritten(Shape S, const Node &N = {}) const {
+    return isRowMajor(N) ? S.transposed() : S;
+  }
+  std::string spell(Shape S, const Node &N = {}) const;
 };
 
 /// A choice that the engine made or declined, with what a user can do about it.

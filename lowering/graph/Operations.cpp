@@ -99,6 +99,18 @@ Value *splattedScalar(const Value &V) {
   return isa<ShuffleVectorInst>(V) ? getSplatValue(&V) : nullptr;
 }
 
+Value *scalarOf(const Node &Splat) {
+  return Splat.Raised ? Splat.Source : splattedScalar(*Splat.Source);
+}
+
+bool startsFromZero(const Graph &G, const Node &Product) {
+  std::optional<NodeId> Start = Product.start();
+  auto *Fixed = Start && G[*Start].Kind == Op::Splat
+                    ? dyn_cast<Constant>(scalarOf(G[*Start]))
+                    : nullptr;
+  return !Start || (Fixed && Fixed->isNullValue());
+}
+
 bool onlyFeedsSplats(const Instruction &I) {
   return isa<InsertElementInst>(I) && !I.use_empty() &&
          all_of(I.users(), [](const User *U) { return splattedScalar(*U); });
@@ -141,7 +153,26 @@ SmallVector<Value *, 3> matrixOperands(const Instruction &I) {
   return Operands;
 }
 
+FastMathFlags flagsOf(const Instruction &I, const Options &Opts) {
+  if (!isa<FPMathOperator>(I))
+    return {};
+  FastMathFlags Flags = I.getFastMathFlags();
+  Flags.setAllowContract(Flags.allowContract() || Opts.Contract);
+  Flags.setAllowReassoc(Flags.allowReassoc() || Opts.Reassoc);
+  return Flags;
+}
+
+bool isPerElement(const Use &Operand) {
+  auto *Call = dyn_cast<CallBase>(Operand.getUser());
+  return !Call ||
+         (Call->isArgOperand(&Operand) &&
+          !isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(),
+                                              Operand.getOperandNo(), nullptr));
+}
+
 Access accessOf(const Node &LoadOrStore) {
+  if (LoadOrStore.Raised)
+    return LoadOrStore.Memory;
   Instruction *I = LoadOrStore.Origin;
   Type *Element = LoadOrStore.Element;
   uint64_t PackedBytes = Element->getScalarSizeInBits() / 8;

@@ -4,7 +4,9 @@
 
 #include "lowering/graph/Graph.h"
 
-#include "llvm/Support/Alignment.h"
+namespace llvm {
+class Use;
+} // namespace llvm
 
 namespace matlens {
 
@@ -20,6 +22,9 @@ unsigned sizeArgument(const llvm::Instruction &Call, unsigned Index);
 
 /// The scalar that an instruction repeats in every element, or null.
 llvm::Value *splattedScalar(const llvm::Value &V);
+llvm::Value *scalarOf(const Node &Splat);
+/// Whether a product has no start, or one that is all zeros.
+bool startsFromZero(const Graph &G, const Node &Product);
 /// The `insertelement` half of a splat.
 bool onlyFeedsSplats(const llvm::Instruction &I);
 
@@ -27,18 +32,11 @@ bool onlyFeedsSplats(const llvm::Instruction &I);
 std::optional<Op> classify(const llvm::Instruction &I);
 llvm::SmallVector<llvm::Value *, 3> matrixOperands(const llvm::Instruction &I);
 
-/// Where a load or store finds element (r, c):
-/// Pointer + r * RowBytes + c * Stride * RowBytes.
-struct Access {
-  llvm::Value *Pointer = nullptr;
-  /// In elements, unsigned. Null for a plain load or store.
-  llvm::Value *Stride = nullptr;
-  uint64_t RowBytes = 0;
-  llvm::Align Alignment;
-  bool Volatile = false;
-  /// No gaps between the columns, so that any shape can be laid over it.
-  bool Contiguous = true;
-};
+/// Its own, and those that the options add.
+llvm::FastMathFlags flagsOf(const llvm::Instruction &I, const Options &Opts);
+
+/// Whether the vector form of an instruction has a vector for this operand.
+bool isPerElement(const llvm::Use &Operand);
 
 Access accessOf(const Node &LoadOrStore);
 

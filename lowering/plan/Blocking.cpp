@@ -16,26 +16,31 @@ constexpr unsigned StripsPerIteration = 4;
 constexpr unsigned StripsPerColumn = 8;
 /// A tile whose whole sum takes no more operations than this has no k loop.
 constexpr unsigned MaxUnrolledTileOperations = 256;
-/// A loop transposes square blocks of at most this size.
-constexpr unsigned MaxTransposeLanes = 8;
+/// Registers that sums across lanes keep, so that none waits for itself.
+constexpr unsigned SumsAcrossLanes = 4;
 
 /// A matrix unit takes this many rows and columns of a result, and bytes of K,
 /// at a time. Three such blocks fit a second-level cache.
 constexpr unsigned UnitBlockSide = 128, UnitBlockDepthBytes = 1024;
 
+/// The same in vector registers: the packed operand and the sums take about 128
+/// KiB each.
+constexpr unsigned VectorBlockRowBytes = 512, VectorBlockSide = 256;
+
 Shape clamp(Shape Tile, Shape Space) {
-  return {std::min(Tile.Rows, Space.Rows),
-          std::min(Tile.Columns, Space.Columns)};
+  return {std::min(Tile.Rows, Space.rows().planned()),
+          std::min(Tile.Columns, Space.columns().planned())};
 }
 
-bool transposesIn(const Graph &G, const Region &R, Role As) {
-  auto Moves = [&](NodeId Id) {
-    return G[Id].Kind == Op::Transpose && !G[Id].Size.isLine();
-  };
-  return (As == Role::Result && Moves(R.Root)) ||
-         any_of(R.Fused, [&](std::pair<NodeId, Role> Step) {
-           return Step.second == As && Moves(Step.first);
-         });
+bool sumsAcrossLanes(const Graph &G, const Plan &P, const Region &R) {
+  const Node &Product = G[*R.Product];
+  if (!Product.Size.columns().is(1) || P.Cpu.Subgroup ||
+      !(Product.Kind == Op::Fold ? Product.Reduction : Product.mayReorder()))
+    return false;
+  if (Product.Size.rows().is(1))
+    return isCheaperAsDot(G, *R.Product, P.Cpu);
+  return R.transposes(G, Role::Left) &&
+         G.depth(Product).planned() >= P.Lanes[*R.Product];
 }
 
 void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
@@ -43,30 +48,30 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   const Node &Product = G[*R.Product];
   bool OneRow = Product.Size.Rows == 1;
   Kernel K = kernelOf(G, *R.Product, P.Cpu,
-                      OneRow ? !transposesIn(G, R, Role::Right)
-                             : transposesIn(G, R, Role::Left));
-  R.Depth = R.DepthStep = K.K;
-  R.Dot = Product.Size.size() == 1 && Product.mayReorder() &&
-          isCheaperAsDot(G, *R.Product, P.Cpu);
+                      OneRow ? !R.transposes(G, Role::Right)
+                             : R.transposes(G, Role::Left));
+  R.Depth = R.DepthStep = G.depth(Product).Fixed;
+  R.Dot = sumsAcrossLanes(G, P, R);
   if (P.Unrolled[R.Root])
     return;
 
-  Shape Tile = R.Goal == Target::Tiles
+  Shape Tile = R.Dot ? Shape{std::min(Product.Size.Rows, SumsAcrossLanes), 1}
+               : R.Goal == Target::Tiles
                    ? bestTile(K, P.Cpu)
                    : Shape{std::min(K.M, StripsPerColumn * K.Lanes), 1};
-  unsigned Strips = divideCeil(Tile.Rows, K.Lanes);
+  unsigned Strips = R.Dot ? Tile.Rows : divideCeil(Tile.Rows, K.Lanes);
   unsigned PerStep = Strips * Tile.Columns + Strips + Tile.Columns;
-  unsigned StepSize = R.Dot ? K.Lanes : 1;
-  if (divideCeil(K.K, StepSize) * uint64_t{PerStep} > MaxUnrolledTileOperations)
-    R.DepthStep = LoopDepthStep * StepSize;
+  if (divideCeil(K.K, R.Dot ? K.Lanes : 1) * uint64_t{PerStep} >
+      MaxUnrolledTileOperations)
+    R.DepthStep = R.Dot ? SumsAcrossLanes / Tile.Rows * K.Lanes : LoopDepthStep;
   if (OneRow)
     Tile = Tile.transposed();
   if (auto Given = Opts.tileFor(Target::Tiles);
       Given && R.Goal == Target::Tiles) {
-    Tile = clamp(G.asWritten({Given->M, Given->N}), Product.Size);
+    Tile = clamp(G.asWritten({Given->M, Given->N}, Product), Product.Size);
     R.DepthStep = Given->K;
   }
-  R.DepthStep = std::min(R.DepthStep, K.K);
+  R.DepthStep = std::min(R.DepthStep, R.Depth);
   R.Tile = R.ProductTurned ? Tile.transposed() : Tile;
 }
 
@@ -89,36 +94,45 @@ void blockLoop(const Graph &G, Region &R) {
   if (canFlatten(G, R))
     R.Space = R.Space.flat();
   unsigned Elements = StripsPerIteration * R.Lanes;
-  if (transposesIn(G, R, Role::Result)) {
+  if (R.transposes(G, Role::Result)) {
     R.Lanes = std::min(R.Lanes, MaxTransposeLanes);
     R.Tile = {R.Lanes, R.Lanes};
   } else if (R.Space.Rows == 1) {
     R.Tile = {1, Elements};
   } else {
-    unsigned Rows = std::min(R.Space.Rows, Elements);
+    unsigned Rows = std::min(R.Space.rows().planned(), Elements);
     R.Tile = {Rows, StripsPerIteration / divideCeil(Rows, R.Lanes)};
   }
   R.Tile = clamp(R.Tile, R.Space);
 }
 
-void blockOnUnit(const Graph &G, const Options &Opts, const UnitChoice &Unit,
+void blockOnUnit(const Graph &G, const Options &Opts, const Plan &P,
                  Region &R) {
   const Node &Product = G[*R.Product];
+  const UnitChoice &Unit = P.Units.at(*R.Product);
   auto [M, N, K] = Unit.Instruction;
   Shape Group{2 * M, 2 * N};
+  TileSize Limit{UnitBlockSide, UnitBlockSide,
+                 UnitBlockDepthBytes /
+                     unsigned(temporaryElementBytes(Unit.Operand))};
   if (auto Given = Opts.tileFor(Target::Amx); Given && Unit.On == Target::Amx)
-    Group = G.asWritten({Given->M, Given->N});
-  auto Cut = [](unsigned Size, unsigned Step, unsigned Limit,
+    Group = G.asWritten({Given->M, Given->N}, Product);
+  if (!hasUnit(Unit.On)) {
+    Kernel Padded = kernelOf(G, *R.Product, P.Cpu, false);
+    Padded.M = alignTo(Padded.M, M);
+    Group = bestTile(Padded, P.Cpu);
+    Limit = {VectorBlockRowBytes / unsigned(temporaryElementBytes(Unit.Sum)),
+             VectorBlockSide, VectorBlockSide * K};
+  }
+  auto Cut = [](Extent Size, unsigned Step, unsigned Limit,
                 unsigned Whole) -> unsigned {
-    return std::min(alignTo(Size, Step), alignTo(Limit, Whole));
+    return std::min(alignTo(Size.planned(), Step), alignTo(Limit, Whole));
   };
-  unsigned Bytes =
-      temporaryElementBytes(Unit.operandType(Product.Element->getContext()));
   R.Depth = G.depth(Product).Fixed;
   R.DepthStep = K;
-  TileSize Block{Cut(Product.Size.Rows, M, UnitBlockSide, Group.Rows),
-                 Cut(Product.Size.Columns, N, UnitBlockSide, Group.Columns),
-                 Cut(R.Depth, K, UnitBlockDepthBytes / Bytes, K)};
+  TileSize Block{Cut(Product.Size.rows(), M, Limit.M, Group.Rows),
+                 Cut(Product.Size.columns(), N, Limit.N, Group.Columns),
+                 Cut(G.depth(Product), K, Limit.K, K)};
   R.Blocked = {Block, Unit, clamp(Group, {Block.M, Block.N})};
   R.Goal = Unit.On;
   R.Streams = true;
@@ -140,9 +154,9 @@ void chooseBlocking(const Graph &G, const Options &Opts, Plan &P) {
 
     unsigned Limit =
         R.Goal == Target::Vector ? MaxUnrolledRegisters : P.Cpu.Registers;
-    R.Streams = P.Cpu.Subgroup != 0;
+    R.Streams = P.Cpu.Subgroup != 0 || R.Space.isDynamic();
     if (R.Product && P.Units.contains(*R.Product))
-      blockOnUnit(G, Opts, P.Units.at(*R.Product), R);
+      blockOnUnit(G, Opts, P, R);
     else if (R.Product)
       blockProduct(G, Opts, P, R);
     else if (R.Streams || (!P.Unrolled[R.Root] && Root.Kind != Op::Output &&

@@ -14,8 +14,8 @@ namespace matlens {
 namespace {
 
 bool isWhole(Shape Size, Shape Tile) {
-  return !Size.isDynamic() && Size.Rows % Tile.Rows == 0 &&
-         Size.Columns % Tile.Columns == 0;
+  return Size.rows().isMultipleOf(Tile.Rows) &&
+         Size.columns().isMultipleOf(Tile.Columns);
 }
 
 bool unitCanAddress(const Node &LoadOrStore, const UnitChoice &Unit) {
@@ -28,26 +28,27 @@ bool unitCanAddress(const Node &LoadOrStore, const UnitChoice &Unit) {
         (Stride && isUInt<24>(Stride->getZExtValue()) &&
          Stride->getZExtValue() * A.RowBytes % Unit.Alignment == 0)));
   return Aligned && !A.Volatile &&
+         A.RowBytes == temporaryElementBytes(LoadOrStore.Element) &&
          A.Pointer->getType()->getPointerAddressSpace() == 0;
 }
 
 bool readsInPlace(const Graph &G, const Plan &P, const Region &R, Role As) {
-  const UnitChoice &Unit = *R.Blocked->Unit;
+  const UnitChoice &Unit = R.Blocked->Unit;
   auto [M, N, K] = Unit.Instruction;
   NodeId Id = R.unwidened(G, As);
   const Node &Leaf = G[Id];
-  if (R.fuses(Id, As) || isView(Leaf.Kind) ||
-      Leaf.Element != Unit.operandType(Leaf.Element->getContext()) ||
+  if (R.fuses(Id, As) || isView(Leaf.Kind) || Leaf.Element != Unit.Operand ||
       !isWhole(Leaf.Size, As == Role::Left ? Shape{M, K} : Shape{K, N}) ||
-      (As == Role::Left && Unit.Interleave > 1))
+      (As == Role::Left && (Unit.Interleave > 1 || !hasUnit(Unit.On))))
     return false;
   return !P.Homes[Id].InPlace || unitCanAddress(Leaf, Unit);
 }
 
 bool writesInPlace(const Graph &G, const Region &R) {
-  const UnitChoice &Unit = *R.Blocked->Unit;
+  const UnitChoice &Unit = R.Blocked->Unit;
   const Node &Root = G[R.Root], &Product = G[*R.Product];
-  if (Product.Element != Unit.sumType(Product.Element->getContext()) ||
+  if (!hasUnit(Unit.On) || !startsFromZero(G, Product) ||
+      Product.Element != Unit.Sum ||
       !isWhole(Product.Size, {Unit.Instruction.M, Unit.Instruction.N}))
     return false;
   return R.Root == *R.Product ||
@@ -62,13 +63,12 @@ void chooseBuffers(const Graph &G, Plan &P) {
     if (!R.Blocked)
       continue;
     Blocks &B = *R.Blocked;
-    LLVMContext &Context = G[R.Root].Element->getContext();
+
     for (Role For : {Role::Result, Role::Left, Role::Right}) {
       bool IsSum = For == Role::Result;
       if (IsSum ? writesInPlace(G, R) : readsInPlace(G, P, R, For))
         continue;
-      Type *Element =
-          IsSum ? B.Unit->sumType(Context) : B.Unit->operandType(Context);
+      Type *Element = IsSum ? B.Unit.Sum : B.Unit.Operand;
       P.SlotBytes.push_back(B.bufferShape(For).size() *
                             temporaryElementBytes(Element));
       B.buffer(For) = P.SlotBytes.size() - 1;

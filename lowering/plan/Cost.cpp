@@ -164,12 +164,8 @@ Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
                 bool Transposes) {
   const Node &N = G[Product];
   Shape Size = N.Size.Rows == 1 ? N.Size.transposed() : N.Size;
-  return {Size.Rows,
-          Size.Columns,
-          G.depth(N).Fixed,
-          Cpu.lanes(N.Element),
-          N.Flags.allowContract(),
-          Transposes};
+  return {Size.rows().planned(), Size.columns().planned(), G.depth(N).planned(),
+          Cpu.lanes(N.Element),  N.Flags.allowContract(),  Transposes};
 }
 
 Shape bestTile(const Kernel &K, const Machine &Cpu) {

@@ -59,7 +59,7 @@ public:
         say("fuse", false, O.At, "not fused: " + describe(O));
     }
     for (const Region &R : P.Regions) {
-      if (R.Blocked)
+      if (hasUnit(R.Goal) && R.Blocked)
         explainUnit(R);
       else if (R.Product)
         explainProduct(R);
@@ -137,8 +137,7 @@ private:
     if (packs(R, Role::Left) && packs(R, Role::Right))
       Parts.emplace_back("packs both operands");
     else if (packs(R, Role::Left) || packs(R, Role::Right))
-      Parts.emplace_back(packs(R, Role::Left) ==
-                                 (G.Order == Layout::ColumnMajor)
+      Parts.emplace_back(packs(R, Role::Left) == !G.isRowMajor(G[R.Root])
                              ? "packs its left operand"
                              : "packs its right operand");
     std::vector<NodeId> Nodes = R.nodes();
@@ -159,15 +158,16 @@ private:
   }
 
   void explainUnit(const Region &R) {
-    const UnitChoice &Unit = *R.Blocked->Unit;
+    const UnitChoice &Unit = R.Blocked->Unit;
     auto [M, N, K] = Unit.Instruction;
     auto [Left, Right] = Unit.Types;
-    if (G.Order == Layout::RowMajor)
+    const Node &Product = G[*R.Product];
+    if (G.isRowMajor(Product))
       std::swap(Left, Right);
     say("unit", true, *R.Product,
         formatv("{0} takes {1} times {2} in {3}x{4} tiles{5}",
-                unitName(Unit.On), nameOf(Left), nameOf(Right), G.spell({M, N}),
-                K,
+                unitName(Unit.On), nameOf(Left), nameOf(Right),
+                G.spell({M, N}, Product), K,
                 Unit.isInteger() ? ""
                                  : ", and sums in float, in its own order and "
                                    "with its own rules for denormals"));
@@ -176,21 +176,27 @@ private:
           formatv("the operands are narrowed to {0}, which loses precision",
                   nameOf(Left)));
     say(Hindered.contains(*R.Product) ? "tile" : "fuse", true, *R.Product,
-        formatv("{0} sums at a time: the product {1}", G.spell(R.productTile()),
-                describeFusion(R)));
+        formatv("{0} sums at a time: the product {1}",
+                G.spell(R.productTile(), Product), describeFusion(R)));
   }
 
   void explainProduct(const Region &R) {
     NodeId Id = *R.Product;
     const Node &Product = G[Id];
-    std::string Tile = G.spell(R.productTile()) + "x" + utostr(R.DepthStep);
+    std::string Tile =
+        G.spell(R.productTile(), Product) + "x" + utostr(R.DepthStep);
+    std::string How = Tile + " tiles";
+    if (R.Blocked)
+      How += formatv(" within {0}x{1} blocks",
+                     G.spell(R.Blocked->bufferShape(Role::Result), Product),
+                     R.Blocked->Size.K);
+    How += (Product.Kind == Op::Fold ? ": the fold " : ": the product ") +
+           describeFusion(R);
     if (R.Goal == Target::Tiles) {
       if (Hindered.contains(Id))
-        say("tile", true, Id,
-            Tile + " tiles: the product " + describeFusion(R));
+        say("tile", true, Id, How);
       else
-        say("fuse", true, Id,
-            "fused in " + Tile + " tiles: the product " + describeFusion(R));
+        say("fuse", true, Id, "fused in " + How);
     } else if (!P.Unrolled[Id]) {
       say("unroll", false, Id,
           formatv(
@@ -199,6 +205,8 @@ private:
               MaxUnrolledMultiplies, MaxUnrolledRegisters));
     }
 
+    if (Product.Kind == Op::Fold)
+      return;
     if (R.Dot)
       say("dot", true, Id, "the dot product is summed across lanes");
     else if (Product.Size.size() == 1 && R.Depth > 1)

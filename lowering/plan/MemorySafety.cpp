@@ -68,6 +68,9 @@ bool MemorySafety::anyWriteBetween(const Instruction &From,
 
 std::optional<const Instruction *>
 MemorySafety::findWrite(const Node &Load, const Instruction &Until) const {
+  // The dependence check has answered both questions for a raised nest.
+  if (Load.Raised)
+    return std::nullopt;
   MemoryLocation Read = locationOf(Load);
   const BasicBlock *Start = Load.Origin->getParent();
 
@@ -97,6 +100,8 @@ MemorySafety::findWrite(const Node &Load, const Instruction &Until) const {
 
 MemorySafety::Overlap MemorySafety::overlap(const Node &Load,
                                             const Node &Store) const {
+  if (Load.Raised)
+    return Overlap::Never;
   MemoryLocation Read = locationOf(Load), Written = locationOf(Store);
   AliasResult Result = Aliases->alias(Read, Written);
   if (Result == AliasResult::NoAlias)

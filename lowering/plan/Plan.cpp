@@ -17,9 +17,22 @@ std::vector<NodeId> Region::nodes() const {
 
 NodeId Region::unwidened(const Graph &G, Role As) const {
   NodeId Id = G[*Product].Operands[As == Role::Right];
-  while (G[Id].isWidening() && fuses(Id, As))
+  unsigned Bits = Blocked->Unit.Operand->getScalarSizeInBits();
+  while (G[Id].isWidening() && fuses(Id, As) &&
+         (hasUnit(Blocked->Unit.On) ||
+          G.operand(G[Id], 0).Element->getScalarSizeInBits() >= Bits))
     Id = G[Id].Operands[0];
   return Id;
+}
+
+bool Region::transposes(const Graph &G, Role As) const {
+  auto Moves = [&](NodeId Id) {
+    return G[Id].Kind == Op::Transpose && !G[Id].Size.isLine();
+  };
+  return (As == Role::Result && Moves(Root)) ||
+         any_of(Fused, [&](std::pair<NodeId, Role> Step) {
+           return Step.second == As && Moves(Step.first);
+         });
 }
 
 bool Plan::isStatic(const Graph &G, const Region &Reader, const Read &R) const {

@@ -48,7 +48,7 @@ enum class Guard { None, DetourOnOverlap, AlwaysDetour };
 struct Blocks {
   /// Padded to whole instructions.
   TileSize Size;
-  std::optional<UnitChoice> Unit;
+  UnitChoice Unit;
   /// The sums that are in the unit's registers together.
   Shape Group;
   /// By role: the slot of the sums or of a packed operand, unless in place.
@@ -70,10 +70,11 @@ struct Region {
   llvm::SmallSetVector<std::pair<NodeId, Role>, 4> Fused;
   llvm::SmallVector<Read, 4> Reads;
 
+  /// Or a fold.
   std::optional<NodeId> Product;
   /// An odd number of transposes lies between the product and the root.
   bool ProductTurned = false;
-  /// The product is a row times a column, summed across a register's lanes.
+  /// The product is one column, and each of its sums runs across the lanes.
   bool Dot = false;
 
   /// The root's shape, or its flat form where every access allows that.
@@ -94,8 +95,11 @@ struct Region {
   bool fuses(NodeId Id, Role As) const { return Fused.contains({Id, As}); }
   /// The root and the fused nodes, each once, in program order.
   std::vector<NodeId> nodes() const;
-  /// An operand of the product, before the widenings that were fused.
+  /// An operand of a blocked product, before the fused widenings that the unit
+  /// does itself.
   NodeId unwidened(const Graph &G, Role As) const;
+  /// Whether elements change places on their way into a role.
+  bool transposes(const Graph &G, Role As) const;
   Shape productTile() const {
     return Blocked ? Blocked->Group : ProductTurned ? Tile.transposed() : Tile;
   }
@@ -136,7 +140,7 @@ struct Plan {
   Machine Cpu;
   /// By node: anything but Auto.
   std::vector<Target> Targets;
-  /// By product: how it runs on a matrix unit.
+  /// By product: how it runs block by block, on a matrix unit or without.
   UnitChoices Units;
   /// By node: computed whole, in registers, exactly where it stands.
   std::vector<bool> Unrolled;
@@ -164,6 +168,9 @@ struct Plan {
 /// Target `vector` keeps loops past these sizes.
 inline constexpr unsigned MaxUnrolledRegisters = 64;
 inline constexpr unsigned MaxUnrolledMultiplies = 1024;
+
+/// A loop transposes square blocks of at most this size.
+inline constexpr unsigned MaxTransposeLanes = 8;
 
 /// Elements in a temporary take whole bytes.
 uint64_t temporaryElementBytes(const llvm::Type *Element);

@@ -36,7 +36,7 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
   auto IsSmall = [&](NodeId Value) {
     return P.strips(G, Value) <= MaxUnrolledRegisters;
   };
-  if (P.Targets[Id] != Target::Vector || !IsSmall(Id) ||
+  if (P.Targets[Id] != Target::Vector || N.MustFuse || !IsSmall(Id) ||
       !all_of(N.Operands, IsSmall))
     return false;
   if (N.Kind == Op::Multiply)
@@ -53,8 +53,13 @@ Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
          .Targets = std::move(Targets),
          .Units = std::move(Units),
          .Lanes = chooseLanes(G, Cpu)};
-  for (NodeId Id : seq(G.size()))
+  for (NodeId Id : seq(G.size())) {
     P.Unrolled.push_back(isUnrolled(G, P, Id));
+    if (G[Id].Kind == Op::Multiply && P.Targets[Id] == Target::Tiles &&
+        !Opts.tileFor(Target::Tiles))
+      if (std::optional<UnitChoice> Packed = fitVectorUnit(G, Id, Cpu))
+        P.Units.emplace(Id, *Packed);
+  }
   formRegions(G, Opts, Memory, P);
   chooseBlocking(G, Opts, P);
   chooseHomes(G, Memory, P);
@@ -96,11 +101,12 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
 
   std::vector<Target> Targets(G.size());
   std::vector<bool> Explained(Groups.getNumClasses());
-  // What surrounds a matrix unit streams through memory.
-  for (NodeId Product : make_first_range(Units)) {
-    Explained[Groups[Product]] = true;
-    Tiles[Groups[Product]] = 0;
-  }
+  // What surrounds a matrix unit streams through memory, as a large nest does.
+  for (auto [Id, N] : enumerate(G.Nodes))
+    if (N.MustFuse || Units.contains(Id)) {
+      Explained[Groups[Id]] = true;
+      Tiles[Groups[Id]] = 0;
+    }
   for (NodeId Id : reverse(seq(G.size()))) {
     unsigned Group = Groups[Id];
     Targets[Id] = Tiles[Group] < Vector[Group] ? Target::Tiles : Target::Vector;

@@ -76,6 +76,8 @@ private:
     const Node &N = G[Id];
     if (!isTiled(N.Kind) || N.Kind == Op::Load || P.Unrolled[Id])
       return false;
+    if (N.MustFuse)
+      return true;
     // Widening is cheap enough to repeat for each product that reads it.
     bool OnePlace = all_of(Wanted, [&](const Demand &D) {
       return G[P.Regions[D.Reader].Root].block() == N.block() &&
@@ -150,14 +152,16 @@ private:
     ++D.Depth;
     if (N.Kind == Op::Transpose)
       D.Turned = !D.Turned;
-    if (N.Kind == Op::Multiply) {
+    if (hasDepth(N.Kind)) {
       P.Regions[D.Reader].Product = Id;
-      P.Regions[D.Reader].ProductTurned = std::exchange(D.Turned, false);
+      P.Regions[D.Reader].ProductTurned = D.Turned;
     }
     for (auto [Index, Operand] : enumerate(N.Operands)) {
       Demand Next = D;
-      if (N.Kind == Op::Multiply)
+      if (hasDepth(N.Kind) && Index + bool(N.start()) < N.Operands.size()) {
         Next.As = Index == 0 ? Role::Left : Role::Right;
+        Next.Turned = false;
+      }
       Next.Flat |= G[Operand].Kind == Op::Reshape;
       add(G.skipReshapes(Operand), Next);
     }

@@ -37,6 +37,11 @@ constexpr std::array UnitRows = {
     UnitRow{Target::SpirvKhr, S8, {16, 16, 32}},
     UnitRow{Target::SpirvKhr, F16, {16, 16, 16}}};
 
+/// A left operand is packed if it is larger than a first-level cache, or has to
+/// be computed, and enough columns share the cost.
+constexpr uint64_t MaxUnpackedBytes = 64 << 10;
+constexpr unsigned MinPackedColumns = 16;
+
 /// 255 * 255 times this still fits a signed 32-bit sum.
 constexpr unsigned MaxExactDepth = 1 << 15;
 
@@ -200,17 +205,31 @@ Error checkAmx(const UnitRow &Row, const Options &Opts, const Machine &Cpu) {
   return Error::success();
 }
 
-} // namespace
-
-Type *UnitChoice::operandType(LLVMContext &Context) const {
-  return isInteger()        ? Type::getInt8Ty(Context)
-         : Types[0] == Bf16 ? Type::getBFloatTy(Context)
-         : Types[0] == F16  ? Type::getHalfTy(Context)
-                            : Type::getFloatTy(Context);
+Type *storedType(UnitType Operand, LLVMContext &Context) {
+  return Operand >= S8     ? Type::getInt8Ty(Context)
+         : Operand == Bf16 ? Type::getBFloatTy(Context)
+         : Operand == F16  ? Type::getHalfTy(Context)
+                           : Type::getFloatTy(Context);
 }
 
-Type *UnitChoice::sumType(LLVMContext &Context) const {
-  return isInteger() ? Type::getInt32Ty(Context) : Type::getFloatTy(Context);
+} // namespace
+
+std::optional<UnitChoice> fitVectorUnit(const Graph &G, NodeId Product,
+                                        const Machine &Cpu) {
+  const Node &N = G[Product], &Left = G.operand(N, 0);
+  unsigned Lanes = Cpu.lanes(N.Element), Rows = N.Size.rows().planned();
+  uint64_t LeftBytes = uint64_t{Rows} * G.depth(N).planned() *
+                       N.Element->getScalarSizeInBits() / 8;
+  bool IsComputed = Left.MustFuse && Left.Kind != Op::Load;
+  if (Lanes == 1 || Rows < Lanes ||
+      N.Size.columns().planned() < MinPackedColumns ||
+      (LeftBytes <= MaxUnpackedBytes && !IsComputed) ||
+      N.Origin->getFunction()->hasFnAttribute(Attribute::StrictFP))
+    return std::nullopt;
+  return UnitChoice{.On = Target::Tiles,
+                    .Instruction = {Lanes, 1, 1},
+                    .Operand = N.Element,
+                    .Sum = N.Element};
 }
 
 std::string_view unitName(Target Unit) {
@@ -239,6 +258,10 @@ Expected<UnitChoice> fitUnit(const Graph &G, NodeId Product, Target Unit,
                   unitName(Unit), nameOf(C->Types[0]),
                   nameOf(usualNarrowing(Unit)));
   C->Instruction = Row->Instruction;
+  LLVMContext &Context = N.Element->getContext();
+  C->Operand = storedType(C->Types[0], Context);
+  C->Sum =
+      C->isInteger() ? Type::getInt32Ty(Context) : Type::getFloatTy(Context);
   // An element of an AMX tile is four bytes.
   if (Unit == Target::Amx)
     C->Interleave = C->isInteger() ? 4 : 2;

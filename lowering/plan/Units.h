@@ -8,7 +8,7 @@
 
 namespace matlens {
 
-/// How one product runs on a unit.
+/// How one product runs on a unit. For `tiles` that is a vector register.
 struct UnitChoice {
   Target On;
   /// Of the left and the right operand.
@@ -22,10 +22,11 @@ struct UnitChoice {
   /// The operands lose precision, as `--narrow` allows.
   bool Narrows = false;
 
-  bool isInteger() const { return Types[0] >= UnitType::S8; }
   /// As an operand lies in memory: tf32 is a float.
-  llvm::Type *operandType(llvm::LLVMContext &Context) const;
-  llvm::Type *sumType(llvm::LLVMContext &Context) const;
+  llvm::Type *Operand = nullptr;
+  llvm::Type *Sum = nullptr;
+
+  bool isInteger() const { return Types[0] >= UnitType::S8; }
 };
 
 using UnitChoices = std::map<NodeId, UnitChoice>;
@@ -33,6 +34,10 @@ using UnitChoices = std::map<NodeId, UnitChoice>;
 /// The error says why not, and what would change that.
 llvm::Expected<UnitChoice> fitUnit(const Graph &G, NodeId Product, Target Unit,
                                    const Options &Opts, const Machine &Cpu);
+
+/// For a product in vector registers that gains from packing.
+std::optional<UnitChoice> fitVectorUnit(const Graph &G, NodeId Product,
+                                        const Machine &Cpu);
 
 /// "AMX", "the subgroup multiply", ...
 std::string_view unitName(Target Unit);

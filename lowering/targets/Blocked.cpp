@@ -1,16 +1,17 @@
-// A product on a matrix unit goes block by block, so that its buffers stay
-// small whatever its size:
+// A large product, or one on a matrix unit, goes block by block, so that its
+// buffers stay small and in the cache whatever its size:
 //
 //   for each block of the result
 //     for each block of K
 //       pack the operands
-//       for each group of up to 2x2 tiles
+//       for each group of tiles, such as 2x2
 //         for each k: load 2 + 2 tiles, and add 4 products to the sums
 //         store the sums
 //     compute the rest of the region from the sums
 
 #include "lowering/targets/Regions.h"
 
+#include "lowering/graph/Operations.h"
 #include "lowering/targets/Packing.h"
 #include "lowering/targets/Tile.h"
 #include "lowering/targets/Unit.h"
@@ -21,7 +22,8 @@ namespace matlens {
 namespace {
 
 std::unique_ptr<Unit> makeUnit(Builder &B, const UnitChoice &Choice) {
-  return Choice.On == Target::Amx     ? makeAmx(B, Choice)
+  return Choice.On == Target::Tiles   ? makeVectorUnit(B, Choice)
+         : Choice.On == Target::Amx   ? makeAmx(B, Choice)
          : Choice.On == Target::Spirv ? makeIntelMma(B, Choice)
                                       : makeCooperative(B, Choice);
 }
@@ -30,9 +32,16 @@ class BlockedProduct {
 public:
   BlockedProduct(Emitter &E, const Region &R, const View &To)
       : E(E), B(E.B), R(R), To(To), Plan(*R.Blocked), Product(E.G[*R.Product]),
-        Depth(E.G.depth(Product)), Step(Plan.Unit->Instruction),
-        Code(makeUnit(B, *Plan.Unit)),
-        Resumes(Depth.Count || Depth.Fixed > Plan.Size.K) {}
+        Depth(E.G.depth(Product)), Step(Plan.Unit.Instruction),
+        Code(makeUnit(B, Plan.Unit)),
+        FromStart(!hasUnit(R.Goal) && !startsFromZero(E.G, Product)),
+        // The sum of -0 and a product is that product, even if it is -0.
+        Nothing(hasUnit(R.Goal) || Product.start() ||
+                        Product.Element->isIntegerTy()
+                    ? Constant::getNullValue(Plan.Unit.Sum)
+                    : ConstantFP::getNegativeZero(Plan.Unit.Sum)),
+        Resumes(Depth.Count || Depth.Fixed > Plan.Size.K || FromStart ||
+                !Nothing->isNullValue()) {}
 
   void emit() {
     {
@@ -51,16 +60,18 @@ public:
 private:
   void emitBlock(const Window &Block) {
     std::optional<unsigned> Buffer = Plan.buffer(Role::Result);
-    Type *SumType = Plan.Unit->sumType(B.getContext());
-    View Sums = Buffer
-                    ? E.slot(*Buffer, SumType, Plan.bufferShape(Role::Result))
-                    : To.from(B, Block.Row, Block.Column);
+
+    View Sums =
+        Buffer ? E.slot(*Buffer, Plan.Unit.Sum, Plan.bufferShape(Role::Result))
+               : To.from(B, Block.Row, Block.Column);
     {
       Builder::Scope Own = B.forNode(*R.Product);
       Shape Padded = Shape::of(B.roundUp(Block.Size.rows(), Step.M),
                                B.roundUp(Block.Size.columns(), Step.N));
-      if (Resumes)
-        emitFill(E, Sums, Padded, Constant::getNullValue(SumType));
+      if (FromStart)
+        start(Block, Sums, Padded);
+      else if (Resumes)
+        emitFill(E, Sums, Padded, Nothing);
       B.forEachBlock(Depth, Plan.Size.K, [&](Index K, Extent Count) {
         Operand Left =
             prepareOperand(E, R, Role::Left,
@@ -78,6 +89,18 @@ private:
     }
     if (Buffer)
       finish(Block, Sums);
+  }
+
+  void start(const Window &Block, const View &Sums, Shape Padded) {
+    if (!Block.Size.rows().isMultipleOf(Step.M))
+      emitFill(E, Sums.from(B, B.last(Padded.rows(), Step.M), {}),
+               Shape::of(Step.M, Padded.columns()), Nothing);
+    Shape Piece = R.ProductTurned ? R.Tile.transposed() : R.Tile;
+    B.forEachTile(Block.Size, Piece, [&](const Window &W) {
+      Sums.store(B, W,
+                 Tile(E, R, Role::Result, B.within(Block, W), R.Lanes)
+                     .strips(*Product.start()));
+    });
   }
 
   void multiplyGroup(const Operand &Left, const Operand &Right,
@@ -138,6 +161,9 @@ private:
   Extent Depth;
   TileSize Step;
   std::unique_ptr<Unit> Code;
+  /// The sums begin with the product's start, or else with Nothing.
+  bool FromStart;
+  Constant *Nothing;
   /// The sums wait in memory between blocks of K.
   bool Resumes;
 };

@@ -45,6 +45,25 @@ void Builder::moveTo(Instruction *Before) {
   SetCurrentDebugLocation(Location);
 }
 
+Value *Builder::sum(Value *X, Value *Y) {
+  return X->getType()->isFPOrFPVectorTy() ? CreateFAdd(X, Y) : CreateAdd(X, Y);
+}
+
+Value *Builder::multiplyAdd(Value *Sum, Value *X, Value *Y, bool Padded) {
+  bool Contracts =
+      Sum && getFastMathFlags().allowContract() && !getIsFPConstrained();
+  Value *Term;
+  {
+    Scope Macs(*this, {.Node = Current.Node, .Multiplies = !Padded});
+    if (Contracts)
+      Term = CreateIntrinsic(X->getType(), Intrinsic::fmuladd, {X, Y, Sum});
+    else
+      Term =
+          X->getType()->isFPOrFPVectorTy() ? CreateFMul(X, Y) : CreateMul(X, Y);
+  }
+  return Sum && !Contracts ? sum(Sum, Term) : Term;
+}
+
 void Builder::noteMacs(Shape Size, Extent Depth) {
   Value *Elements =
       untagged().CreateMul(valueOf(Size.rows()), valueOf(Size.columns()));

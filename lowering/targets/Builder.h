@@ -59,6 +59,13 @@ public:
   llvm::IRBuilder<> untagged();
   void moveTo(llvm::Instruction *Before);
 
+  /// Of integers or of floats.
+  llvm::Value *sum(llvm::Value *X, llvm::Value *Y);
+  /// Sum + X * Y in the current product. A null sum has no term yet. Where the
+  /// lanes may be padding, they do not count as multiply-adds.
+  llvm::Value *multiplyAdd(llvm::Value *Sum, llvm::Value *X, llvm::Value *Y,
+                           bool Padded = false);
+
   /// Tells the counter how many multiply-adds a padded product needs.
   void noteMacs(Shape Size, Extent Depth);
 
@@ -80,6 +87,12 @@ public:
   /// each one's results to the next. Fewer than two make no loop.
   Values repeat(Extent Trips, uint64_t Step, Values Carried,
                 llvm::function_ref<Values(Index, Values)> Body);
+
+  /// Takes \p Depth in pieces of each of \p Steps in turn, as many as fit, and
+  /// hands the results on. A constant rest is one last piece; before a run-time
+  /// one, the last step is 1.
+  Values inPieces(Extent Depth, llvm::ArrayRef<unsigned> Steps, Values Carried,
+                  llvm::function_ref<Values(Index, unsigned, Values)> Body);
 
   /// Cuts \p Size into blocks of \p Step. The last may be shorter.
   void forEachBlock(Extent Size, unsigned Step,

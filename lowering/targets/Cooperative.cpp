@@ -19,9 +19,8 @@ public:
   Cooperative(Builder &B, const UnitChoice &Choice) : B(B), Choice(Choice) {}
 
   Value *zero() override {
-    return callBuiltin(
-        B, Builtin::CooperativeFill, typeOf(Role::Result),
-        {Constant::getNullValue(Choice.sumType(B.getContext()))});
+    return callBuiltin(B, Builtin::CooperativeFill, typeOf(Role::Result),
+                       {Constant::getNullValue(Choice.Sum)});
   }
 
   Value *load(Role Part, const View &At) override {
@@ -43,10 +42,9 @@ public:
 private:
   Type *typeOf(Role Part) const {
     auto [M, N, K] = Choice.Instruction;
-    LLVMContext &Context = B.getContext();
     if (Part == Role::Result)
-      return CooperativeType{Choice.sumType(Context), M, N, 2}.get();
-    Type *Element = Choice.operandType(Context);
+      return CooperativeType{Choice.Sum, M, N, 2}.get();
+    Type *Element = Choice.Operand;
     return Part == Role::Left ? CooperativeType{Element, M, K, 0}.get()
                               : CooperativeType{Element, K, N, 1}.get();
   }

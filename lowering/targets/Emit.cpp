@@ -5,6 +5,8 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -50,6 +52,7 @@ void removeUnusedShuffles(Function &F) {
 void emitPlan(Function &F, const Graph &G, const Plan &P) {
   if (P.Regions.empty())
     return;
+  tagFallbacks(G);
   Emitter E(F, G, P);
   std::vector<Instruction *> Unshared;
   if (P.Cpu.Subgroup)
@@ -70,6 +73,11 @@ void emitPlan(Function &F, const Graph &G, const Plan &P) {
   removeUnusedShuffles(F);
   if (P.Cpu.Subgroup)
     finishKernel(F, E.B, Unshared);
+  // Loops that no condition leads to go with the branch that kept them.
+  for (const RaisedNest &Nest : G.Nests)
+    ConstantFoldTerminator(Nest.Guards.front()->getParent());
+  if (!G.Nests.empty())
+    EliminateUnreachableBlocks(F);
 }
 
 } // namespace matlens

@@ -71,12 +71,12 @@ View Emitter::memoryOf(NodeId Leaf, Shape Size) {
 
 Value *Emitter::splatOf(NodeId Splat, unsigned Lanes) {
   const Node &N = G[Splat];
-  Value *&Known = Splats[{N.Source, Lanes}];
+  Value *&Known = Splats[{N.Source, N.Anchor, Lanes}];
   if (!Known) {
     Builder::Scope Own(B, {Splat});
     Instruction *Here = &*B.GetInsertPoint();
     B.moveTo(N.Anchor);
-    Known = broadcast(B, splattedScalar(*N.Source), Lanes);
+    Known = broadcast(B, scalarOf(N), Lanes);
     B.moveTo(Here);
   }
   return Known;

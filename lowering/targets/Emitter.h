@@ -37,7 +37,9 @@ private:
   llvm::Function &F;
   std::vector<llvm::AllocaInst *> Slots;
   llvm::DenseMap<llvm::Value *, llvm::GlobalVariable *> Tables;
-  llvm::DenseMap<std::pair<llvm::Value *, unsigned>, llvm::Value *> Splats;
+  llvm::DenseMap<std::tuple<llvm::Value *, llvm::Instruction *, unsigned>,
+                 llvm::Value *>
+      Splats;
 };
 
 /// A private global that holds \p Elements.

@@ -59,7 +59,7 @@ private:
   Type *typeOf(Role Part) const {
     auto [M, N, K] = Choice.Instruction;
     if (Part == Role::Result)
-      return stripType(Choice.sumType(B.getContext()), M);
+      return stripType(Choice.Sum, M);
     // A row of the left tile and a column of the right one are 256 bits.
     if (Part == Role::Left)
       return stripType(B.getIntNTy(256 / N), M);

@@ -102,32 +102,44 @@ void Builder::forEachBlock(Extent Size, unsigned Step,
   });
 }
 
+Values Builder::inPieces(Extent Depth, ArrayRef<unsigned> Steps, Values Carried,
+                         function_ref<Values(Index, unsigned, Values)> Body) {
+  Index Start;
+  Extent Rest = Depth;
+  for (unsigned Step : Steps) {
+    Extent Trips = Rest.Fixed / Step;
+    if (Depth.Count) {
+      IRBuilder<> Plain = untagged();
+      Value *Left = Start.Variable
+                        ? Plain.CreateSub(Depth.Count, Start.Variable)
+                        : Depth.Count;
+      Trips = {Trips.Fixed,
+               Step == 1 ? Left : Plain.CreateUDiv(Left, getInt64(Step)),
+               /*MayBeZero=*/true};
+    }
+    Carried = repeat(Trips, Step, Carried, [&](Index At, Values SoFar) {
+      return Body(add(Start, At), Step, std::move(SoFar));
+    });
+    if (Step == Steps.back() && Depth.Count)
+      return Carried;
+    Start = add(
+        Start,
+        times(Trips.Count ? Index{0, Trips.Count} : Index{Trips.Fixed}, Step));
+    Rest.Fixed %= Step;
+  }
+  return Rest.Fixed ? Body(Start, Rest.Fixed, Carried) : Carried;
+}
+
 /// What is left of a run-time size goes in ever smaller pieces: 48, 16, 4, 1.
 void Builder::forEachPiece(Extent Size, unsigned Step, unsigned Unit,
                            function_ref<void(Index, unsigned)> Body) {
-  auto Pieces = [&](Index Start, Extent Trips) {
-    repeat(Trips, Step, {}, [&](Index At, const Values &None) {
-      Body(add(Start, At), Step);
-      return None;
-    });
-  };
-  if (!Size.Count) {
-    Pieces({}, Size.Fixed / Step);
-    if (unsigned Rest = Size.Fixed % Step)
-      Body({Size.Fixed - Rest}, Rest);
-    return;
-  }
-  Index Start;
-  for (Value *Rest = Size.Count;;
-       Step = Unit * bit_ceil(divideCeil(Step / Unit, 4))) {
-    Value *Trips =
-        Step == 1 ? Rest : untagged().CreateUDiv(Rest, getInt64(Step));
-    Pieces(Start, {Size.Fixed / Step, Trips, /*MayBeZero=*/true});
-    if (Step == Unit)
-      return;
-    Start = add(Start, times(Index{0, Trips}, Step));
-    Rest = untagged().CreateSub(Size.Count, Start.Variable);
-  }
+  SmallVector<unsigned> Steps{Step};
+  while (Size.Count && Steps.back() != Unit)
+    Steps.push_back(Unit * bit_ceil(divideCeil(Steps.back() / Unit, 4)));
+  inPieces(Size, Steps, {}, [&](Index At, unsigned Length, const Values &None) {
+    Body(At, Length);
+    return None;
+  });
 }
 
 void Builder::forEachGroup(Shape Space, Shape Group, Shape Unit,

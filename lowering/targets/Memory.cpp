@@ -54,15 +54,13 @@ View View::ofAccess(Builder &B, const Node &LoadOrStore, Shape Size) {
   Access A = accessOf(LoadOrStore);
   Type *Ty = indexType(B, A.Pointer);
   IRBuilder<> Plain = B.untagged();
-  Value *Stride = A.Contiguous ? bytes(Ty, Size.Rows)
-                               : Plain.CreateZExtOrTrunc(A.Stride, Ty);
-  return {A.Pointer,
-          LoadOrStore.Element,
-          LoadOrStore.Element,
-          A.RowBytes,
-          Plain.CreateMul(Stride, bytes(Ty, A.RowBytes)),
-          A.Alignment,
-          A.Volatile};
+  Value *ColumnBytes =
+      A.Contiguous    ? bytes(Ty, Size.Rows * A.RowBytes)
+      : A.ColumnBytes ? A.ColumnBytes
+                      : Plain.CreateMul(Plain.CreateZExtOrTrunc(A.Stride, Ty),
+                                        bytes(Ty, A.RowBytes));
+  return {A.Pointer,   LoadOrStore.Element, LoadOrStore.Element, A.RowBytes,
+          ColumnBytes, A.Alignment,         A.Volatile};
 }
 
 View View::ofTemporary(Builder &B, Value *Base, Type *Element, Shape Size) {
@@ -84,6 +82,8 @@ View View::from(Builder &B, Index Row, Index Column) const {
     auto *Fixed = dyn_cast<ConstantInt>(Scale);
     // A run-time stride is only known to be a whole number of elements.
     uint64_t Unit = Fixed ? Fixed->getZExtValue() : RowBytes;
+    if (Fixed && Fixed->isZero())
+      return;
     auto Add = [&](Value *Count, uint64_t Multiple) {
       Moved.Base =
           Plain.CreatePtrAdd(Moved.Base, Plain.CreateMul(Count, Scale));

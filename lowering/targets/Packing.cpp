@@ -18,6 +18,8 @@ namespace {
 
 /// Bytes that one step of packing moves, as one row of an AMX tile has.
 constexpr unsigned BytesPerStep = 64;
+/// Without a matrix unit, registers.
+constexpr unsigned StripsPerStep = 4;
 
 /// Undoes a widening, or rounds as `--narrow` allows.
 Value *convert(Builder &B, Value *V, Type *Element) {
@@ -54,32 +56,51 @@ Value *interleave(Builder &B, Values Columns) {
 class Packer {
 public:
   Packer(Emitter &E, const Region &R, Role As, const Window &Block)
-      : E(E), B(E.B), R(R), As(As), Block(Block), Unit(*R.Blocked->Unit),
-        Element(Unit.operandType(B.getContext())),
+      : E(E), B(E.B), R(R), As(As), Block(Block), Unit(R.Blocked->Unit),
+        Element(Unit.Operand),
         Interleave(As == Role::Left ? Unit.Interleave : 1), To(buffer()) {}
 
   Operand pack() {
     pad();
-    unsigned Rows = BytesPerStep / temporaryElementBytes(Element) / Interleave;
-    B.forEachTile(Block.Size, {Rows, Interleave}, [&](const Window &W) {
-      unsigned Height = W.Size.Rows;
-      Tile From(E, R, As, B.within(Block, W), Height);
-      Values Columns;
-      for (unsigned Column : seq(W.Size.Columns))
-        Columns.push_back(convert(
-            B, From.strip(R.unwidened(E.G, As), {Column * Height, Height}),
-            Element));
-      if (Columns.size() == Interleave)
-        return To.at(B, W.Row, W.Column)
-            .store(B, {.Size = {Height * Interleave, 1}},
-                   interleave(B, Columns));
-      for (auto [Column, V] : enumerate(Columns))
-        columnAt(W.Row, W.Column + Column).store(B, {.Size = {Height, 1}}, V);
-    });
+    unsigned Bytes = hasUnit(Unit.On) ? BytesPerStep : E.P.Cpu.VectorBits / 8;
+    unsigned Lanes = std::max<unsigned>(
+        Bytes / temporaryElementBytes(Element) / Interleave, 1);
+    Shape Step{Lanes, Interleave};
+    if (R.transposes(E.G, As)) {
+      Step.Rows = Lanes = std::min(Lanes, MaxTransposeLanes);
+      Step.Columns = std::max(Lanes, Interleave);
+    } else if (!hasUnit(Unit.On)) {
+      Step.Rows *= StripsPerStep;
+    }
+    B.forEachTile(Block.Size, Step,
+                  [&](const Window &W) { packWindow(W, Lanes); });
     return To;
   }
 
 private:
+  void packWindow(const Window &W, unsigned Lanes) {
+    Tile From(E, R, As, B.within(Block, W), Lanes);
+    for (unsigned First = 0; First < W.Size.Columns; First += Interleave)
+      for (auto [Row, Height] : cutIntoStrips({W.Size.Rows, 1}, Lanes)) {
+        Values Columns;
+        for (unsigned Column :
+             seq(First, std::min(First + Interleave, W.Size.Columns)))
+          Columns.push_back(
+              convert(B,
+                      From.strip(R.unwidened(E.G, As),
+                                 {Column * W.Size.Rows + Row, Height}),
+                      Element));
+        if (Columns.size() == Interleave) {
+          View At = To.at(B, W.Row + Row, W.Column + First);
+          At.store(B, {.Size = {Height * Interleave, 1}},
+                   interleave(B, Columns));
+          continue;
+        }
+        for (auto [Column, V] : enumerate(Columns))
+          columnAt(W.Row + Row, W.Column + First + Column)
+              .store(B, {.Size = {Height, 1}}, V);
+      }
+  }
   Operand buffer() {
     Shape Size = R.Blocked->bufferShape(As);
     return {E.slot(*R.Blocked->buffer(As), Element,

@@ -6,13 +6,12 @@
 //      a0 | s00  s01  s02 |
 //      a1 | s10  s11  s12 |    sij += ai * bj, where each a is a whole strip
 //
-// Every element is summed in rising k from its first product, so the result is
-// the literal one for any tile.
+// Every element is summed in rising k from its start or its first product, so
+// the result is the literal one for any tile.
 
 #include "lowering/targets/Product.h"
 
 #include "lowering/graph/Operations.h"
-#include "lowering/targets/Tile.h"
 
 using namespace llvm;
 
@@ -23,17 +22,35 @@ class ProductKernel {
 public:
   ProductKernel(Emitter &E, const Region &R, const Window &W)
       : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Product]),
-        Lanes(E.P.Lanes[*R.Product]) {}
+        Lanes(E.P.Lanes[*R.Product]),
+        AlongRow(Product.Size.Rows == 1 && W.Size.Columns > 1),
+        Strips(
+            cutIntoStrips(AlongRow ? W.Size : Shape{W.Size.Rows, 1}, Lanes)) {}
 
-  RegisterMatrix emit() {
-    // The ragged part of K comes first, so that the loop needs no tail.
-    unsigned Head = R.Depth - R.depthTrips() * R.DepthStep;
-    Values Sums =
-        B.repeat(R.depthTrips(), R.DepthStep, step({}, Head, {}),
-                 [&](Index K, Values SoFar) {
-                   return step(K + Head, R.DepthStep, std::move(SoFar));
-                 });
-    return R.Dot ? RegisterMatrix(sumLanes(Sums)) : RegisterMatrix(Sums);
+  RegisterMatrix emit(Tile &Around) {
+    Values Sums;
+    for (unsigned Column : seq(AlongRow ? 1 : W.Size.Columns))
+      for (Strip S : Strips)
+        Sums.push_back(
+            Product.start()
+                ? Around.strip(*Product.start(),
+                               {Column * W.Size.Rows + S.Offset, S.Lanes})
+                : nullptr);
+    auto Step = [&](Index K, unsigned Count, Values SoFar) {
+      return step(K, Count, std::move(SoFar));
+    };
+    if (Extent Depth = E.G.depth(Product); Depth.Count)
+      return RegisterMatrix(B.inPieces(
+          Depth, ArrayRef({R.DepthStep, 1U}).drop_front(R.DepthStep == 1), Sums,
+          Step));
+    // The ragged part of K comes first, and gives the loop sums to start from.
+    unsigned Head = Product.start() ? R.Depth % R.DepthStep
+                                    : R.Depth - R.depthTrips() * R.DepthStep;
+    return RegisterMatrix(B.repeat(
+        (R.Depth - Head) / R.DepthStep, R.DepthStep,
+        Head ? step({}, Head, Sums) : Sums, [&](Index K, Values SoFar) {
+          return step(K + Head, R.DepthStep, std::move(SoFar));
+        }));
   }
 
 private:
@@ -41,19 +58,23 @@ private:
     Tile Left(E, R, Role::Left, {W.Row, K, {W.Size.Rows, Count}}, Lanes);
     Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}},
                Lanes);
-    if (R.Dot)
-      addAcrossLanes(Left, Right, Count, Sums);
-    else if (Product.Size.Rows == 1 && W.Size.Columns > 1)
+    if (Product.Kind == Op::Fold)
+      foldColumns(Left, Count, Sums);
+    else if (AlongRow)
       addRows(Left, Right, Count, Sums);
     else
       addOuterProducts(Left, Right, Count, Sums);
     return Sums;
   }
 
+  void foldColumns(Tile &Left, unsigned Count, Values &Sums) {
+    for (unsigned K : seq(Count))
+      for (auto [Sum, S] : zip(Sums, Strips))
+        Sum = Left.fold({K * W.Size.Rows + S.Offset, S.Lanes}, Sum);
+  }
+
   void addOuterProducts(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
     unsigned Rows = W.Size.Rows, Columns = W.Size.Columns;
-    SmallVector<Strip> Down = cutIntoStrips({Rows, 1}, Lanes);
-    Sums.resize(Down.size() * Columns);
     // Unrolled code has no tile that is known to fit the registers, so it
     // finishes one column before it starts the next.
     bool ByColumn = E.P.Unrolled[R.Root];
@@ -62,80 +83,25 @@ private:
       unsigned Column = ByColumn ? Turn / Count : Turn % Columns;
       Factor Scale(B,
                    Right.strip(Product.Operands[1], {Column * Count + K, 1}));
-      for (auto [I, S] : enumerate(Down)) {
+      for (auto [I, S] : enumerate(Strips)) {
         Value *A =
             Left.strip(Product.Operands[0], {K * Rows + S.Offset, S.Lanes});
-        accumulate(Sums[Column * Down.size() + I], A, Scale.in(S.Lanes));
+        Value *&Sum = Sums[Column * Strips.size() + I];
+        Sum = B.multiplyAdd(Sum, A, Scale.in(S.Lanes));
       }
     }
   }
 
   /// A single row would fill one lane, so the operands swap roles.
   void addRows(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
-    SmallVector<Strip> Along = cutIntoStrips(W.Size, Lanes);
-    Sums.resize(Along.size());
     RegisterMatrix Rows = Right.turned(Product.Operands[1]);
     for (unsigned K : seq(Count)) {
       Factor Scale(B, Left.strip(Product.Operands[0], {K, 1}));
-      for (auto [Sum, S] : zip(Sums, Along)) {
+      for (auto [Sum, S] : zip(Sums, Strips)) {
         Value *Row = Rows.read(B, {K * W.Size.Columns + S.Offset, S.Lanes});
-        accumulate(Sum, Scale.in(S.Lanes), Row);
+        Sum = B.multiplyAdd(Sum, Scale.in(S.Lanes), Row);
       }
     }
-  }
-
-  /// Keeps one sum for each width of strip.
-  void addAcrossLanes(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
-    // The head has a whole step too, and so every width that the loop will
-    // have.
-    unsigned Whole = std::min(Count, R.DepthStep);
-    SmallVector<Strip> Strips = cutIntoStrips({Whole, 1}, Lanes);
-    if (Count > Whole)
-      for (Strip S : cutIntoStrips({Count - Whole, 1}, Lanes))
-        Strips.push_back({Whole + S.Offset, S.Lanes});
-    for (Strip S : Strips) {
-      auto *Sum = find_if(Sums, [&](const Value *V) {
-        return elementCount(V->getType()) == S.Lanes;
-      });
-      Value *A = Left.strip(Product.Operands[0], S);
-      accumulate(Sum == Sums.end() ? Sums.emplace_back() : *Sum, A,
-                 Right.strip(Product.Operands[1], S));
-    }
-  }
-
-  Value *sumLanes(const Values &Sums) {
-    bool IsFloat = Product.Element->isFloatingPointTy();
-    Value *Total = nullptr;
-    for (Value *Sum : Sums) {
-      if (Sum->getType()->isVectorTy())
-        Sum = IsFloat ? B.CreateFAddReduce(
-                            ConstantFP::getNegativeZero(Product.Element), Sum)
-                      : B.CreateAddReduce(Sum);
-      Total = Total ? add(Total, Sum) : Sum;
-    }
-    return Total;
-  }
-
-  Value *add(Value *X, Value *Y) {
-    return X->getType()->isFPOrFPVectorTy() ? B.CreateFAdd(X, Y)
-                                            : B.CreateAdd(X, Y);
-  }
-
-  /// Sum += X * Y, where a null sum has no term yet.
-  void accumulate(Value *&Sum, Value *X, Value *Y) {
-    bool Contracts =
-        Sum && Product.Flags.allowContract() && !B.getIsFPConstrained();
-    Value *Term;
-    {
-      Builder::Scope Macs(B, {.Node = *R.Product, .Multiplies = true});
-      if (Contracts)
-        Term = B.CreateIntrinsic(X->getType(), Intrinsic::fmuladd, {X, Y, Sum});
-      else if (Product.Element->isFloatingPointTy())
-        Term = B.CreateFMul(X, Y);
-      else
-        Term = B.CreateMul(X, Y);
-    }
-    Sum = Sum && !Contracts ? add(Sum, Term) : Term;
   }
 
   /// An element, broadcast once for each width that is asked for.
@@ -161,12 +127,17 @@ private:
   const Window &W;
   const Node &Product;
   unsigned Lanes;
+  bool AlongRow;
+  /// Of one column of sums, or of the one row.
+  SmallVector<Strip> Strips;
 };
 
 } // namespace
 
-RegisterMatrix emitProduct(Emitter &E, const Region &R, const Window &W) {
-  return ProductKernel(E, R, W).emit();
+RegisterMatrix emitProduct(Emitter &E, const Region &R, const Window &W,
+                           Tile &Around) {
+  return R.Dot ? emitAcrossLanes(E, R, W, Around)
+               : ProductKernel(E, R, W).emit(Around);
 }
 
 } // namespace matlens

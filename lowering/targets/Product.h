@@ -1,11 +1,17 @@
-// The kernel that computes one window of a product in vector registers.
+// The kernels that compute one window of a product or a fold in vector
+// registers. The tile around them gives the values that their sums start from.
 
 #pragma once
 
-#include "lowering/targets/Emitter.h"
+#include "lowering/targets/Tile.h"
 
 namespace matlens {
 
-RegisterMatrix emitProduct(Emitter &E, const Region &R, const Window &W);
+RegisterMatrix emitProduct(Emitter &E, const Region &R, const Window &W,
+                           Tile &Around);
+
+/// For a region with Dot.
+RegisterMatrix emitAcrossLanes(Emitter &E, const Region &R, const Window &W,
+                               Tile &Around);
 
 } // namespace matlens

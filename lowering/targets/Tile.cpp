@@ -47,7 +47,7 @@ Values Tile::result() {
   if (R.Product) {
     Tile &Own = R.ProductTurned ? mirror() : *this;
     Builder::Scope Charged = E.B.forNode(*R.Product);
-    Own.Blocks[*R.Product] = emitProduct(E, R, Own.W);
+    Own.Blocks[*R.Product] = emitProduct(E, R, Own.W, Own);
   }
   return strips(R.Root);
 }
@@ -59,12 +59,23 @@ Values Tile::resultFrom(const View &Sums) {
     Own.Blocks[*R.Product] = RegisterMatrix(
         map_to_vector(cutIntoStrips(Own.W.Size, Lanes), [&](Strip S) {
           Value *Wide = Sums.load(E.B, Own.W.Size, S);
-          Type *Ty = stripType(E.G[*R.Product].Element, S.Lanes);
-          return Ty->isIntOrIntVectorTy() ? E.B.CreateSExtOrTrunc(Wide, Ty)
-                                          : E.B.CreateFPTrunc(Wide, Ty);
+          const Node &Product = E.G[*R.Product];
+          Type *Ty = stripType(Product.Element, S.Lanes);
+          Value *Sum = Ty->isIntOrIntVectorTy()
+                           ? E.B.CreateSExtOrTrunc(Wide, Ty)
+                           : E.B.CreateFPTrunc(Wide, Ty);
+          // A matrix unit may sum in any order, so it starts from zero.
+          if (!hasUnit(R.Goal) || startsFromZero(E.G, Product))
+            return Sum;
+          return E.B.sum(Sum, Own.strip(*Product.start(), S));
         }));
   }
   return strips(R.Root);
+}
+
+Value *Tile::fold(Strip S, Value *SoFar) {
+  Carried = SoFar;
+  return strip(E.G[*R.Product].Operands[0], S);
 }
 
 RegisterMatrix Tile::turned(NodeId Id) {
@@ -86,7 +97,10 @@ Value *Tile::compute(NodeId Id, Strip S) {
   case Op::Transpose:
     return computeTranspose(Id, S);
   case Op::Multiply:
+  case Op::Fold:
     return Blocks.at(Id).read(E.B, S);
+  case Op::Carried:
+    return Carried;
   default:
     return computeElementwise(N, S);
   }
@@ -116,7 +130,7 @@ Value *Tile::computeElementwise(const Node &N, Strip S) {
   Instruction *Copy = N.Origin->clone();
   ArrayRef<Value *> Rest = Operands;
   for (Use &Operand : Copy->operands())
-    if (canBeMatrix(Operand->getType()))
+    if (N.Raised ? isPerElement(Operand) : canBeMatrix(Operand->getType()))
       Operand.set(Rest.consume_front());
   if (auto *Call = dyn_cast<IntrinsicInst>(Copy)) {
     Value *Narrow = E.B.CreateIntrinsic(Result, Call->getIntrinsicID(),
@@ -135,7 +149,18 @@ Value *Tile::load(NodeId Id, Strip S, function_ref<View(Shape)> Whole) {
   if (Corner == Corners.end())
     Corner = Corners.emplace(Id, Whole(laidOut(Id)).from(E.B, W.Row, W.Column))
                  .first;
-  return Corner->second.load(E.B, W.Size, S);
+  const View &At = Corner->second;
+  auto *Across = dyn_cast<Constant>(At.ColumnBytes);
+  bool SameDown = At.RowBytes == 0,
+       SameAcross = Across && Across->isNullValue();
+  unsigned Rows = W.Size.Rows;
+  unsigned First = (SameAcross ? 0 : S.Offset / Rows * Rows) +
+                   (SameDown ? 0 : S.Offset % Rows);
+  if (First != S.Offset)
+    return strip(Id, {First, S.Lanes});
+  if (S.Lanes > 1 && (Rows == 1 ? SameAcross : SameDown))
+    return broadcast(E.B, strip(Id, {First, 1}), S.Lanes);
+  return At.load(E.B, W.Size, S);
 }
 
 Value *Tile::readLeaf(NodeId Id, Strip S) {

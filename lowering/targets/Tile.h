@@ -22,6 +22,8 @@ public:
   Values result();
   /// The same, where the product lies in memory with its corner at \p Sums.
   Values resultFrom(const View &Sums);
+  /// One step of the region's fold.
+  llvm::Value *fold(Strip S, llvm::Value *SoFar);
   /// The strips of the window's transpose.
   RegisterMatrix turned(NodeId Id);
 
@@ -41,6 +43,7 @@ private:
   Window W;
   unsigned Lanes;
   bool Flat;
+  llvm::Value *Carried = nullptr;
 
   llvm::DenseMap<std::tuple<NodeId, unsigned, unsigned>, llvm::Value *> Known;
   /// Products and transposes are computed for the whole window at once.

@@ -20,6 +20,7 @@ public:
   virtual void store(llvm::Value *Sums, const View &At) = 0;
 };
 
+std::unique_ptr<Unit> makeVectorUnit(Builder &B, const UnitChoice &Choice);
 std::unique_ptr<Unit> makeAmx(Builder &B, const UnitChoice &Choice);
 std::unique_ptr<Unit> makeIntelMma(Builder &B, const UnitChoice &Choice);
 std::unique_ptr<Unit> makeCooperative(Builder &B, const UnitChoice &Choice);

@@ -1,0 +1,178 @@
+// A loop nest, read as a list of statements over whole arrays.
+//
+//   for i                          axes i, j and k
+//     for j
+//       s = bias[j]                one statement, with rows j and columns i:
+//       for k                        C[i][j] = max(fold along k, 0)
+//         s += A[i][k] * B[k][j]   the fold starts from bias[j], and its step
+//       C[i][j] = max(s, 0)          is carried + A[i][k] * B[k][j]
+//
+// The reading holds if the nest's conditions do. The loops stay as the fallback
+// for when they do not.
+
+#pragma once
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/Error.h"
+
+#include <deque>
+#include <map>
+
+namespace llvm {
+class Loop;
+class SCEV;
+} // namespace llvm
+
+namespace matlens::loops {
+
+using AxisId = unsigned;
+/// One bit for each axis.
+using AxisSet = uint32_t;
+/// Stands for the rows or columns of a statement that has just one.
+inline constexpr AxisId NoAxis = 31;
+
+constexpr AxisSet only(AxisId Id) { return Id == NoAxis ? 0 : 1U << Id; }
+
+/// A loop, or the run of a `memset` or `memcpy`. Outer ones come first.
+struct Axis {
+  const llvm::Loop *Loop;
+  /// An i64 that is at least 1.
+  const llvm::SCEV *Trips;
+};
+
+/// Start, plus each stride times the iteration of its axis. All are invariant,
+/// and no stride is the constant 0.
+struct Affine {
+  const llvm::SCEV *Start;
+  std::map<AxisId, const llvm::SCEV *> Strides;
+
+  AxisSet axes() const;
+  bool operator==(const Affine &) const = default;
+};
+
+/// The elements that one instruction reads or writes.
+struct Reference {
+  llvm::Instruction *Origin = nullptr;
+  /// In bytes.
+  Affine Address;
+  llvm::Type *Element = nullptr;
+  llvm::Align Alignment;
+  /// The loops in each of whose iterations it happens.
+  AxisSet Within = 0;
+  /// Rises in the order in which one iteration performs the accesses.
+  unsigned Order = 0;
+
+  uint64_t bytes() const { return Element->getScalarSizeInBits() / 8; }
+};
+
+/// A scalar of the nest, as a function of the axes.
+struct Term {
+  enum Kind {
+    Invariant,
+    Load,
+    Operation,
+    Carried, ///< What the iteration before left.
+    Fold,    ///< What the last one leaves. Operands: step, start and carried.
+  } Is;
+  /// For an invariant the value itself; else its instruction.
+  llvm::Value *Origin;
+  llvm::Type *Element;
+  llvm::SmallVector<const Term *, 3> Operands;
+  AxisSet Varies = 0;
+  /// For a load.
+  Reference Memory;
+  /// For a fold and what it carries.
+  AxisId Along = NoAxis;
+
+  const Term &step() const { return *Operands[0]; }
+  const Term &start() const { return *Operands[1]; }
+  const Term &carried() const { return *Operands[2]; }
+  llvm::Instruction &instruction() const {
+    return *llvm::cast<llvm::Instruction>(Origin);
+  }
+};
+
+/// Each term of a kind that \p Root needs, once, operands first.
+llvm::SmallVector<const Term *> findAll(const Term &Root, Term::Kind Wanted);
+
+/// The dependence check allows no other way for two accesses to meet.
+inline bool mayMeet(const Reference &A, const Reference &B) {
+  return A.Address.Start == B.Address.Start;
+}
+bool reads(const Term &Value, const Reference &Place);
+
+struct Statement {
+  /// Without an address it computes Target.Origin for code after the nest.
+  Reference Target;
+  const Term *Value;
+  AxisId Rows = NoAxis, Columns = NoAxis;
+
+  bool isStore() const { return Target.Address.Start; }
+};
+
+struct Condition {
+  llvm::CmpInst::Predicate Holds;
+  const llvm::SCEV *Left, *Right;
+
+  bool operator==(const Condition &) const = default;
+};
+
+/// Addresses from the first up to, but without, the second.
+using Span = std::pair<const llvm::SCEV *, const llvm::SCEV *>;
+
+struct Nest {
+  llvm::Loop *Root;
+  std::vector<Axis> Axes;
+  std::vector<Statement> Statements;
+
+  /// Each may rely on those before it.
+  std::vector<Condition> Conditions;
+  /// Pairs that must not overlap.
+  std::vector<std::pair<Span, Span>> Apart;
+  /// The phis at the ends of branches that the conditions decide.
+  llvm::DenseMap<const llvm::Value *, llvm::Value *> Decided{};
+  /// Loads of sizes and addresses, which are performed once, ahead of the nest.
+  std::vector<Reference> Hoisted;
+  /// Counters that code after the nest uses, and their last values.
+  std::vector<std::pair<llvm::Instruction *, const llvm::SCEV *>> Counters;
+
+  /// The instructions that work on data, and whether each is a product's
+  /// multiply.
+  llvm::DenseMap<llvm::Instruction *, bool> Work{};
+
+  std::deque<Term> Terms;
+
+  llvm::Value *follow(llvm::Value *V) const;
+  /// Fills in what the term varies with.
+  const Term *add(Term T);
+  const Term *addLoad(Reference From);
+  /// \p Root with every term that \p Swap answers for replaced.
+  const Term *replace(const Term &Root,
+                      llvm::function_ref<const Term *(const Term &)> Swap);
+};
+
+/// Why a nest is left alone.
+class Refusal : public llvm::ErrorInfo<Refusal> {
+public:
+  static inline char ID;
+  /// Each "{N}" stands for the name of what instruction N accesses, and each
+  /// "{@N}" for its line.
+  std::string Reason;
+  llvm::SmallVector<const llvm::Instruction *, 2> About;
+
+  Refusal(std::string Reason, llvm::ArrayRef<const llvm::Instruction *> About)
+      : Reason(std::move(Reason)), About(About) {}
+  void log(llvm::raw_ostream &OS) const override { OS << Reason; }
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+};
+
+inline llvm::Error
+refuse(const llvm::Twine &Reason,
+       llvm::ArrayRef<const llvm::Instruction *> About = {}) {
+  return llvm::make_error<Refusal>(Reason.str(), About);
+}
+
+} // namespace matlens::loops
