@@ -12,17 +12,21 @@ dependencies:
   - cli11
   - cmake>=3.25
   - compiler-rt=22
+  - eigen
   - gmock
   - graphviz
   - groff
   - gtest
   - jsonschema
   - libxml2-devel
+  - libxsmm=1.17
   - lit
   - lld=22
   - llvmdev=22
   - ninja
   - nlohmann_json
+  - openblas
+  - pkg-config
   - pygments
   - pyyaml
   - qt6-main

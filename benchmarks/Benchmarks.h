@@ -5,9 +5,14 @@
 
 namespace matlens::bench {
 
-/// Run time of square products, beside LLVM's own pass.
-void registerProducts();
-void printProductSummary();
+/// Run time of small kernels, beside LLVM's own pass, Eigen, libxsmm and the
+/// core's peak.
+void registerRace();
+void printRaceSummary();
+
+/// Run time of plain loops, beside clang's code for them and OpenBLAS.
+void registerNests();
+void printNestSummary();
 
 /// Compile time and code size of one large product, beside LLVM's own pass.
 void registerCompileTime();

@@ -14,7 +14,7 @@ static void compileBothWays(benchmark::State &State, const std::string &Type) {
                                 ProductSource, "--"};
   for (std::vector<std::string> *Command : {&Peer, &Ours})
     llvm::append_values(*Command, "-march=native", "-ffp-contract=fast",
-                        "-DNAME=product", "-DSIZE=64", "-DTYPE=" + Type);
+                        "-DONLY=KERNEL(ab, " + Type + ", 64, 64, 64)");
   while (State.KeepRunning()) {
     std::optional<Usage> Theirs = measure(Peer), Own = measure(Ours);
     if (!Theirs || !Own)

@@ -7,11 +7,13 @@ int main(int Count, char **Words) {
   benchmark::Initialize(&Count, Words);
   if (benchmark::ReportUnrecognizedArguments(Count, Words))
     return 2;
-  registerProducts();
+  registerRace();
+  registerNests();
   registerScaling();
   registerProjects();
   registerRemarks();
   registerCompileTime();
   benchmark::RunSpecifiedBenchmarks();
-  printProductSummary();
+  printRaceSummary();
+  printNestSummary();
 }

@@ -15,8 +15,7 @@ struct Tag {
   NodeId Node = 0;
   /// Each lane is one multiply-add of a product.
   bool Multiplies = false;
-  /// Runs only when operands overlap or a raised nest falls back to its loops.
-  /// On a branch: its first successor leads to such code.
+  /// Runs only when operands overlap, or branches on that.
   bool OnOverlap = false;
   /// Does no work: its value is the multiply-adds that a padded product needs.
   bool Needs = false;
