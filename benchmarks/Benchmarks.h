@@ -17,6 +17,9 @@ void printNestSummary();
 /// Compile time and code size of one large product, beside LLVM's own pass.
 void registerCompileTime();
 
+/// Compile time of code without matrices, beside clang without the plugin.
+void registerPluginCost();
+
 /// Time, memory and report size, beside the same input at a tenth of the size.
 void registerScaling();
 

@@ -6,8 +6,8 @@ pkg_check_modules(peers REQUIRED IMPORTED_TARGET libxsmm openblas)
 add_subdirectory(kernels)
 
 # The programs are always built, so that they stay compilable.
-add_executable(matlens-benchmarks CompileTime.cpp Main.cpp Nests.cpp Race.cpp Scaling.cpp
-               Timing.cpp Tools.cpp)
+add_executable(matlens-benchmarks CompileTime.cpp Main.cpp Nests.cpp PluginCost.cpp Race.cpp
+               Scaling.cpp Timing.cpp Tools.cpp)
 target_link_libraries(matlens-benchmarks PRIVATE benchmark::benchmark PkgConfig::peers)
 matlens_use_llvm(matlens-benchmarks)
 target_sources(matlens-benchmarks PRIVATE Projects.cpp Remarks.cpp Scratch.cpp)
@@ -19,8 +19,10 @@ set_source_files_properties(Timing.cpp PROPERTIES COMPILE_DEFINITIONS
   "KERNELS=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libmatlens-kernels.so\"")
 set_source_files_properties(Tools.cpp PROPERTIES COMPILE_DEFINITIONS
   "CLANG=\"${MATLENS_CLANG}\";MATLENS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/matlens\";PRODUCT_SOURCE=\"${CMAKE_CURRENT_SOURCE_DIR}/kernels/race.c\"")
+set_source_files_properties(PluginCost.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PLUGIN=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/matlens-plugin.so\"")
 
-add_custom_target(benchmarks DEPENDS matlens matlens-benchmarks matlens-kernels)
+add_custom_target(benchmarks DEPENDS matlens matlens-plugin matlens-benchmarks matlens-kernels)
 
 if(TARGET matlens-app)
   matlens_app_program(matlens-gui-benchmarks App.cpp)

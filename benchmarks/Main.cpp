@@ -13,6 +13,7 @@ int main(int Count, char **Words) {
   registerProjects();
   registerRemarks();
   registerCompileTime();
+  registerPluginCost();
   benchmark::RunSpecifiedBenchmarks();
   printRaceSummary();
   printNestSummary();
