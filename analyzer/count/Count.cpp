@@ -199,8 +199,12 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   // A function of nothing but nests that were left alone is there to say why.
   if (Counted.Nodes.empty() &&
       none_of(Planned->Decisions,
-              [](const Decision &D) { return D.Kind == "loops"; }))
+              [](const Decision &D) { return D.Kind == "loops"; })) {
+    // Matrix code that nothing uses has no node, but must still go.
+    if (!Counted.Replaced.empty())
+      emitLowering(F, *Planned);
     return Out;
+  }
   describeGraph(F, Counted, Source, Out);
   describePlan(Counted, Planned->Chosen, Planned->Decisions, Out);
   if (!Counted.Nests.empty())

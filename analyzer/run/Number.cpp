@@ -7,7 +7,14 @@ using namespace llvm;
 namespace matlens::run {
 
 FastMathFlags flagsOf(const Instruction &I) {
-  return isa<FPMathOperator>(I) ? I.getFastMathFlags() : FastMathFlags();
+  FastMathFlags Flags =
+      isa<FPMathOperator>(I) ? I.getFastMathFlags() : FastMathFlags();
+  // With these, LLVM leaves out the roundings between steps that it does in
+  // float.
+  if (Flags.allowContract() && Flags.noNaNs() && Flags.noInfs() &&
+      I.getType()->getScalarType()->is16bitFPTy())
+    Flags.setAllowReassoc();
+  return Flags;
 }
 
 static bool isPoison(unsigned Traits, FastMathFlags Flags) {

@@ -96,7 +96,14 @@ unsigned sizeArgument(const Instruction &Call, unsigned Index) {
 }
 
 Value *splattedScalar(const Value &V) {
-  return isa<ShuffleVectorInst>(V) ? getSplatValue(&V) : nullptr;
+  // Any other operand could be a matrix, which a splat would not keep alive.
+  auto *Shuffle = dyn_cast<ShuffleVectorInst>(&V);
+  Value *Scalar = Shuffle ? getSplatValue(&V) : nullptr;
+  return Scalar && isa<Constant>(Shuffle->getOperand(1)) &&
+                 isa<Constant>(
+                     cast<User>(Shuffle->getOperand(0))->getOperand(0))
+             ? Scalar
+             : nullptr;
 }
 
 Value *scalarOf(const Node &Splat) {

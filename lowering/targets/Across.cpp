@@ -67,8 +67,9 @@ private:
   }
 
   Value *identity(unsigned Width) {
-    return broadcast(B, getReductionIdentity(Reduction, Product.Element, {}),
-                     Width);
+    return broadcast(
+        B, getReductionIdentity(Reduction, Product.Element, Product.Flags),
+        Width);
   }
 
   /// Straight code can start a sum with its first product.
