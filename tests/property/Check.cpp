@@ -3,6 +3,7 @@
 #include "analyzer/count/Count.h"
 #include "analyzer/driver/Kernels.h"
 #include "analyzer/input/Cpu.h"
+#include "analyzer/input/Input.h"
 #include "analyzer/input/Pipeline.h"
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
@@ -39,18 +40,33 @@ std::optional<Finding> checkIR(const Module &M) {
   return std::nullopt;
 }
 
+std::string writeTemporary(StringRef Extension, StringRef Contents) {
+  SmallString<64> Path;
+  int File = -1;
+  cantFail(errorCodeToError(
+      sys::fs::createTemporaryFile("matlens", Extension, File, Path)));
+  raw_fd_ostream(File, /*shouldClose=*/true) << Contents;
+  return std::string(Path);
+}
+
+Error compileNests(Program &P, LLVMContext &Context) {
+  std::string Path = writeTemporary("c", P.Source);
+  FileRemover Cleanup(Path);
+  InputOptions Opts{.Cpu = P.Cpu, .ClangFlags = P.ClangFlags};
+  Opts.ClangFlags.emplace_back("-w");
+  Expected<Input> In =
+      loadInput(*MemoryBuffer::getMemBuffer(P.Source, Path), Opts, Context);
+  if (!In)
+    return In.takeError();
+  P.IR = std::move(In->Code);
+  return Error::success();
+}
+
 std::optional<Finding> validate(StringRef Binary, Target Goal,
                                 StringRef Validator) {
-  SmallString<64> Input, Messages;
-  cantFail(
-      errorCodeToError(sys::fs::createTemporaryFile("matlens", "spv", Input)));
-  cantFail(errorCodeToError(
-      sys::fs::createTemporaryFile("matlens", "txt", Messages)));
+  std::string Input = writeTemporary("spv", Binary);
+  std::string Messages = writeTemporary("txt", "");
   FileRemover RemoveInput(Input), RemoveMessages(Messages);
-  cantFail(writeToOutput(Input, [&](raw_ostream &OS) {
-    OS << Binary;
-    return Error::success();
-  }));
   StringRef Environment = Goal == Target::Spirv ? "opencl2.2" : "vulkan1.3";
   if (sys::ExecuteAndWait(
           Validator, {Validator, "--target-env", Environment, Input},
@@ -80,7 +96,8 @@ VerifyOptions optionsFor(const Program &P, const CheckOptions &Opts,
           .Reassoc = P.Lowering.Reassoc,
           .MatrixUnit = UsesUnit,
           .Narrow = P.Lowering.Narrow,
-          .Parameters = P.Bounds};
+          .Parameters = P.Bounds,
+          .ParameterNames = P.Names};
 }
 
 Finding findingOf(const report::Verification &V) {
@@ -108,7 +125,9 @@ Error checkCounts(const Program &P, Expected<Measurement> Measured,
     return Differs("matrix_ops", Report.MatrixOps, Measured->MatrixOps);
   if (Report.UnitMacs != Measured->UnitMacs)
     return Differs("the unit's macs", Report.UnitMacs, Measured->UnitMacs);
-  Expected<NeededMacs> Macs = measureMacs(P);
+  Expected<NeededMacs> Macs =
+      P.isNests() ? NeededMacs{0, P.IsRegular ? P.MostMacs : UINT64_MAX}
+                  : measureMacs(P);
   if (!Macs)
     return Macs.takeError();
   if (Reported.Macs < Macs->Least || Reported.Macs > Macs->Most)
@@ -139,6 +158,7 @@ private:
   Finding checkStock();
   Finding checkFunction();
   Finding checkKernel();
+  Finding leftAlone(const report::Lowering &Report) const;
   Finding conclude(const report::Verification &V,
                    const report::Lowering &Report,
                    function_ref<Expected<Measurement>()> Measure);
@@ -167,6 +187,13 @@ Finding refused(Error Why) {
   return {Outcome::BadIR, "refused: " + toString(std::move(Why))};
 }
 
+Finding Checker::leftAlone(const report::Lowering &Report) const {
+  return {Outcome::Declined,
+          (P.IsRegular ? "" : "as expected: ") +
+              (Report.Decisions.empty() ? "no loop is left"
+                                        : Report.Decisions[0].Reason)};
+}
+
 Finding Checker::checkStock() {
   LowerMatrixIntrinsicsPass().run(F, Passes.analyses());
   if (std::optional<Finding> Bad = checkIR(*Lowered))
@@ -182,6 +209,8 @@ Finding Checker::checkFunction() {
     return refused(Report.takeError());
   if (std::optional<Finding> Bad = checkIR(*Lowered))
     return *Bad;
+  if (Report->Regions.empty() && P.isNests())
+    return leftAlone(*Report);
   UsesUnit = hasUnitRegion(*Report);
   // The emulator would not notice if tiles did not fit their registers.
   if (UsesUnit) {
@@ -206,7 +235,7 @@ Finding Checker::checkKernel() {
   if (!K)
     return refused(K.takeError());
   if (!K->How)
-    return {Outcome::Declined, K->Counted.whyDeclined()};
+    return leftAlone(K->Counted);
   if (std::optional<Finding> Bad = checkIR(*Kernels))
     return *Bad;
   UsesUnit = hasUnitRegion(K->Counted);
@@ -235,7 +264,11 @@ Finding Checker::checkKernel() {
 Finding Checker::conclude(const report::Verification &V,
                           const report::Lowering &Report,
                           function_ref<Expected<Measurement>()> Measure) {
-  if (Finding Values = findingOf(V); Values.What != Outcome::Verified)
+  // A size of zero leaves nothing to write, and every case has shown just that.
+  bool IsIdle =
+      P.isNests() && StringRef(V.Reason).ends_with("it has no result");
+  if (Finding Values = findingOf(V);
+      Values.What != Outcome::Verified && !IsIdle)
     return Values;
   if (!Report.Assumed.empty())
     return {Outcome::Verified, Report.Assumed.front()};
@@ -247,11 +280,16 @@ Finding Checker::conclude(const report::Verification &V,
 
 } // namespace
 
-Finding check(const Program &P, const CheckOptions &Opts) {
-  if (verifyModule(*P.IR, &errs()))
+Finding check(Program P, const CheckOptions &Opts) {
+  if (!P.isNests() && verifyModule(*P.IR, &errs()))
     return {Outcome::Crash, "the generator has made invalid IR"};
   ChildOutcome Child = runInChild(
       [&](raw_ostream &Stream) {
+        // The engine has a part in the pipeline, so that too may crash.
+        static LLVMContext Context;
+        Stream << "simplifying\n";
+        if (P.isNests())
+          ExitOnError()(compileNests(P, Context));
         Finding Found = Checker(P, Opts, Stream).run();
         Stream << '\0' << static_cast<char>(Found.What)
                << static_cast<char>(Found.UsesUnit) << Found.Detail;

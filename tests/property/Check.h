@@ -14,7 +14,7 @@ enum class Outcome {
   Verified,
   /// The program is undefined on nearly all data.
   Skipped,
-  /// A SPIR-V target has given a reason instead of a kernel.
+  /// The engine has given a reason instead of a kernel, or has raised no nest.
   Declined,
   // All that follow are failures.
   Crash,
@@ -44,6 +44,6 @@ struct CheckOptions {
 };
 
 /// Works in a child process, so a crash is a finding like any other.
-Finding check(const Program &P, const CheckOptions &Opts);
+Finding check(Program P, const CheckOptions &Opts);
 
 } // namespace matlens::property

@@ -37,6 +37,8 @@ cl::list<std::string>
                cl::desc("The targets, which take turns (default: all)"));
 cl::opt<std::string> Validator("spirv-val", cl::cat(Category),
                                cl::desc("The program that validates SPIR-V"));
+cl::opt<bool> Nests("nests", cl::desc("Generate plain loop nests, in C"),
+                    cl::cat(Category));
 cl::opt<bool> Stock("stock", cl::desc("Check LLVM's own pass instead"),
                     cl::cat(Category));
 cl::opt<bool> Print("print", cl::desc("Only print the programs"),
@@ -76,6 +78,8 @@ struct Tally {
   /// and so would a target that declined everything.
   bool isThin(Target Goal) const {
     uint64_t Counted = Outcomes[to_underlying(Outcome::Counted)];
+    if (Nests && !hasUnit(Goal))
+      return Programs >= 30 && Counted < Programs / 3;
     if (hasUnit(Goal))
       return Programs >= 30 && std::min(Counted, OnUnit) < Programs / 3;
     return Programs >= 50 && Counted < Programs / 4 * 3;
@@ -95,9 +99,13 @@ Expected<std::vector<Target>> chosenTargets() {
   return Chosen;
 }
 
+Program programOf(Recipe &R, LLVMContext &Context) {
+  return Nests ? generateNests(R) : generate(R, Context);
+}
+
 Finding checkRecipe(Recipe &R, const CheckOptions &Opts) {
   LLVMContext Context;
-  return check(generate(R, Context), Opts);
+  return check(programOf(R, Context), Opts);
 }
 
 Error shrinkAndSave(Recipe R, Finding Found, const CheckOptions &Opts) {
@@ -113,15 +121,16 @@ Error shrinkAndSave(Recipe R, Finding Found, const CheckOptions &Opts) {
     return true;
   });
 
-  std::string Path = formatv("{0}/seed-{1}.ll", Folder.getValue(), Opts.Seed);
+  std::string Path = formatv("{0}/seed-{1}.{2}", Folder.getValue(), Opts.Seed,
+                             Nests ? "c" : "ll");
   outs() << "  shrunk to " << Path << ": " << Found.Detail << '\n';
   if (std::error_code Failure = sys::fs::create_directories(Folder))
     return createFileError(Folder, Failure);
   return writeToOutput(Path, [&](raw_ostream &OS) {
-    OS << "; " << OutcomeNames[to_underlying(Found.What)] << ": "
-       << StringRef(Found.Detail).split('\n').first << '\n';
+    OS << (Nests ? "// " : "; ") << OutcomeNames[to_underlying(Found.What)]
+       << ": " << StringRef(Found.Detail).split('\n').first << '\n';
     LLVMContext Context;
-    generate(R, Context).print(OS);
+    programOf(R, Context).print(OS);
     return Error::success();
   });
 }
@@ -150,7 +159,7 @@ int main(int Argc, char **Argv) {
     R[0][0] = find(Goals, Goal) - Goals.begin();
     if (Print) {
       LLVMContext Context;
-      generate(R, Context).print(outs());
+      programOf(R, Context).print(outs());
       continue;
     }
     Clock::time_point Start = Clock::now();

@@ -35,6 +35,7 @@ using BlockCosts = MapVector<BasicBlock *, BlockCost>;
 /// Sums the blocks that one lane after another runs. Lanes run a block together
 /// if they are in the same iterations of the loops around it.
 struct Meter {
+  unsigned VectorBits;
   uint32_t Lane = 0;
   Measurement Sum;
   const BasicBlock *Previous = nullptr;
@@ -58,7 +59,16 @@ struct Meter {
   static void addMacs(Meter *M, uint64_t Macs) {
     M->Sum.Total.Macs += M->IsTogether ? 0 : Macs;
   }
+
+  static void addBlock(Meter *M, uint64_t Bytes, uint32_t Reads) {
+    M->Sum.Total += Rules::costOfBlock(Bytes, Reads, M->VectorBits);
+  }
 };
+
+bool isOfRunTimeLength(const Instruction &I) {
+  auto *Block = dyn_cast<MemIntrinsic>(&I);
+  return Block && !isa<Constant>(Block->getLength());
+}
 
 /// Calls F with P's parameters, on zeroed buffers that lie apart.
 void addEntry(Function &F, const Program &P) {
@@ -73,7 +83,7 @@ void addEntry(Function &F, const Program &P) {
     if (Given != P.Parameters.end()) {
       Arguments.push_back(ConstantInt::get(A.getType(), Given->second));
     } else if (A.getType()->isPointerTy()) {
-      Type *Bytes = ArrayType::get(B.getInt8Ty(), Program::BufferBytes);
+      Type *Bytes = ArrayType::get(B.getInt8Ty(), P.BufferBytes);
       auto *Buffer =
           new GlobalVariable(M, Bytes, false, GlobalValue::InternalLinkage,
                              Constant::getNullValue(Bytes));
@@ -88,8 +98,8 @@ void addEntry(Function &F, const Program &P) {
   B.CreateRetVoid();
 }
 
-/// Leaves to the meter what only a subgroup has, and the multiply-adds that a
-/// padded product declares.
+/// Leaves to the meter what only a subgroup has, the multiply-adds that a
+/// padded product declares, and block copies of run-time length.
 void connect(Function &F, Meter &Sums) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     IRBuilder<> B(&I);
@@ -98,6 +108,11 @@ void connect(Function &F, Meter &Sums) {
       run::callHost(B, B.getVoidTy(), reinterpret_cast<void *>(Meter::addMacs),
                     {run::hostAddress(B, &Sums), &I});
     }
+    if (tagOf(I) && isOfRunTimeLength(I))
+      run::callHost(B, B.getVoidTy(), reinterpret_cast<void *>(Meter::addBlock),
+                    {run::hostAddress(B, &Sums),
+                     B.CreateZExt(I.getOperand(2), B.getInt64Ty()),
+                     B.getInt32(isa<MemTransferInst>(I))});
     auto *Call = dyn_cast<CallInst>(&I);
     if (!Call || Call->getCallingConv() != CallingConv::SPIR_FUNC)
       continue;
@@ -136,7 +151,7 @@ void removeMatrices(Function &F) {
 
 Expected<Measurement> runAndSum(Function &F, const Program &P, BlockCosts Costs,
                                 unsigned Lanes) {
-  Meter Sums;
+  Meter Sums{P.Lowering.VectorBits};
   removeMatrices(F);
   connect(F, Sums);
   LoopInfo Loops{DominatorTree(F)};
@@ -192,8 +207,8 @@ Expected<Measurement> measure(Function &F, const Program &P, unsigned Lanes) {
             formatv("an operation on a matrix has no tag:{0}", I));
       continue;
     }
-    // Two accesses through one pointer overlap however far apart buffers lie.
-    if (T->OnOverlap || T->Needs)
+    // Two matrices at one pointer overlap however far apart buffers lie.
+    if (T->OnOverlap || T->Needs || isOfRunTimeLength(I))
       continue;
     BlockCost &Block = PerBlock[I.getParent()];
     if (std::optional<Measurement> OnUnit = Price.costOnUnit(I)) {

@@ -4,6 +4,7 @@
 
 #include "analyzer/run/Jit.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -11,7 +12,7 @@ using namespace llvm;
 namespace matlens::property {
 
 Generator::Generator(Row &Numbers, LLVMContext &Context)
-    : Result{std::make_unique<Module>("", Context)}, Settings(Numbers),
+    : Result{.IR = std::make_unique<Module>("", Context)}, Settings(Numbers),
       C(Numbers), B(Context) {
   cantFail(run::retargetToHost(*Result.IR));
   Draft = Function::Create(FunctionType::get(B.getVoidTy(), false),
@@ -226,6 +227,7 @@ Function *Generator::sign(Type *Returned) {
   for (auto [P, A] : zip(Parameters, F->args())) {
     P.Placeholder->replaceAllUsesWith(&A);
     A.setName(P.Placeholder->getName());
+    Result.Names.push_back(A.getName().str());
     if (P.IsNoAlias)
       A.addAttr(Attribute::NoAlias);
     if (P.Given)
@@ -281,9 +283,9 @@ Program generate(Recipe &R, LLVMContext &Context) {
 }
 
 void Program::print(raw_ostream &OS) const {
-  OS << formatv("; --target {0} --layout {1} --vector-bits {2}",
-                nameOf(Lowering.Goal), nameOf(Lowering.Order),
-                Lowering.VectorBits);
+  OS << formatv("{0} --target {1} --layout {2} --vector-bits {3}",
+                isNests() ? "//" : ";", nameOf(Lowering.Goal),
+                nameOf(Lowering.Order), Lowering.VectorBits);
   for (auto [For, Tile] : Lowering.Tiles)
     OS << formatv(" --tile {0}={1}x{2}x{3}", nameOf(For), Tile.M, Tile.N,
                   Tile.K);
@@ -295,8 +297,11 @@ void Program::print(raw_ostream &OS) const {
   if (Lowering.SubgroupSize)
     OS << " --subgroup-size " << Lowering.SubgroupSize;
   for (auto [Number, Value] : Parameters)
-    OS << " --set " << function().getArg(Number)->getName() << '=' << Value;
-  OS << '\n' << *IR;
+    OS << " --set " << Names[Number] << '=' << Value;
+  if (isNests())
+    OS << " --cpu " << Cpu << " -- " << join(ClangFlags, " ") << '\n' << Source;
+  else
+    OS << '\n' << *IR;
 }
 
 } // namespace matlens::property

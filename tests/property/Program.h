@@ -17,20 +17,34 @@ inline constexpr std::array Goals = {Target::Vector, Target::Tiles,
 
 struct Program {
   /// No access lies further than this from its pointer argument.
-  static constexpr size_t BufferBytes = 1 << 20;
+  size_t BufferBytes = 1 << 20;
 
+  /// Null until the source of a program of loop nests has been compiled.
   std::unique_ptr<llvm::Module> IR;
   Options Lowering;
   /// A valid value for every integer that steers the function, and the loop
   /// bounds among them, which would make the run slow if they were drawn.
   ParameterValues Parameters, Bounds;
+  /// By argument number; at least those of Parameters.
+  std::vector<std::string> Names;
 
+  // Only for loop nests.
+  std::string Source, Cpu;
+  std::vector<std::string> ClangFlags;
+  /// No nest has a dependence, or control flow that depends on its data.
+  bool IsRegular = true;
+  /// The multiply-adds that the source has.
+  uint64_t MostMacs = 0;
+
+  bool isNests() const { return !Source.empty(); }
   llvm::Function &function() const { return *IR->getFunction("f"); }
-  /// The IR, after a comment with the options as `matlens` takes them.
+  /// The IR or the source, after a comment with the options as `matlens` takes
+  /// them.
   void print(llvm::raw_ostream &OS) const;
 };
 
 /// Drops from the recipe what the program does not depend on.
 Program generate(Recipe &R, llvm::LLVMContext &Context);
+Program generateNests(Recipe &R);
 
 } // namespace matlens::property

@@ -1,6 +1,6 @@
 #include "tests/property/Rules.h"
 
-#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/PatternMatch.h"
 
 #include <map>
 #include <set>
@@ -17,7 +17,13 @@ unsigned lanesOf(const Value &V) {
 
 /// The scalar, if V is the shuffle that ends a splat.
 const Value *splatted(const Value *V) {
-  return isa<ShuffleVectorInst>(V) ? getSplatValue(V) : nullptr;
+  using namespace PatternMatch;
+  const Value *Scalar = nullptr;
+  return match(V, m_Shuffle(
+                      m_InsertElt(m_Constant(), m_Value(Scalar), m_ZeroInt()),
+                      m_Constant(), m_ZeroMask()))
+             ? Scalar
+             : nullptr;
 }
 
 /// A cooperative matrix type has its scope, rows and columns as numbers.
@@ -74,10 +80,8 @@ uint64_t Rules::shufflesOf(const Instruction &I) const {
   return Permuted.size();
 }
 
-Counts Rules::costOfBlock(const MemIntrinsic &Block) const {
-  uint64_t Bytes = cast<ConstantInt>(Block.getLength())->getZExtValue();
+Counts Rules::costOfBlock(uint64_t Bytes, bool Loads, unsigned VectorBits) {
   uint64_t Accesses = divideCeil(Bytes * 8, VectorBits);
-  bool Loads = isa<MemTransferInst>(Block);
   return {.Loads = Loads * Accesses,
           .Stores = Accesses,
           .BytesLoaded = Loads * Bytes,
@@ -92,7 +96,8 @@ Counts Rules::costOf(const Instruction &I) const {
     return {.Stores = registers(getLoadStoreType(&I)),
             .BytesStored = DL.getTypeStoreSize(getLoadStoreType(&I))};
   if (auto *Block = dyn_cast<MemIntrinsic>(&I))
-    return costOfBlock(*Block);
+    return costOfBlock(cast<ConstantInt>(Block->getLength())->getZExtValue(),
+                       isa<MemTransferInst>(Block), VectorBits);
   if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I))
     return {.Shuffles = shufflesOf(I)};
   if (isa<BitCastInst>(I) || I.isLifetimeStartOrEnd())

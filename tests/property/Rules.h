@@ -30,12 +30,13 @@ public:
   report::Counts costOf(const llvm::Instruction &I) const;
   /// Nothing unless I runs on a matrix unit.
   std::optional<Measurement> costOnUnit(const llvm::Instruction &I) const;
+  static report::Counts costOfBlock(uint64_t Bytes, bool Loads,
+                                    unsigned VectorBits);
 
 private:
   uint64_t registers(llvm::Type *Ty) const;
   uint64_t widest(const llvm::Instruction &I) const;
   uint64_t shufflesOf(const llvm::Instruction &I) const;
-  report::Counts costOfBlock(const llvm::MemIntrinsic &Block) const;
 
   const llvm::DataLayout &DL;
   unsigned VectorBits, Lanes;

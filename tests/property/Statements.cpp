@@ -65,12 +65,13 @@ Matrix Generator::converted(const Matrix &M, Type *To) {
   if (M.Element == To)
     return M;
   Shape S = M.of(To);
-  // No one cast leads from half to bfloat.
-  if (M.isFloat() && S.isFloat() &&
-      To->getScalarSizeInBits() == M.Element->getScalarSizeInBits())
+  // No one cast leads from half to bfloat, and LLVM 22 makes 0 of a <1 x
+  // bfloat> that is widened to fp128.
+  if (M.Element->is16bitFPTy() &&
+      (To->is16bitFPTy() || (To->isFP128Ty() && M.count() == 1)))
     return keep(S,
-                B.CreateFPTrunc(B.CreateFPExt(M.V, M.of(B.getFloatTy()).type()),
-                                S.type()));
+                B.CreateFPCast(B.CreateFPExt(M.V, M.of(B.getFloatTy()).type()),
+                               S.type()));
   // The cooperative multiply wants both operands of one sign.
   bool Signed = Result.Lowering.Goal == Target::SpirvKhr && !oneIn(1)
                     ? UsuallySigned

@@ -1,0 +1,100 @@
+// The generator of plain loop nests. It writes C, so that the engine meets the
+// loops as clang leaves them, and a failure shrinks to a few lines of source.
+
+#pragma once
+
+#include "tests/property/Program.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace matlens::property {
+
+class NestWriter {
+public:
+  explicit NestWriter(Row &Settings);
+
+  void addNest(Row &Numbers);
+  Program finish();
+
+private:
+  using Text = std::string;
+
+  /// m, n or k. A run-time one is a parameter of that name.
+  struct Size {
+    Text Name;
+    unsigned Value = 1;
+    bool IsRunTime = false;
+
+    Text spelled() const { return IsRunTime ? Name : std::to_string(Value); }
+  };
+  /// A loop counter, and the size that it runs over.
+  struct Axis {
+    Text Counter;
+    const Size *Over = nullptr;
+
+    Axis at(Text Other) const { return {std::move(Other), Over}; }
+  };
+  struct Array {
+    Text Name, Type;
+    /// Outer is null for a vector.
+    const Size *Outer, *Inner;
+    /// The elements from one run of Inner to the next.
+    Size Leading;
+    bool IsFlat, IsBatched;
+  };
+
+  // NestWriter.cpp
+  void chooseTypes();
+  void chooseSizes();
+  Array newArray(const Text &Type, const Size *Outer, const Size *Inner,
+                 bool IsWritten);
+  Text element(const Array &A, const Text &Outer, const Text &Inner) const;
+  /// An element of an array that has these axes, in either order.
+  Text access(const Text &Type, llvm::SmallVector<Axis, 2> Axes, bool Writes);
+  Text input(const Text &Type, llvm::ArrayRef<Axis> Axes);
+  Text output(llvm::ArrayRef<Axis> Axes);
+  Text scalar();
+  Text loop(const Axis &A, const Text &Body);
+  Text loops(llvm::ArrayRef<Axis> Axes, Text Body);
+  /// The axes in any order.
+  llvm::SmallVector<Axis, 3> shuffled(llvm::SmallVector<Axis, 3> Axes);
+
+  // NestForms.cpp
+  Text operand(llvm::ArrayRef<Axis> Axes);
+  Text term(llvm::ArrayRef<Axis> Left, llvm::ArrayRef<Axis> Right);
+  Text start(const Text &Old, llvm::ArrayRef<Axis> Kept);
+  Text finished(const Text &Sum, llvm::ArrayRef<Axis> Kept);
+  Text mapped(unsigned Depth);
+  using Step = llvm::function_ref<Text(const Text &Sum)>;
+  Text fold(llvm::ArrayRef<Axis> Kept, Step Next);
+  Text sumOfProducts(llvm::ArrayRef<Axis> Kept, const Text &Term);
+  Text product();
+  Text matrixVector();
+  Text twoSums();
+  Text reduction();
+  Text total();
+  Text map();
+  Text dependent();
+  Text irregular();
+
+  Program Result;
+  Choices C;
+
+  Text CounterType, SumType, LeftType, RightType;
+  std::array<Size, 3> Sizes{{{"m"}, {"n"}, {"k"}}};
+  Size Batch{"batch"};
+  bool HasBatch = false, DrawsSizes = false;
+  unsigned RestrictInFour = 0, Nests = 0;
+
+  /// Of the nest that is being written. K is the one that sums run along.
+  Axis I, J, K;
+  /// Arrays from this one on are the present nest's own.
+  size_t FirstOwn = 0;
+  std::vector<Array> Arrays;
+  /// The integers come first, since the types of arrays name them.
+  std::vector<Size> Integers;
+  std::vector<Text> Declarations;
+  Text Body;
+};
+
+} // namespace matlens::property
