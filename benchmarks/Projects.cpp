@@ -1,4 +1,4 @@
-// All ratios are of CPU time, so they hold for any number of jobs.
+// All ratios are of CPU time, with one file at a time on both sides.
 
 #include "benchmarks/Benchmarks.h"
 #include "benchmarks/Scratch.h"
@@ -82,30 +82,39 @@ std::vector<Command> writeProject(const Scratch &Folder, unsigned Files,
 }
 
 std::optional<Usage> check(const Scratch &Folder, const std::string &Target) {
-  return run({MatlensPath, "check", "-p", Folder.path(), "--target", Target,
-              "--update", "--baseline",
+  return run({MatlensPath, "check", "-p", Folder.path(), "-j1", "--target",
+              Target, "--update", "--baseline",
               Folder.path() + "/" + Target + ".json"});
+}
+
+std::optional<double> compile(ArrayRef<Command> Commands) {
+  double Seconds = 0;
+  for (const Command &One : Commands) {
+    std::optional<Usage> Used = run(One);
+    if (!Used)
+      return std::nullopt;
+    Seconds += Used->CpuSeconds;
+  }
+  return Seconds;
 }
 
 void againstClang(benchmark::State &State, bool Mixed) {
   Scratch Folder;
   std::vector<Command> Commands = writeProject(Folder, 500, Mixed);
   while (State.KeepRunning()) {
-    double Clang = 0;
-    for (const Command &One : Commands) {
-      std::optional<Usage> Used = run(One);
-      if (!Used)
-        return State.SkipWithError("clang failed");
-      Clang += Used->CpuSeconds;
-    }
+    // Half before and half after, since a machine's speed drifts.
+    ArrayRef<Command> All = Commands;
+    std::optional<double> Before = compile(All.take_front(All.size() / 2));
+    std::optional<Usage> Stock = check(Folder, "stock"),
+                         Auto = check(Folder, "auto");
+    std::optional<double> After = compile(All.drop_front(All.size() / 2));
+    if (!Before || !Stock || !Auto || !After)
+      return State.SkipWithError("a compiler failed");
+    double Clang = *Before + *After;
+    State.SetIterationTime(Stock->CpuSeconds);
     State.counters["clang_seconds"] = Clang;
-    for (std::string Target : {"stock", "auto"}) {
-      std::optional<Usage> Own = check(Folder, Target);
-      if (!Own)
-        return State.SkipWithError("matlens failed");
-      State.SetIterationTime(Own->CpuSeconds);
-      State.counters[Target + "_over_clang"] = Own->CpuSeconds / Clang;
-    }
+    State.counters["stock_over_clang"] = Stock->CpuSeconds / Clang;
+    State.counters["auto_over_clang"] = Auto->CpuSeconds / Clang;
   }
 }
 

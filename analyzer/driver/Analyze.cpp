@@ -41,7 +41,14 @@ bool isSelected(StringRef Symbol, ArrayRef<std::string> Globs) {
 Expected<report::Report> analyze(const MemoryBuffer &File,
                                  const Request &Asked) {
   LLVMContext Context;
-  Expected<Input> In = loadInput(File, Asked.Input, Context);
+  // Only the engine finds matrices in plain loops. Otherwise most files of a
+  // project need not be optimized at all.
+  InputOptions Opts = Asked.Input;
+  Opts.OnlyWithVectors =
+      Opts.NoLoops || all_of(Asked.Targets, [](const std::string &Name) {
+        return Name == StockTarget;
+      });
+  Expected<Input> In = loadInput(File, Opts, Context);
   if (!In)
     return In.takeError();
   report::Report Out{

@@ -58,6 +58,17 @@ bool isSavedReport(const MemoryBuffer &File) {
          File.getBuffer().ltrim().starts_with('{');
 }
 
+/// Or the types of a matrix unit.
+static bool hasVectors(const Function &F) {
+  auto IsVector = [](const Value *V) {
+    return V->getType()->isVectorTy() || V->getType()->isX86_AMXTy() ||
+           V->getType()->isTargetExtTy();
+  };
+  return any_of(instructions(F), [&](const Instruction &I) {
+    return IsVector(&I) || any_of(I.operand_values(), IsVector);
+  });
+}
+
 Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
                           LLVMContext &Context) {
   std::string Path = File.getBufferIdentifier().str();
@@ -75,7 +86,9 @@ Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
       retarget(**Code, ForModule);
   if (!Machine)
     return Machine.takeError();
-  if (IsSource)
+  if (Opts.OnlyWithVectors && none_of(**Code, hasVectors))
+    *Code = std::make_unique<Module>(Path, Context);
+  else if (IsSource)
     Pipeline(Machine->get()).simplify(**Code, !Opts.NoLoops);
   return Input{std::move(*Code), std::move(*Machine),
                Opts.Order.value_or(layoutFromFlags(Opts.ClangFlags)),

@@ -32,6 +32,8 @@ struct InputOptions {
   std::vector<std::string> ClangFlags;
   /// For an input that names none; empty means the host's.
   std::string DefaultTriple;
+  /// A module without any vector comes back without its functions.
+  bool OnlyWithVectors = false;
 };
 
 struct Input {

@@ -7,6 +7,7 @@
 #include "analyzer/project/BuildFlags.h"
 #include "analyzer/project/Progress.h"
 #include "analyzer/remarks/Rebuild.h"
+#include "analyzer/render/Table.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/report/Merge.h"
 #include "lowering/graph/Place.h"
@@ -83,6 +84,18 @@ Expected<report::Report> readSaved(const MemoryBuffer &File) {
     errs() << File.getBufferIdentifier()
            << ": error: the report is incomplete: " << Input << " failed\n";
   return std::move(Out);
+}
+
+/// The merged report names only the first.
+void warnAboutVersions(ArrayRef<report::Report> Parts) {
+  std::set<std::string> Versions;
+  for (const report::Report &Part : Parts)
+    if (!Part.Matlens.empty())
+      Versions.insert(Part.Matlens + " with LLVM " + Part.Llvm);
+  if (Versions.size() > 1)
+    errs()
+        << "matlens: warning: the inputs were counted by different versions: "
+        << printable(join(Versions, ", ")) << '\n';
 }
 
 /// Runs in a child.
@@ -194,6 +207,7 @@ Expected<report::Report> gather(const Project &Whole, const Request &Asked,
         }
         Bar.step(Messages);
       });
+  warnAboutVersions(Parts);
   return report::merge(std::move(Parts));
 }
 

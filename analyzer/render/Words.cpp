@@ -111,7 +111,7 @@ std::string evidence(const r::Verification &V) {
                     *V.LargestError, V.ShareOfBound.value_or(0))
                 .str()
           : "bit-identical";
-  return formatv("{0} cases, {1}, {2}", V.Cases, V.RanOn, Error);
+  return formatv("{0}, {1}, {2}", counted(V.Cases, "case"), V.RanOn, Error);
 }
 
 std::vector<Note> caveats(const r::Lowering &L) {
