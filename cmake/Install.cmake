@@ -11,6 +11,7 @@ install(FILES cmake/matlensConfig.cmake ${PROJECT_BINARY_DIR}/matlensConfigVersi
         DESTINATION ${package_dir})
 
 install(FILES ${PROJECT_BINARY_DIR}/matlens.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY include/matlens TYPE INCLUDE)
 install(DIRECTORY data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/matlens)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC)

@@ -113,10 +113,19 @@ void Machine::transfer(const Instruction &I, uint64_t Address, Type *Element,
       touch(I, {Address, Address + Bytes}, Element, Writes);
   if (Cells.empty())
     return;
-  if (Writes)
+  Lane &First = Lanes[0];
+  if (Writes) {
+    if (First.Terms || StoredSums.contains(Address))
+      StoredSums[Address] = First;
     return encode(Cells, Element, Lanes);
+  }
   fill(I, Cells, Address, Element, Lanes.size());
   decode(Cells, Element, Lanes);
+  if (Lane Sum = StoredSums.lookup(Address);
+      Sum.Slack == First.Slack && Sum.Words[0] == First.Words[0]) {
+    First.Mass = Sum.Mass;
+    First.Terms = Sum.Terms;
+  }
 }
 
 void Machine::accessPlain(const Instruction &I, MutableArrayRef<Lane> Lanes) {

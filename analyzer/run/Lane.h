@@ -30,6 +30,10 @@ struct alignas(16) Lane {
   /// 0 if exact, else SignOnly, Unknown or a bound on the absolute error. Only
   /// finite floating-point values have a bound.
   double Slack = 0;
+  /// For a scalar sum that may be reordered: the sum of its terms' magnitudes,
+  /// and their number. Else 0.
+  float Mass = 0;
+  uint32_t Terms = 0;
 
   bool known() const { return Slack != Unknown; }
 };

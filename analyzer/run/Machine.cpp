@@ -131,6 +131,7 @@ void Machine::beginCase(uint64_t Limit) {
   Work = 0;
   MaxWork = Limit;
   Allocas.clear();
+  StoredSums.clear();
   Footprints.clear();
 }
 

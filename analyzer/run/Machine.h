@@ -81,6 +81,9 @@ private:
   llvm::StringRef Undefined;
   uint64_t Work = 0, MaxWork = 0;
   llvm::DenseMap<const llvm::Value *, Buffer *> Allocas;
+  /// By address, the stored lanes that have a Mass, for which cells have no
+  /// room.
+  llvm::DenseMap<uint64_t, Lane> StoredSums;
   /// In buffers with overlapping pointers, of accesses with alias metadata.
   llvm::DenseMap<const llvm::Instruction *, Footprint> Footprints;
 };

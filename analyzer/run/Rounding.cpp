@@ -92,6 +92,31 @@ void boundFlushing(const Operation &Op,
   allowFlushing(Op.Out, Op.Inst.getType());
 }
 
+/// A number that is added, and its lane if it may be a sum itself.
+using Addend = std::pair<Number, Lane>;
+
+/// In another order, terms that have cancelled long ago may meet the next one.
+/// So a sum of n terms gets n roundings of all their magnitudes, less what its
+/// two parts have got already.
+double reorderedSlack(Lane &Result, const Type *Scalar,
+                      std::array<Addend, 2> Parts, const Format &F) {
+  Number All = Parts[0].first + Parts[1].first;
+  Real Mass = 0, Charged = 0;
+  Result.Terms = 0;
+  for (const auto &[N, L] : Parts) {
+    Mass += std::max<Real>(L.Mass, N.Size);
+    Result.Terms += std::max(L.Terms, 1U);
+    Charged += N.Traits & Inexact ? Real(L.Mass) * L.Terms : 0;
+  }
+  Result.Mass = std::min<Real>(Mass, std::numeric_limits<float>::max());
+  if (!(All.Traits & (Inexact | Fractional | Infinite)) && Mass <= F.ExactUpTo)
+    return 0;
+  int Precision = APFloat::semanticsPrecision(Scalar->getFltSemantics());
+  All.addError(std::ldexp(Mass * Result.Terms - Charged, 1 - Precision));
+  return F.slack(Mass, 0) == Unknown ? Unknown
+                                     : sumSlack(All, /*Free=*/true, F);
+}
+
 /// Op's operands are floating-point, but for a second one such as an exponent.
 void boundLane(const Operation &Op, size_t Index, const Format &F,
                const Freedom &Given) {
@@ -108,17 +133,24 @@ void boundLane(const Operation &Op, size_t Index, const Format &F,
       asUnitOperand(In[N], Given);
     Traits |= In[N].Traits | (Op.in(N, Index).known() ? 0 : NotKnown);
   }
-  const auto &[A, B, C] = In;
+  const Number &A = In[0], &B = In[1];
   auto Value = [&](unsigned N) { return realOf(Op.in(N, Index), From); };
   auto Give = [&](double Slack) {
     settle(Op.Out[Index], I.getType()->getScalarType(), Slack, Traits, Flags);
   };
   bool Reorder = Flags.allowReassoc();
+  auto GiveSum = [&](const Addend &First, unsigned Second, bool Free) {
+    Give(Reorder && !I.getType()->isVectorTy()
+             ? reorderedSlack(Op.Out[Index], From,
+                              {First, Addend(In[Second], Op.in(Second, Index))},
+                              F)
+             : sumSlack(First.first + In[Second], Free, F));
+  };
 
   switch (I.getOpcode()) {
   case Instruction::FAdd:
   case Instruction::FSub:
-    return Give(sumSlack(A + B, Reorder, F));
+    return GiveSum({A, Op.in(0, Index)}, 1, Reorder);
   case Instruction::FMul:
     // Contraction skips the rounding of the product, so it is charged here.
     return Give(sumSlack(A * B, Reorder || Flags.allowContract(), F));
@@ -150,9 +182,9 @@ void boundLane(const Operation &Op, size_t Index, const Format &F,
   case Intrinsic::fabs:
     return Give(A.Error);
   case Intrinsic::fmuladd:
-    return Give(sumSlack(A * B + C, /*Free=*/true, F));
+    return GiveSum({A * B, {}}, 2, /*Free=*/true);
   case Intrinsic::fma:
-    return Give(sumSlack(A * B + C, Reorder || Given.Vulkan, F));
+    return GiveSum({A * B, {}}, 2, Reorder || Given.Vulkan);
   case Intrinsic::minnum:
   case Intrinsic::maxnum:
   case Intrinsic::minimum:

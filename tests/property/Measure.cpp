@@ -220,7 +220,8 @@ Expected<Measurement> measure(Function &F, const Program &P, unsigned Lanes) {
       Cost.Macs = Vector ? Vector->getNumElements() : 1;
     Block.EachLane += {.BytesLoaded = std::exchange(Cost.BytesLoaded, 0),
                        .BytesStored = std::exchange(Cost.BytesStored, 0),
-                       .Macs = std::exchange(Cost.Macs, 0)};
+                       // The lanes all repeat a fallback loop.
+                       .Macs = T->Fallback ? 0 : std::exchange(Cost.Macs, 0)};
     Block.Once.Total += Cost;
   }
   return runAndSum(F, P, std::move(PerBlock), Lanes);

@@ -160,6 +160,9 @@ std::string NestWriter::map() {
 /// Running any of these a statement at a time gives another result.
 std::string NestWriter::dependent() {
   Result.IsRegular = false;
+  // The powers of a large size would take too long.
+  if (I.Over->Value > 45)
+    I.Over = std::ranges::min_element(Sizes, {}, &Size::Value);
   Axis Square{"j", I.Over};
   Array A = newArray(SumType, I.Over, I.Over, /*IsWritten=*/true);
   auto At = [&](const Text &Row, const Text &Column) {
@@ -198,9 +201,6 @@ std::string NestWriter::dependent() {
   case 5:
     return Inside(At("0", "(i + j) / 2") + " += " + Other);
   default:
-    // The cube of a large size would take too long.
-    if (I.Over->Value > 45)
-      return Inside(At("i", "j - 1") + " = " + Own + " * " + At("i", "j + 1"));
     Axis Along{"p", I.Over};
     Text Right = C.oneIn(2) ? At("p", "j") : operand({Along, Square});
     return loops(shuffled({I, Square, Along}),

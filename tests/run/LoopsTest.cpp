@@ -64,6 +64,21 @@ TEST(Loops, OnlyAUnitMayReorder) {
       "of `c`"));
 }
 
+TEST(Loops, TermsThatCancelStillWidenTheBound) {
+  // In rising order the large terms are gone before the small one comes.
+  constexpr StringLiteral Sum = R"(
+    #pragma clang fp reassociate(on)
+    static const volatile float terms[] = {1, -1, 0, 0x1p-30f};
+    void f(volatile float *sum) {
+      *sum = 0;
+      for (int p = 0; p < 4; ++p)
+        *sum += terms[p];
+    })";
+  EXPECT_TRUE(isOk(verifyChange(Sum, "terms[p]", "terms[3 - p]")));
+  EXPECT_TRUE(
+      isWrong(verifyChange(Sum, "terms[p]", "terms[p] + 0x1p-16f"), "within"));
+}
+
 TEST(Loops, NarrowAllowsItsOwnRoundingOnly) {
   VerifyOptions ToHalf{.Cases = 8, .MatrixUnit = true, .Narrow = UnitType::F16};
   EXPECT_TRUE(
