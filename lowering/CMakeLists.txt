@@ -3,6 +3,7 @@ matlens_library(matlens-lowering SOURCES
   Options.cpp
   Tags.cpp
   graph/Build.cpp
+  graph/Chains.cpp
   graph/Contract.cpp
   graph/Graph.cpp
   graph/Operations.cpp

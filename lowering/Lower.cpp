@@ -90,6 +90,9 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
       buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts);
   if (!G)
     return G.takeError();
+  // Other brackets would take from a unit the operands that it was asked for.
+  if (!hasUnit(Opts.Goal) && !Opts.Narrow)
+    reorderChains(*G, Cpu.VectorBits, Decisions);
   moveTransposes(*G, Cpu.VectorBits, Decisions);
   G->append(std::move(Raised));
   if (G->Nodes.empty() && !Decisions.empty()) {

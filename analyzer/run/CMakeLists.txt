@@ -2,6 +2,7 @@ matlens_library(matlens-run SOURCES
   Access.cpp
   Action.cpp
   Arguments.cpp
+  ChainRounding.cpp
   Compare.cpp
   Device.cpp
   Harness.cpp

@@ -1,5 +1,6 @@
 #include "analyzer/run/Machine.h"
 
+#include "analyzer/run/Number.h"
 #include "analyzer/run/Poison.h"
 
 #include "llvm/IR/ConstantRange.h"
@@ -30,6 +31,23 @@ unsigned reassociationDepth(const Module &M) {
               I.getOpcode() == Instruction::FSub;
     }
   return Longest + std::min(Sums, 16U);
+}
+
+bool isFreeProduct(const Value *V) {
+  auto *Call = dyn_cast<IntrinsicInst>(V);
+  return Call && Call->getIntrinsicID() == Intrinsic::matrix_multiply &&
+         flagsOf(*Call).allowReassoc();
+}
+
+/// Whether \p V is a product that other brackets may do away with.
+bool isChainLink(const Value *V) {
+  if (!isFreeProduct(V) || !V->hasOneUse() || !isFreeProduct(V->user_back()))
+    return false;
+  const auto &Inner = *cast<CallInst>(V),
+             &Outer = *cast<CallInst>(V->user_back());
+  unsigned RowsRead = dimension(Outer, 2 + V->use_begin()->getOperandNo());
+  return Inner.getParent() == Outer.getParent() &&
+         dimension(Inner, 2) == RowsRead;
 }
 
 /// Whether a unit can take \p Factor without rounding it.
@@ -167,7 +185,7 @@ void Machine::step(const Instruction &I, Action What) {
   case Action::Elementwise:
     return compute(Op);
   case Action::Multiply:
-    return boundProduct(Op, productOf(*Call), Given);
+    return multiply(Op);
   case Action::Reduce:
     return boundReduction(Op, Given);
   case Action::Move:
@@ -198,6 +216,28 @@ void Machine::compute(const Operation &Op) {
     for (auto [Index, Result] : enumerate(Op.Out))
       if (Mem.slotOf(Result.Words[0]) != Mem.slotOf(Op.in(0, Index).Words[0]))
         Result.Slack = Unknown;
+}
+
+void Machine::multiply(const Operation &Op) {
+  const auto &Last = cast<CallInst>(Op.Inst);
+  boundProduct(Op, productOf(Last), Given);
+  if (isChainLink(&Last) || none_of(Last.args(), isChainLink))
+    return;
+  SmallVector<Factor> Factors;
+  SmallVector<std::pair<const CallInst *, unsigned>> Pending{{&Last, 1},
+                                                             {&Last, 0}};
+  while (!Pending.empty()) {
+    auto [Call, Side] = Pending.pop_back_val();
+    const Value *Operand = Call->getArgOperand(Side);
+    unsigned Rows = dimension(*Call, 2 + Side);
+    unsigned Columns = dimension(*Call, 3 + Side);
+    if (auto *Link = dyn_cast<CallInst>(Operand); isChainLink(Operand))
+      Pending.append({{Link, 1}, {Link, 0}});
+    else
+      Factors.push_back(
+          {lanes(Operand), Rows, Columns, stridesOf(Rows, Columns)});
+  }
+  boundChain(Op, Factors, productOf(Last).Result, Given);
 }
 
 void Machine::move(const Operation &Op) {

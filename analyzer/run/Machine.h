@@ -47,6 +47,7 @@ private:
   Strides stridesOf(unsigned Rows, unsigned Columns) const;
 
   void compute(const Operation &Op);
+  void multiply(const Operation &Op);
   void move(const Operation &Op);
   void enter(const Operation &Op);
 

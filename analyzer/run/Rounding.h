@@ -21,6 +21,13 @@ struct Product {
   Strides Left, Right, Result;
 };
 
+/// One matrix in a chain of products.
+struct Factor {
+  llvm::ArrayRef<Lane> Lanes;
+  unsigned Rows, Columns;
+  Strides At;
+};
+
 /// What a lowering may do beyond what the flags of one instruction allow.
 struct Freedom {
   /// `reassoc` lets a term move from one sum into another. This is the number
@@ -39,6 +46,9 @@ struct Freedom {
 
 void boundElementwise(const Operation &Op, const Freedom &Given);
 void boundProduct(const Operation &Op, const Product &P, const Freedom &Given);
+/// Widens the slack of a chain's last product to that of any other brackets.
+void boundChain(const Operation &Op, llvm::ArrayRef<Factor> Factors,
+                Strides Result, const Freedom &Given);
 void boundReduction(const Operation &Op, const Freedom &Given);
 
 /// Applies nnan, ninf and nsz to lanes that an instruction only passes on.

@@ -6,6 +6,11 @@
 
 namespace matlens {
 
+/// Gives each chain of products its cheapest brackets, where all of them may be
+/// reordered.
+void reorderChains(Graph &G, unsigned VectorBits,
+                   std::vector<Decision> &Decisions);
+
 /// Sinks, lifts and cancels transposes where that leaves fewer shuffles with
 /// registers of \p VectorBits.
 void moveTransposes(Graph &G, unsigned VectorBits,

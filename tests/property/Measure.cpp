@@ -227,6 +227,20 @@ Expected<Measurement> measure(Function &F, const Program &P, unsigned Lanes) {
   return runAndSum(F, P, std::move(PerBlock), Lanes);
 }
 
+/// Other brackets may make such a product cheaper, by any amount.
+static bool isInFreeChain(const Instruction &Product, const Options &Opts) {
+  auto IsFree = [&](const Value *V) {
+    auto *Call = dyn_cast<IntrinsicInst>(V);
+    return Call && Call->getIntrinsicID() == Intrinsic::matrix_multiply &&
+           (!isa<FPMathOperator>(Call) || Call->hasAllowReassoc() ||
+            Opts.Reassoc);
+  };
+  auto IsLink = [&](const Value *V) {
+    return IsFree(V) && V->hasOneUse() && IsFree(V->user_back());
+  };
+  return IsLink(&Product) || any_of(Product.operand_values(), IsLink);
+}
+
 Expected<NeededMacs> measureMacs(const Program &P) {
   std::unique_ptr<Module> Copy = CloneModule(*P.IR);
   Function &F = *Copy->getFunction(P.function().getName());
@@ -241,7 +255,10 @@ Expected<NeededMacs> measureMacs(const Program &P) {
     for (const Value *Size : drop_begin(Call->args(), 2))
       Macs *= cast<ConstantInt>(Size)->getZExtValue();
     PerBlock[I.getParent()].EachLane +=
-        {.Compute = Needed.contains(Call) ? Macs : 0, .Macs = Macs};
+        {.Compute = Needed.contains(Call) && !isInFreeChain(*Call, P.Lowering)
+                        ? Macs
+                        : 0,
+         .Macs = Macs};
   }
   Expected<Measurement> Sum = runAndSum(F, P, std::move(PerBlock), 0);
   if (!Sum)
