@@ -10,9 +10,9 @@ namespace matlens::bench {
 /// The two take turns and the least time of each counts, since the difference
 /// is far below the noise of one run.
 static void compileWithAndWithout(benchmark::State &State, const char *Source) {
-  std::vector<std::string> Plain{ClangPath,       "-c",    "-O2",
-                                 "-std=c++20",    "-xc++", "-fenable-matrix",
-                                 "-I" SOURCE_DIR, Source};
+  std::vector<std::string> Plain{ClangPath,    "-c",       "-O2",
+                                 "-std=c++20", "-xc++",    "-fenable-matrix",
+                                 "-I",         SOURCE_DIR, Source};
   std::vector<std::string> Loaded = Plain;
   Loaded.emplace_back("-fpass-plugin=" PLUGIN);
   double Without = HUGE_VAL, With = HUGE_VAL;

@@ -146,8 +146,9 @@ std::optional<UnitInstruction> tileBehind(const Value &V) {
   std::optional<UnitInstruction> Found;
   SetVector<const Instruction *> Sources;
   Sources.insert(cast<Instruction>(&V));
-  for (unsigned Next = 0; Next < Sources.size(); ++Next) {
-    const Instruction &I = *Sources[Next];
+  unsigned Next = 0;
+  while (Next < Sources.size()) {
+    const Instruction &I = *Sources[Next++];
     if (std::optional<UnitInstruction> U = asUnitInstruction(I, 0)) {
       // Only a multiply knows what the bytes of a tile mean.
       if (U->Does == U->Multiply)

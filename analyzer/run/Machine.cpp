@@ -64,10 +64,11 @@ DenseSet<const Instruction *> findUnitSteps(const Module &M, bool Narrows) {
       auto *Call = dyn_cast<IntrinsicInst>(&I);
       bool IsFused = Call && is_contained({Intrinsic::fmuladd, Intrinsic::fma},
                                           Call->getIntrinsicID());
-      if (I.getType()->isVectorTy() ||
-          !(IsFused || I.getOpcode() == Instruction::FMul) ||
-          !(Narrows ||
-            (isSixteenBits(I.getOperand(0)) && isSixteenBits(I.getOperand(1)))))
+      bool Multiplies = IsFused || I.getOpcode() == Instruction::FMul;
+      if (I.getType()->isVectorTy() || !Multiplies)
+        continue;
+      if (!Narrows &&
+          !std::all_of(I.op_begin(), I.op_begin() + 2, isSixteenBits))
         continue;
       if (IsFused)
         Steps.insert(&I);

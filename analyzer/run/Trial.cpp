@@ -27,7 +27,7 @@ constexpr unsigned DrawsPerCase = 16, SpareDraws = 64;
 /// A case with more work than this has drawn a bound badly.
 constexpr uint64_t MaxWork = 1 << 29;
 /// Each case that is asked for lets a long one do this much more work.
-constexpr uint64_t LongWorkPerCase = 150'000;
+constexpr uint64_t LongWorkPerCase = 200'000;
 constexpr unsigned MaxLongBounds = 6;
 
 /// The child may die at any moment. So before each step it writes, as a line of

@@ -56,8 +56,10 @@ void removeHints(Function &F) {
 void expandNanChoices(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<IntrinsicInst>(&I);
-    bool IsMinimum = Call && Call->getIntrinsicID() == Intrinsic::minimum;
-    if (!IsMinimum && !(Call && Call->getIntrinsicID() == Intrinsic::maximum))
+    Intrinsic::ID Which =
+        Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+    bool IsMinimum = Which == Intrinsic::minimum;
+    if (!IsMinimum && Which != Intrinsic::maximum)
       continue;
     ReplacingBuilder B(I);
     Value *X = I.getOperand(0), *Y = I.getOperand(1);
