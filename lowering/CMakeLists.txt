@@ -53,6 +53,7 @@ matlens_library(matlens-lowering SOURCES
   targets/Emit.cpp
   targets/Emitter.cpp
   targets/Flat.cpp
+  targets/Groups.cpp
   targets/Indices.cpp
   targets/IntelMma.cpp
   targets/Loops.cpp

@@ -2,6 +2,7 @@
 
 #include "lowering/graph/Operations.h"
 
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -32,6 +33,11 @@ uint64_t countMovedRegisters(const ShuffleVectorInst &Shuffle,
     });
   }
   return Moved;
+}
+
+uint64_t activeBytes(const Type *Ty, Value *Mask) {
+  return possiblyDemandedEltsInMask(Mask).popcount() *
+         Ty->getScalarSizeInBits() / 8;
 }
 
 uint64_t countShuffles(const Instruction &I, const Machine &Cpu) {
@@ -69,6 +75,16 @@ Counts countInstruction(const Instruction &I, const Machine &Cpu) {
     if (isa<LoadInst>(I))
       return {.Loads = Cpu.registersFor(Ty), .BytesLoaded = Bytes};
     return {.Stores = Cpu.registersFor(Ty), .BytesStored = Bytes};
+  }
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+      Call && Call->getIntrinsicID() == Intrinsic::masked_load)
+    return {.Loads = Cpu.registersFor(I.getType()),
+            .BytesLoaded = activeBytes(I.getType(), Call->getArgOperand(1))};
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+      Call && Call->getIntrinsicID() == Intrinsic::masked_store) {
+    Type *Ty = Call->getArgOperand(0)->getType();
+    return {.Stores = Cpu.registersFor(Ty),
+            .BytesStored = activeBytes(Ty, Call->getArgOperand(2))};
   }
   if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I))
     return {.Shuffles = countShuffles(I, Cpu)};

@@ -32,6 +32,25 @@ Shape clamp(Shape Tile, Shape Space) {
           std::min(Tile.Columns, Space.columns().planned())};
 }
 
+/// Whether the region can run over one long column instead of many short ones.
+bool canFlatten(const Graph &G, const Region &R) {
+  auto Allows = [&](NodeId Id) {
+    const Node &N = G[Id];
+    if (N.Kind == Op::Load || N.Kind == Op::Store)
+      return accessOf(N).Contiguous;
+    return N.Kind != Op::Transpose;
+  };
+  return !R.Blocked && Allows(R.Root) &&
+         all_of(R.Fused,
+                [&](std::pair<NodeId, Role> Step) {
+                  return Step.second != Role::Result || Allows(Step.first);
+                }) &&
+         all_of(R.Reads, [&](const Read &Leaf) {
+           return Leaf.As != Role::Result || G[Leaf.Leaf].Kind != Op::Load ||
+                  Leaf.Flat || Allows(Leaf.Leaf);
+         });
+}
+
 bool sumsAcrossLanes(const Graph &G, const Plan &P, const Region &R) {
   const Node &Product = G[*R.Product];
   if (!Product.Size.columns().is(1) || P.Cpu.Subgroup ||
@@ -55,39 +74,41 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   if (P.Unrolled[R.Root])
     return;
 
-  Shape Tile = R.Dot ? Shape{std::min(Product.Size.Rows, SumsAcrossLanes), 1}
-               : R.Goal == Target::Tiles
-                   ? bestTile(K, P.Cpu)
-                   : Shape{std::min(K.M, StripsPerColumn * K.Lanes), 1};
+  Blocking Best{{std::min(K.M, StripsPerColumn * K.Lanes), 1}};
+  if (R.Dot)
+    Best.Tile = {std::min(Product.Size.Rows, SumsAcrossLanes), 1};
+  else if (R.Goal == Target::Tiles)
+    Best = bestBlocking(K, P.Cpu);
+  auto [Tile, Together] = Best;
   unsigned Strips = R.Dot ? Tile.Rows : divideCeil(Tile.Rows, K.Lanes);
   unsigned PerStep = Strips * Tile.Columns + Strips + Tile.Columns;
   if (divideCeil(K.K, R.Dot ? K.Lanes : 1) * uint64_t{PerStep} >
       MaxUnrolledTileOperations)
     R.DepthStep = R.Dot ? SumsAcrossLanes / Tile.Rows * K.Lanes : LoopDepthStep;
+  // Rows that lie far apart may share a cache set, so each is read a whole
+  // register at a time.
+  if (K.Transposes && !R.Dot && K.N == 1 && K.K > MaxUnrolledTileOperations) {
+    Tile.Rows = std::min(K.M, K.Lanes);
+    R.DepthStep = std::clamp(K.Lanes, LoopDepthStep, 16U);
+  }
   if (OneRow)
     Tile = Tile.transposed();
   if (auto Given = Opts.tileFor(Target::Tiles);
       Given && R.Goal == Target::Tiles) {
     Tile = clamp(G.asWritten({Given->M, Given->N}, Product), Product.Size);
     R.DepthStep = Given->K;
+    if (Tile.Rows % K.Lanes != 0 && Tile.Rows != K.M)
+      Together = 1;
   }
   R.DepthStep = std::min(R.DepthStep, R.Depth);
   R.Tile = R.ProductTurned ? Tile.transposed() : Tile;
-}
-
-/// Whether the region can run over one long column instead of many short ones.
-bool canFlatten(const Graph &G, const Region &R) {
-  auto Allows = [&](NodeId Id) {
-    const Node &N = G[Id];
-    if (N.Kind == Op::Load || N.Kind == Op::Store)
-      return accessOf(N).Contiguous;
-    return N.Kind != Op::Transpose;
-  };
-  return !R.Blocked && all_of(R.nodes(), Allows) &&
-         all_of(R.Reads, [&](const Read &Leaf) {
-           return G[Leaf.Leaf].Kind != Op::Load || Leaf.Flat ||
-                  Allows(Leaf.Leaf);
-         });
+  R.ColumnsPerRegister = Together;
+  if (Together > 1 && K.M < K.Lanes && Tile.Rows == K.M && R.Lanes == K.Lanes &&
+      canFlatten(G, R)) {
+    R.FlatRows = K.M;
+    R.Space = R.Space.flat();
+    R.Tile = R.Tile.flat();
+  }
 }
 
 void blockLoop(const Graph &G, Region &R) {
@@ -120,7 +141,7 @@ void blockOnUnit(const Graph &G, const Options &Opts, const Plan &P,
   if (!hasUnit(Unit.On)) {
     Kernel Padded = kernelOf(G, *R.Product, P.Cpu, false);
     Padded.M = alignTo(Padded.M, M);
-    Group = bestTile(Padded, P.Cpu);
+    Group = bestBlocking(Padded, P.Cpu).Tile;
     Limit = {VectorBlockRowBytes / unsigned(temporaryElementBytes(Unit.Sum)),
              VectorBlockSide, VectorBlockSide * K};
   }

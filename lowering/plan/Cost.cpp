@@ -12,6 +12,8 @@ namespace {
 /// Scalar operations that enter a tile, and that compare two address ranges.
 constexpr double TileOverhead = 6;
 constexpr double CheckOverhead = 6;
+/// A core looks far enough ahead to hide the latency of this many steps.
+constexpr double OverlappedSteps = 24;
 
 struct Work {
   double Arithmetic = 0, Loads = 0, Stores = 0, Shuffles = 0, Scalar = 0;
@@ -23,7 +25,7 @@ struct Work {
   double overlapped(const Throughput &T) const {
     return std::max({Arithmetic / T.Arithmetic, Loads / T.Loads,
                      Stores / T.Stores, Shuffles / T.Shuffles,
-                     total() / T.Issue});
+                     (Arithmetic + Shuffles) / T.Vector, total() / T.Issue});
   }
   /// When each step waits for the one before.
   double inSequence(const Throughput &T) const {
@@ -36,40 +38,87 @@ double shufflesToTranspose(unsigned Strips, unsigned Lanes) {
   return double(Strips) * Log2_32(Lanes);
 }
 
-double tileCycles(const Kernel &K, Shape Tile, const Throughput &T) {
-  double Strips = divideCeil(Tile.Rows, K.Lanes);
-  // A strip of odd width is loaded in parts.
-  double Parts = std::max(popcount(Tile.Rows % K.Lanes), 1) - 1;
-  Work Step{.Arithmetic = Strips * Tile.Columns * (K.Contracts ? 1 : 2),
-            .Loads = Strips + Parts + Tile.Columns,
-            .Shuffles = Parts};
-  if (K.Transposes) {
-    Step.Loads += Strips;
-    Step.Shuffles += shufflesToTranspose(Strips, K.Lanes);
+/// How a tile's sums lie in registers.
+struct Sums {
+  /// In each column, and then for the rows that are left.
+  unsigned Strips, Groups;
+  unsigned RaggedRows;
+
+  Sums(const Kernel &K, Blocking B)
+      : Strips(divideCeil(B.Tile.Rows, K.Lanes)), Groups(0),
+        RaggedRows(B.Tile.Rows % K.Lanes) {
+    if (B.ColumnsPerRegister > 1 && RaggedRows != 0 && B.Tile.Columns > 1) {
+      --Strips;
+      Groups = divideCeil(B.Tile.Columns, B.ColumnsPerRegister);
+    }
   }
+};
+
+/// What each k costs a tile whose operands lie in memory.
+Work stepOf(const Kernel &K, Blocking B) {
+  Sums L(K, B);
+  double Columns = B.Tile.Columns;
+  Work Step{.Arithmetic =
+                (L.Strips * Columns + L.Groups) * (K.Contracts ? 1 : 2),
+            .Loads = L.Strips + (L.Strips ? Columns : 0)};
+  if (K.Transposes) {
+    Step.Loads += L.Strips;
+    Step.Shuffles += shufflesToTranspose(L.Strips, K.Lanes);
+  }
+  if (L.Groups == 0) {
+    // Without a mask, a strip of odd width is loaded in parts.
+    double Parts = K.Masks ? 0 : std::max(popcount(L.RaggedRows), 1) - 1;
+    Step.Loads += Parts;
+    Step.Shuffles += Parts;
+    return Step;
+  }
+  // Columns that are too long to load together are gathered piece by piece.
+  unsigned Together = std::min(B.ColumnsPerRegister, B.Tile.Columns);
+  bool Gathers = K.K * Together > 2 * K.Lanes;
+  double Pieces = Gathers
+                      ? Columns / std::min(K.Lanes / Together, LoopDepthStep)
+                      : Columns / K.Lanes;
+  bool HasIndices = !isPowerOf2_32(L.RaggedRows) || L.RaggedRows > 4;
+  Step.Loads += 1 + HasIndices + Pieces;
+  Step.Shuffles +=
+      L.Groups + !isPowerOf2_32(L.RaggedRows) + (Gathers ? Pieces : 0);
+  return Step;
+}
+
+double tileCycles(const Kernel &K, Blocking B, const Throughput &T) {
+  Work Step = stepOf(K, B);
+  // A short sum overlaps with the code around it.
+  double Waits = T.SumLatency * std::min(1.0, double(K.K) / OverlappedSteps);
   // Of two tiles that keep the units equally busy, take the one with less work.
-  double PerStep =
-      std::max(Step.overlapped(T), T.SumLatency) + Step.total() / 32;
-  Work Ends{.Stores = (Strips + Parts) * Tile.Columns, .Scalar = TileOverhead};
+  double PerStep = std::max(Step.overlapped(T), Waits) + Step.total() / 32;
+  Sums L(K, B);
+  double Columns = B.Tile.Columns;
+  Work Ends{.Stores = L.Strips * Columns + L.Groups, .Scalar = TileOverhead};
+  if (L.Groups != 0 && K.M > K.Lanes)
+    Ends.Stores += Ends.Shuffles = Columns - L.Groups;
   return K.K * PerStep + Ends.inSequence(T);
 }
 
-double productCycles(const Kernel &K, Shape Tile, const Throughput &T) {
+double productCycles(const Kernel &K, Blocking B, const Throughput &T) {
   auto Cuts = [](unsigned Size, unsigned Step) {
     return std::array{std::pair{Step, Size / Step}, std::pair{Size % Step, 1U}};
   };
   double Cycles = 0;
-  for (auto [Rows, Down] : Cuts(K.M, Tile.Rows))
-    for (auto [Columns, Across] : Cuts(K.N, Tile.Columns))
+  for (auto [Rows, Down] : Cuts(K.M, B.Tile.Rows))
+    for (auto [Columns, Across] : Cuts(K.N, B.Tile.Columns))
       if (Rows != 0 && Columns != 0)
-        Cycles += tileCycles(K, {Rows, Columns}, T) * Down * Across;
+        Cycles += tileCycles(K, {{Rows, Columns}, B.ColumnsPerRegister}, T) *
+                  Down * Across;
   return Cycles;
 }
 
-unsigned registersForTile(const Kernel &K, unsigned Strips, unsigned Columns) {
-  unsigned Left = Strips * (K.Transposes ? LoopDepthStep : 1);
+unsigned registersFor(const Kernel &K, Blocking B) {
+  Sums L(K, B);
+  unsigned Left = L.Strips * (K.Transposes ? LoopDepthStep : 1);
   // Besides the sums and the left strips: a broadcast, and an unfused product.
-  return Strips * Columns + Left + (K.Contracts ? 1 : 2);
+  // A group keeps its part of the right operand, and they all share two more.
+  return L.Strips * B.Tile.Columns + Left + (K.Contracts ? 1 : 2) +
+         (L.Groups ? 2 * L.Groups + 2 : 0);
 }
 
 void addProduct(const Graph &G, const Plan &P, const Region &R, Work &W) {
@@ -78,11 +127,14 @@ void addProduct(const Graph &G, const Plan &P, const Region &R, Work &W) {
   if (G[*R.Product].Size.Rows == 1)
     Tile = Tile.transposed();
   double Steps = R.Dot ? divideCeil(K.K, K.Lanes) : K.K;
-  double Strips = divideCeil(K.M, K.Lanes);
-  W.Arithmetic += Strips * K.N * Steps * (K.Contracts ? 1 : 2);
+  Sums L(K, {{K.M, K.N}, R.ColumnsPerRegister});
+  W.Arithmetic +=
+      (double(L.Strips) * K.N + L.Groups) * Steps * (K.Contracts ? 1 : 2);
+  W.Shuffles += L.Groups * Steps;
 
-  double LeftReads = Strips * Steps * divideCeil(K.N, Tile.Columns);
-  double Broadcasts = K.N * Steps * divideCeil(K.M, Tile.Rows);
+  double LeftReads =
+      (L.Strips + (L.Groups != 0)) * Steps * divideCeil(K.N, Tile.Columns);
+  double Broadcasts = L.Strips ? K.N * Steps * divideCeil(K.M, Tile.Rows) : 0;
   for (const Read &Operand : R.Reads) {
     bool InRegisters = P.readsRegisters(G, R, Operand);
     if (Operand.As == Role::Left && !InRegisters)
@@ -91,7 +143,7 @@ void addProduct(const Graph &G, const Plan &P, const Region &R, Work &W) {
       (InRegisters ? W.Shuffles : W.Loads) += Broadcasts;
   }
   for (auto [Id, As] : R.Fused)
-    if (As == Role::Left && G[Id].Kind == Op::Transpose)
+    if (As == Role::Left && G[Id].Kind == Op::Transpose && L.Strips)
       W.Shuffles += shufflesToTranspose(LeftReads, K.Lanes);
 }
 
@@ -164,29 +216,41 @@ Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
                 bool Transposes) {
   const Node &N = G[Product];
   Shape Size = N.Size.Rows == 1 ? N.Size.transposed() : N.Size;
-  return {Size.rows().planned(), Size.columns().planned(), G.depth(N).planned(),
-          Cpu.lanes(N.Element),  N.Flags.allowContract(),  Transposes};
+  return {Size.rows().planned(),
+          Size.columns().planned(),
+          G.depth(N).planned(),
+          Cpu.lanes(N.Element),
+          N.Flags.allowContract(),
+          Transposes,
+          Cpu.masks(N.Element, /*Stores=*/false),
+          N.Kind == Op::Multiply && N.Size.Rows > 1 && !N.Size.RowCount &&
+              Cpu.permutes(N.Element)};
 }
 
-Shape bestTile(const Kernel &K, const Machine &Cpu) {
-  Shape Best{std::min(K.M, K.Lanes), 1};
+Blocking bestBlocking(const Kernel &K, const Machine &Cpu) {
+  Blocking Best{{std::min(K.M, K.Lanes), 1}};
   double Fewest = productCycles(K, Best, Cpu.PerCycle);
-  for (unsigned Strips = 1; Strips <= divideCeil(K.M, K.Lanes); ++Strips)
-    for (unsigned Columns = 1;
-         Columns <= K.N &&
-         registersForTile(K, Strips, Columns) <= Cpu.Registers;
-         ++Columns) {
-      Shape Tile{std::min(K.M, Strips * K.Lanes), Columns};
-      if (double Cycles = productCycles(K, Tile, Cpu.PerCycle); Cycles < Fewest)
-        std::tie(Best, Fewest) = std::pair(Tile, Cycles);
-    }
+  unsigned Ragged = K.M % K.Lanes;
+  unsigned Most = K.Groups && Ragged ? std::min(K.N, K.Lanes / Ragged) : 1;
+  for (unsigned Together : seq_inclusive(1U, Most))
+    for (unsigned Strips :
+         seq_inclusive(1U, std::min(divideCeil(K.M, K.Lanes), Cpu.Registers)))
+      for (unsigned Columns : seq_inclusive(
+               Together,
+               std::max(Together, std::min(K.N, Cpu.Registers * Together)))) {
+        Blocking B{{std::min(K.M, Strips * K.Lanes), Columns}, Together};
+        if (registersFor(K, B) > Cpu.Registers)
+          break;
+        if (double Cycles = productCycles(K, B, Cpu.PerCycle); Cycles < Fewest)
+          std::tie(Best, Fewest) = std::pair(B, Cycles);
+      }
   return Best;
 }
 
 bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu) {
   auto Cycles = [&](bool Transposes) {
     Kernel K = kernelOf(G, Product, Cpu, Transposes);
-    return productCycles(K, bestTile(K, Cpu), Cpu.PerCycle);
+    return productCycles(K, bestBlocking(K, Cpu), Cpu.PerCycle);
   };
   const Node &Left = G.operand(G[Product], 0);
   unsigned Lanes = Cpu.lanes(Left.Element);
@@ -213,7 +277,7 @@ bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {
 
 double tiledCycles(const Graph &G, NodeId Product, const Machine &Cpu) {
   Kernel K = kernelOf(G, Product, Cpu, false);
-  return productCycles(K, bestTile(K, Cpu), Cpu.PerCycle);
+  return productCycles(K, bestBlocking(K, Cpu), Cpu.PerCycle);
 }
 
 double amxCycles(const Graph &G, NodeId Product, const UnitChoice &Unit,

@@ -15,6 +15,15 @@ struct Kernel {
   bool Contracts;
   /// The operand that is read in vectors has to be transposed on the way.
   bool Transposes;
+  /// An odd strip is one load.
+  bool Masks;
+  /// Columns may share a register.
+  bool Groups;
+};
+
+struct Blocking {
+  Shape Tile;
+  unsigned ColumnsPerRegister = 1;
 };
 
 Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
@@ -24,7 +33,7 @@ Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
 inline constexpr unsigned LoopDepthStep = 4;
 
 /// The tile with the fewest cycles among those that fit the registers.
-Shape bestTile(const Kernel &K, const Machine &Cpu);
+Blocking bestBlocking(const Kernel &K, const Machine &Cpu);
 
 /// Whether transposing the left operand once, into a temporary, beats
 /// transposing it again for each column of tiles.

@@ -186,6 +186,9 @@ private:
     std::string Tile =
         G.spell(R.productTile(), Product) + "x" + utostr(R.DepthStep);
     std::string How = Tile + " tiles";
+    if (R.ColumnsPerRegister > 1)
+      How += formatv(", with {0} {1} in a register", R.ColumnsPerRegister,
+                     G.isRowMajor(Product) ? "rows" : "columns");
     if (R.Blocked)
       How += formatv(" within {0}x{1} blocks",
                      G.spell(R.Blocked->bufferShape(Role::Result), Product),

@@ -12,29 +12,54 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-// Each row rounds the ports and latencies of one scheduling model of LLVM.
+// Round figures for each family of cores, for ranking only.
 
-/// SkylakeClient; Zen 2 and 3 differ only in having more shuffle ports.
-constexpr Throughput X86 = {.Arithmetic = 2,
+constexpr Throughput Intel = {.Arithmetic = 2,
+                              .Loads = 2,
+                              .Stores = 1,
+                              .Shuffles = 1,
+                              .Vector = 3,
+                              .Issue = 4,
+                              .SumLatency = 4};
+/// With 512-bit registers, one of three vector ports closes.
+constexpr Throughput IntelWide = {.Arithmetic = 2,
+                                  .Loads = 2,
+                                  .Stores = 1,
+                                  .Shuffles = 1,
+                                  .Vector = 2,
+                                  .Issue = 4,
+                                  .SumLatency = 4};
+constexpr Throughput Zen = {.Arithmetic = 2,
                             .Loads = 2,
                             .Stores = 1,
-                            .Shuffles = 1,
-                            .Issue = 4,
+                            .Shuffles = 2,
+                            .Vector = 4,
+                            .Issue = 6,
                             .SumLatency = 4};
-/// NeoverseN1.
 constexpr Throughput AArch64 = {.Arithmetic = 2,
                                 .Loads = 2,
                                 .Stores = 1,
                                 .Shuffles = 2,
+                                .Vector = 2,
                                 .Issue = 4,
                                 .SumLatency = 4};
-/// SiFive7, a two-wide core with one unit of each kind.
+/// A two-wide core with one unit of each kind.
 constexpr Throughput Other = {.Arithmetic = 1,
                               .Loads = 1,
                               .Stores = 1,
                               .Shuffles = 1,
+                              .Vector = 1,
                               .Issue = 2,
                               .SumLatency = 4};
+
+Throughput throughputOf(const Function &F, unsigned VectorBits) {
+  const Triple &Arch = F.getParent()->getTargetTriple();
+  if (!Arch.isX86())
+    return Arch.isAArch64() ? AArch64 : Other;
+  if (F.getFnAttribute("target-cpu").getValueAsString().starts_with("znver"))
+    return Zen;
+  return VectorBits >= 512 ? IntelWide : Intel;
+}
 
 unsigned registerBits(const Triple &Arch, const TargetTransformInfo &TTI) {
   unsigned Bits =
@@ -52,6 +77,20 @@ unsigned Machine::lanes(const Type *Element) const {
   if (!isRegularElement(Element))
     return 1;
   return std::max(1U, VectorBits / Element->getScalarSizeInBits());
+}
+
+bool Machine::masks(const Type *Element, bool Stores) const {
+  if (!isRegularElement(Element) || Element->is16bitFPTy())
+    return false;
+  if (Element->getScalarSizeInBits() < 32)
+    return has("avx512vl") && has("avx512bw");
+  // The masked store of AVX takes dozens of cycles on AMD's cores.
+  return has("avx512vl") || (has("avx2") && !Stores);
+}
+
+bool Machine::permutes(const Type *Element) const {
+  return has("avx2") && isRegularElement(Element) &&
+         Element->getScalarSizeInBits() >= 32;
 }
 
 unsigned Machine::registersFor(const Type *Ty) const {
@@ -99,11 +138,10 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
   unsigned OwnBits = registerBits(Arch, TTI);
   unsigned Class = TTI.getRegisterClassForType(
       OwnBits != 0, Type::getFloatTy(F.getContext()));
-  return {.VectorBits = Opts.VectorBits ? Opts.VectorBits : OwnBits,
+  unsigned Bits = Opts.VectorBits ? Opts.VectorBits : OwnBits;
+  return {.VectorBits = Bits,
           .Registers = std::max(8U, TTI.getNumberOfRegisters(Class)),
-          .PerCycle = Arch.isX86()       ? X86
-                      : Arch.isAArch64() ? AArch64
-                                         : Other,
+          .PerCycle = throughputOf(F, Bits),
           .Features = x86Features(F)};
 }
 

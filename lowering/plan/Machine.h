@@ -19,6 +19,8 @@ struct Throughput {
   double Loads;
   double Stores;
   double Shuffles;
+  /// Arithmetic and shuffles together.
+  double Vector;
   /// Of all kinds together.
   double Issue;
   /// Cycles until a sum can be added to again.
@@ -36,6 +38,11 @@ struct Machine {
   llvm::StringMap<bool> Features;
 
   bool has(llvm::StringRef Feature) const { return Features.lookup(Feature); }
+
+  /// Whether it loads, or stores, a part of a register at the price of a whole.
+  bool masks(const llvm::Type *Element, bool Stores) const;
+  /// Whether one instruction puts the lanes of a register in any order.
+  bool permutes(const llvm::Type *Element) const;
 
   unsigned lanes(const llvm::Type *Element) const;
   /// The registers that a value of this type fills.

@@ -77,6 +77,11 @@ struct Region {
   /// The product is one column, and each of its sums runs across the lanes.
   bool Dot = false;
 
+  /// The columns of the product whose ragged last rows share one register.
+  unsigned ColumnsPerRegister = 1;
+  /// If the region has a product and a flat space: the product's rows.
+  unsigned FlatRows = 0;
+
   /// The root's shape, or its flat form where every access allows that.
   Shape Space;
   Shape Tile;
@@ -101,6 +106,8 @@ struct Region {
   /// Whether elements change places on their way into a role.
   bool transposes(const Graph &G, Role As) const;
   Shape productTile() const {
+    if (FlatRows)
+      return {FlatRows, Tile.Rows / FlatRows};
     return Blocked ? Blocked->Group : ProductTurned ? Tile.transposed() : Tile;
   }
   bool isOneTile() const { return !Streams && Tile == Space; }

@@ -10,11 +10,11 @@ Type *stripType(Type *Element, unsigned Lanes) {
   return Lanes == 1 ? Element : FixedVectorType::get(Element, Lanes);
 }
 
-Builder::Builder(Function &F, const Graph &G, unsigned Subgroup)
+Builder::Builder(Function &F, const Graph &G, const Machine &Cpu)
     : IRBuilder(F.getContext(), NoFolder(),
                 IRBuilderCallbackInserter(
                     [this](Instruction *I) { setTag(*I, Current); })),
-      G(G), Subgroup(Subgroup) {
+      Cpu(Cpu), G(G) {
   setIsFPConstrained(F.hasFnAttribute(Attribute::StrictFP));
 }
 
@@ -82,7 +82,7 @@ Index Builder::lane() {
 }
 
 void Builder::barrier() {
-  if (IRBuilder<> Plain = untagged(); Subgroup)
+  if (IRBuilder<> Plain = untagged(); Cpu.Subgroup)
     emitBarrier(Plain);
 }
 

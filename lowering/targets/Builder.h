@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lowering/Tags.h"
+#include "lowering/plan/Machine.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -37,8 +38,9 @@ using Values = llvm::SmallVector<llvm::Value *>;
 class Builder
     : public llvm::IRBuilder<llvm::NoFolder, llvm::IRBuilderCallbackInserter> {
 public:
-  /// In a kernel, \p Subgroup lanes run the code together; on a CPU it is 0.
-  Builder(llvm::Function &F, const Graph &G, unsigned Subgroup);
+  Builder(llvm::Function &F, const Graph &G, const Machine &Cpu);
+
+  const Machine &Cpu;
 
   /// For its lifetime, new code belongs to a node and has its location.
   class [[nodiscard]] Scope {
@@ -124,7 +126,6 @@ private:
                        llvm::function_ref<void(const Window &)> Body);
 
   const Graph &G;
-  unsigned Subgroup;
   llvm::Value *Lane = nullptr;
   Tag Current;
 };

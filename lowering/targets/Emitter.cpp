@@ -24,7 +24,7 @@ GlobalVariable *makeTable(Module &M, Constant *Elements) {
 }
 
 Emitter::Emitter(Function &F, const Graph &G, const Plan &P)
-    : G(G), P(P), B(F, G, P.Cpu.Subgroup), Registers(G.size()), F(F) {
+    : G(G), P(P), B(F, G, P.Cpu), Registers(G.size()), F(F) {
   for (uint64_t Bytes : P.SlotBytes)
     Slots.push_back(allocate(Bytes));
 }

@@ -155,7 +155,7 @@ void Builder::forEachGroup(Shape Space, Shape Group, Shape Unit,
 
 void Builder::forEachTile(Shape Space, Shape Tile,
                           function_ref<void(const Window &)> Body) {
-  if (Subgroup)
+  if (Cpu.Subgroup)
     spreadOverLanes(Space, Body);
   else
     forEachGroup(Space, Tile, {1, 1}, Body);
@@ -165,17 +165,17 @@ void Builder::forEachTile(Shape Space, Shape Tile,
 void Builder::spreadOverLanes(Shape Space,
                               function_ref<void(const Window &)> Body) {
   Index Own = lane();
-  Extent Trips = Space.size() / Subgroup;
-  if (Space.isDynamic() || Space.size() % Subgroup != 0) {
+  Extent Trips = Space.size() / Cpu.Subgroup;
+  if (Space.isDynamic() || Space.size() % Cpu.Subgroup != 0) {
     IRBuilder<> Plain = untagged();
     Value *Total =
         Plain.CreateMul(valueOf(Space.rows()), valueOf(Space.columns()));
     Value *Ahead = Plain.CreateSub(
-        Plain.CreateAdd(Total, getInt64(Subgroup - 1)), Own.Variable);
-    Trips = {Trips.Fixed, Plain.CreateUDiv(Ahead, getInt64(Subgroup)),
-             /*MayBeZero=*/Space.isDynamic() || Space.size() < Subgroup};
+        Plain.CreateAdd(Total, getInt64(Cpu.Subgroup - 1)), Own.Variable);
+    Trips = {Trips.Fixed, Plain.CreateUDiv(Ahead, getInt64(Cpu.Subgroup)),
+             /*MayBeZero=*/Space.isDynamic() || Space.size() < Cpu.Subgroup};
   }
-  repeat(Trips, Subgroup, {}, [&](Index First, const Values &None) {
+  repeat(Trips, Cpu.Subgroup, {}, [&](Index First, const Values &None) {
     Window W{add(First, Own)};
     if (!Space.columns().is(1)) {
       IRBuilder<> Plain = untagged();

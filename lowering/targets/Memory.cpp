@@ -3,6 +3,7 @@
 #include "lowering/graph/Operations.h"
 #include "lowering/plan/Plan.h"
 
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -27,6 +28,20 @@ bool isPacked(const View &V, Shape Size) {
     return V.RowBytes * 8 == Bits;
   auto *Fixed = dyn_cast<ConstantInt>(V.ColumnBytes);
   return Fixed && Bits % 8 == 0 && Fixed->equalsInt(Bits / 8);
+}
+
+/// The back end would move an odd number of lanes in one part for each set bit.
+/// A load of what was stored under a mask has to wait, so two stores are
+/// better.
+Constant *maskFor(Builder &B, const View &V, unsigned Lanes, bool Stores) {
+  if (V.Volatile || V.Stored != V.Element || popcount(Lanes) < 2 + Stores ||
+      Lanes > B.Cpu.lanes(V.Element) ||
+      V.Base->getType()->getPointerAddressSpace() != 0 ||
+      !B.Cpu.masks(V.Element, Stores))
+    return nullptr;
+  SmallVector<Constant *, 16> Bits(Lanes, B.getTrue());
+  Bits.resize(bit_ceil(Lanes), B.getFalse());
+  return ConstantVector::get(Bits);
 }
 
 View elementAt(Builder &B, const View &V, Shape Size, unsigned Offset) {
@@ -119,6 +134,12 @@ Value *View::load(Builder &B, Shape Size, Strip S) const {
     return concatenate(B, {Head, load(B, Size, {S.Offset + Most, 1})});
   }
   View At = elementAt(B, *this, Size, S.Offset);
+  if (Constant *Mask = maskFor(B, At, S.Lanes, /*Stores=*/false)) {
+    Type *Whole = Mask->getType()->getWithNewType(Element);
+    Value *Part = B.CreateMaskedLoad(Whole, At.Base, At.Alignment, Mask,
+                                     Constant::getNullValue(Whole));
+    return B.CreateShuffleVector(Part, createSequentialMask(0, S.Lanes, 0));
+  }
   Value *Loaded = B.CreateAlignedLoad(stripType(Stored, S.Lanes), At.Base,
                                       At.Alignment, Volatile);
   return B.CreateTrunc(Loaded, stripType(Element, S.Lanes));
@@ -131,6 +152,12 @@ void View::store(Builder &B, Shape Size, Strip S, Value *V) const {
     return;
   }
   View At = elementAt(B, *this, Size, S.Offset);
+  if (Constant *Mask = maskFor(B, At, S.Lanes, /*Stores=*/true)) {
+    Value *Whole = B.CreateShuffleVector(
+        V, createSequentialMask(0, S.Lanes, bit_ceil(S.Lanes) - S.Lanes));
+    B.CreateMaskedStore(Whole, At.Base, At.Alignment, Mask);
+    return;
+  }
   B.CreateAlignedStore(B.CreateZExt(V, V->getType()->getWithNewType(Stored)),
                        At.Base, At.Alignment, Volatile);
 }

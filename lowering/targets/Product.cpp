@@ -12,6 +12,7 @@
 #include "lowering/targets/Product.h"
 
 #include "lowering/graph/Operations.h"
+#include "lowering/targets/Groups.h"
 
 using namespace llvm;
 
@@ -25,7 +26,11 @@ public:
         Lanes(E.P.Lanes[*R.Product]),
         AlongRow(Product.Size.Rows == 1 && W.Size.Columns > 1),
         Strips(
-            cutIntoStrips(AlongRow ? W.Size : Shape{W.Size.Rows, 1}, Lanes)) {}
+            cutIntoStrips(AlongRow ? W.Size : Shape{W.Size.Rows, 1}, Lanes)) {
+    if (R.ColumnsPerRegister > 1 && W.Size.Columns > 1 &&
+        Strips.back().Lanes == Product.Size.Rows % Lanes)
+      Groups.emplace(E, R, W, Strips.pop_back_val().Lanes);
+  }
 
   RegisterMatrix emit(Tile &Around) {
     Values Sums;
@@ -36,24 +41,46 @@ public:
                 ? Around.strip(*Product.start(),
                                {Column * W.Size.Rows + S.Offset, S.Lanes})
                 : nullptr);
-    auto Step = [&](Index K, unsigned Count, Values SoFar) {
-      return step(K, Count, std::move(SoFar));
-    };
-    if (Extent Depth = E.G.depth(Product); Depth.Count)
-      return RegisterMatrix(B.inPieces(
-          Depth, ArrayRef({R.DepthStep, 1U}).drop_front(R.DepthStep == 1), Sums,
-          Step));
-    // The ragged part of K comes first, and gives the loop sums to start from.
-    unsigned Head = Product.start() ? R.Depth % R.DepthStep
-                                    : R.Depth - R.depthTrips() * R.DepthStep;
-    return RegisterMatrix(B.repeat(
-        (R.Depth - Head) / R.DepthStep, R.DepthStep,
-        Head ? step({}, Head, Sums) : Sums, [&](Index K, Values SoFar) {
-          return step(K + Head, R.DepthStep, std::move(SoFar));
-        }));
+    if (!Groups)
+      return RegisterMatrix(addAll(Sums));
+    append_range(Sums, Groups->start(Around));
+    Sums = addAll(Sums);
+    if (Strips.empty())
+      return RegisterMatrix(Sums);
+    Values InOrder;
+    for (unsigned Column : seq(W.Size.Columns)) {
+      append_range(InOrder,
+                   ArrayRef(Sums).slice(Column * Strips.size(), Strips.size()));
+      InOrder.push_back(Groups->column(grouped(Sums), Column));
+    }
+    return RegisterMatrix(InOrder);
   }
 
 private:
+  MutableArrayRef<Value *> grouped(Values &Sums) const {
+    return MutableArrayRef(Sums).drop_front(Strips.size() * W.Size.Columns);
+  }
+
+  Values addAll(Values Sums) {
+    auto Step = [&](Index K, unsigned Count, Values SoFar) {
+      return step(K, Count, std::move(SoFar));
+    };
+    if (Extent Depth = E.G.depth(Product); Depth.Count) {
+      SmallVector<unsigned, 3> Steps{R.DepthStep};
+      while (Steps.back() > 1)
+        Steps.push_back(divideCeil(Steps.back(), 4));
+      return B.inPieces(Depth, Steps, Sums, Step);
+    }
+    // The ragged part of K comes first, and gives the loop sums to start from.
+    unsigned Head = Product.start() ? R.Depth % R.DepthStep
+                                    : R.Depth - R.depthTrips() * R.DepthStep;
+    return B.repeat((R.Depth - Head) / R.DepthStep, R.DepthStep,
+                    Head ? step({}, Head, Sums) : Sums,
+                    [&](Index K, Values SoFar) {
+                      return step(K + Head, R.DepthStep, std::move(SoFar));
+                    });
+  }
+
   Values step(Index K, unsigned Count, Values Sums) {
     Tile Left(E, R, Role::Left, {W.Row, K, {W.Size.Rows, Count}}, Lanes);
     Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}},
@@ -62,8 +89,10 @@ private:
       foldColumns(Left, Count, Sums);
     else if (AlongRow)
       addRows(Left, Right, Count, Sums);
-    else
+    else if (!Strips.empty())
       addOuterProducts(Left, Right, Count, Sums);
+    if (Groups)
+      Groups->step(K, Count, grouped(Sums));
     return Sums;
   }
 
@@ -130,6 +159,7 @@ private:
   bool AlongRow;
   /// Of one column of sums, or of the one row.
   SmallVector<Strip> Strips;
+  std::optional<ColumnGroups> Groups;
 };
 
 } // namespace

@@ -47,7 +47,12 @@ Values Tile::result() {
   if (R.Product) {
     Tile &Own = R.ProductTurned ? mirror() : *this;
     Builder::Scope Charged = E.B.forNode(*R.Product);
-    Own.Blocks[*R.Product] = emitProduct(E, R, Own.W, Own);
+    Window Sums = Own.W;
+    if (R.FlatRows)
+      Sums = {{},
+              E.B.divide(W.Row, R.FlatRows).first,
+              {R.FlatRows, W.Size.Rows / R.FlatRows}};
+    Own.Blocks[*R.Product] = emitProduct(E, R, Sums, Own);
   }
   return strips(R.Root);
 }
