@@ -41,6 +41,7 @@ matlens_library(matlens-lowering SOURCES
   plan/Slots.cpp
   plan/UnitChoices.cpp
   plan/Units.cpp
+  plan/VectorUnits.cpp
   spirv/Assembler.cpp
   spirv/Declarations.cpp
   spirv/Instructions.cpp

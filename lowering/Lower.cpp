@@ -101,6 +101,12 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   }
   contractMultiplyAdds(*G);
 
+  if (widenVectors(F, *G, Opts, Cpu))
+    Decisions.push_back(
+        {"target", true,
+         "the products use 512-bit registers, where LLVM would keep to 256; "
+         "-mprefer-vector-width=256 or --vector-bits 256 forbids that"});
+
   std::vector<Decision> Refusals;
   UnitChoices Units = chooseUnits(*G, Opts, Cpu, Refusals);
   Coverage Taken = coverage(Opts.Goal, Units, Refusals);

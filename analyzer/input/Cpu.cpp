@@ -122,7 +122,7 @@ Expected<std::unique_ptr<TargetMachine>> retarget(Module &M,
 void retargetForAmx(Module &M) {
   for (Function &F : M)
     if (M.getTargetTriple().isX86_64() && !F.isDeclaration() &&
-        !x86Features(F).lookup("amx-tile"))
+        !featuresOf(F).lookup("amx-tile"))
       assign(F, {std::string(AmxReferenceCpu)});
 }
 

@@ -5,6 +5,7 @@ matlens_library(matlens-run SOURCES
   ChainRounding.cpp
   Compare.cpp
   Device.cpp
+  DotProducts.cpp
   Harness.cpp
   Inputs.cpp
   Jit.cpp

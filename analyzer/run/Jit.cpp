@@ -1,5 +1,7 @@
 #include "analyzer/run/Jit.h"
 
+#include "analyzer/run/DotProducts.h"
+
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -147,6 +149,7 @@ Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol,
   if (Error E = retargetToHost(M))
     return E;
   limitAlignments(M);
+  emulateMissingDotProducts(M);
   Host &H = cantFail(host());
   H.Machine->setOptLevel(Level);
   H.Machine->setFastISel(Level == CodeGenOptLevel::None);

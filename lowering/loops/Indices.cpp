@@ -140,16 +140,22 @@ std::optional<Affine> Indices::solve(PHINode &Counter, const Loop *Scope) {
   const SCEV *Next = invariant(
       SE.getSCEV(Counter.getIncomingValueForBlock(L.getLoopLatch())), &L);
   Solving.erase(&Counter);
-  const SCEV *Step =
-      Next ? SE.getMinusSCEV(Next, SE.getUnknown(&Counter)) : nullptr;
-  if (!Step || isa<SCEVCouldNotCompute>(Step) ||
-      SCEVExprContains(Step, [&](const SCEV *Part) {
-        return Part == SE.getUnknown(&Counter);
-      }))
-    return std::nullopt;
   std::optional<Affine> First =
       affine(Counter.getIncomingValueForBlock(L.getLoopPredecessor()), Scope);
-  return First ? advance(*First, Step, L, Scope) : std::nullopt;
+  if (!Next || !First)
+    return std::nullopt;
+  auto Recurs = [&](const SCEV *S) {
+    return SCEVExprContains(
+        S, [&](const SCEV *Part) { return Part == SE.getUnknown(&Counter); });
+  };
+  // The counter of two iterations has become a phi of its two values.
+  bool HasTwoValues = !Recurs(Next) && First->Strides.empty() &&
+                      !exitsAtTop(L) && constantOf(last(axisOf(&L))) == 1;
+  const SCEV *Step = SE.getMinusSCEV(
+      Next, HasTwoValues ? First->Start : SE.getUnknown(&Counter));
+  if (isa<SCEVCouldNotCompute>(Step) || Recurs(Step))
+    return std::nullopt;
+  return advance(*First, Step, L, Scope);
 }
 
 std::optional<Affine> Indices::splitValue(Value *V, const Loop *Scope) {
@@ -163,6 +169,17 @@ std::optional<Affine> Indices::splitValue(Value *V, const Loop *Scope) {
     return Affine{SE.getUnknown(V)};
   auto *Counter = dyn_cast<PHINode>(V);
   return Counter ? solve(*Counter, Scope) : std::nullopt;
+}
+
+/// The optimizer extends one size in both ways, which would look like two.
+const SCEV *Indices::extend(const SCEV *S, Type *Ty, bool Signed) {
+  if (isa<SCEVUnknown>(S)) {
+    bool First = ExtendsSigned.try_emplace(S, Signed).first->second;
+    if (First != Signed &&
+        require(CmpInst::ICMP_SGE, S, SE.getZero(S->getType())))
+      Signed = First;
+  }
+  return Signed ? SE.getSignExtendExpr(S, Ty) : SE.getZeroExtendExpr(S, Ty);
 }
 
 /// An extension keeps an index affine as long as the narrow one does not wrap.
@@ -180,19 +197,18 @@ std::optional<Affine> Indices::splitCast(const SCEVCastExpr &Cast,
                ? std::optional(Affine{&Cast})
                : std::nullopt;
   bool Signed = isa<SCEVSignExtendExpr>(Cast);
-  auto Extend = [&](const SCEV *S, Type *To) {
-    return Signed ? SE.getSignExtendExpr(S, To) : SE.getZeroExtendExpr(S, To);
-  };
+
   if (Narrow->Strides.empty())
-    return Affine{Extend(Narrow->Start, Ty)};
+    return Affine{extend(Narrow->Start, Ty, Signed)};
 
   unsigned Bits = SE.getTypeSizeInBits(Narrow->Start->getType());
   if (Bits > 32 || SE.getTypeSizeInBits(Ty) > 64 || !Solving.empty())
     return std::nullopt;
   Type *Int64 = number(0)->getType();
-  Affine Wide = map(
-      *Narrow, [&](const SCEV *S) { return SE.getSignExtendExpr(S, Int64); });
-  Wide.Start = Extend(Narrow->Start, Int64);
+  Affine Wide = map(*Narrow, [&](const SCEV *S) {
+    return extend(S, Int64, /*Signed=*/true);
+  });
+  Wide.Start = extend(Narrow->Start, Int64, Signed);
   auto [Least, Greatest] = rangeOf(Wide);
   bool Fits =
       all_of(make_first_range(Wide.Strides),

@@ -55,11 +55,13 @@ private:
   std::optional<Affine> solve(llvm::PHINode &Counter, const llvm::Loop *Scope);
   std::optional<Affine> advance(Affine From, const llvm::SCEV *Step,
                                 const llvm::Loop &L, const llvm::Loop *Scope);
+  const llvm::SCEV *extend(const llvm::SCEV *S, llvm::Type *Ty, bool Signed);
   Affine sum(Affine A, const Affine &B) const;
   Affine map(const Affine &A,
              llvm::function_ref<const llvm::SCEV *(const llvm::SCEV *)>) const;
 
   llvm::DenseMap<std::pair<const llvm::Value *, unsigned>, bool> Invariants;
+  llvm::DenseMap<const llvm::SCEV *, bool> ExtendsSigned;
   /// Counters whose step is being worked out, and which stand for themselves.
   llvm::DenseSet<const llvm::Value *> Solving;
 };

@@ -91,7 +91,7 @@ private:
     if (!N) {
       // A loop that only reads is a search more often than a sum.
       bool Matters =
-          !L.isInnermost() ||
+          !L.isInnermost() || Reasons.contains(L.getParentLoop()) ||
           walksArray(L, [](const Instruction &I) { return isa<StoreInst>(I); });
       handleAllErrors(N.takeError(), [&](const Refusal &Why) {
         if (Matters)

@@ -237,68 +237,85 @@ private:
     return refuse("only the last value{@0} of a loop is kept", S.Target.Origin);
   }
 
-  /// The type that the nest's loads and stores give the object at \p Pointer.
+  /// The narrowest type that the nest's loads and stores give the object at
+  /// \p Pointer.
   Type *elementAt(Value *Pointer) const {
     const SCEV *Base = SE.getPointerBase(SE.getSCEV(Pointer));
+    Type *Found = nullptr;
     for (Instruction *I : Path)
       if (Value *Other = getLoadStorePointerOperand(I);
           Other && SE.getPointerBase(SE.getSCEV(Other)) == Base &&
-          isElement(getLoadStoreType(I)))
-        return getLoadStoreType(I);
-    return nullptr;
+          isElement(getLoadStoreType(I)) &&
+          (!Found || getLoadStoreType(I)->getScalarSizeInBits() <
+                         Found->getScalarSizeInBits()))
+        Found = getLoadStoreType(I);
+    return Found;
   }
 
-  /// The optimizer made these of loops, and they become loops again.
-  Expected<Statement> readBlockMove(MemIntrinsic &Move) {
-    const SCEV *Bytes =
-        Known.invariant(SE.getSCEV(Move.getLength()), loopOf(Move));
-    auto *Fill = dyn_cast<MemSetInst>(&Move);
-    auto *Byte = Fill ? dyn_cast<ConstantInt>(Fill->getValue()) : nullptr;
-    if (!Bytes || (Fill && !Byte) || N.Axes.size() == NoAxis)
-      return refuse("the fill or copy of {0}{@0} changes from one iteration "
-                    "to the next",
-                    &Move);
+  /// The optimizer made fills and copies of loops, and they become loops again.
+  Expected<Reference> referToRun(Instruction &I, Value *Pointer,
+                                 Align Alignment, const SCEV *Bytes) {
+    if (!Bytes || N.Axes.size() == NoAxis)
+      return refuse("the length of the fill or copy of {0}{@0} changes from "
+                    "one iteration to the next",
+                    &I);
     Bytes = SE.getTruncateOrZeroExtend(Bytes, Known.number(0)->getType());
-    Align Alignment = Move.getDestAlign().valueOrOne();
     unsigned Bits = 8 << std::min(SE.getMinTrailingZeros(Bytes), 3U);
-    Type *Element = elementAt(Move.getDest());
+    Type *Element = elementAt(Pointer);
     if (!Element || Element->getScalarSizeInBits() > Bits)
       Element = IntegerType::get(
-          Move.getContext(), std::min<uint64_t>(Bits, 8 * Alignment.value()));
+          I.getContext(), std::min<uint64_t>(Bits, 8 * Alignment.value()));
     const SCEV *Size = Known.number(Element->getScalarSizeInBits() / 8);
     const SCEV *Trips = SE.getUDivExactExpr(Bytes, Size);
     if (!Known.require(CmpInst::ICMP_SGT, Trips, Known.number(0)))
-      return refuse("the fill or copy of {0}{@0} is empty", &Move);
-    AxisId Own = N.Axes.size();
-    N.Axes.push_back({nullptr, Trips});
+      return refuse("the fill or copy of {0}{@0} is empty", &I);
+    Expected<Reference> Run = refer(I, Pointer, Element, Alignment);
+    if (Run) {
+      Run->Address.Strides[N.Axes.size()] = Size;
+      N.Axes.push_back({nullptr, Trips});
+    }
+    return Run;
+  }
 
-    auto Run = [&](Value *Pointer, MaybeAlign Aligned) {
-      Expected<Reference> R =
-          refer(Move, Pointer, Element, Aligned.valueOrOne());
-      if (R)
-        R->Address.Strides[Own] = Size;
-      return R;
-    };
-    Expected<Reference> To = Run(Move.getDest(), Alignment);
+  Expected<Statement> fill(Expected<Reference> To, const Value *Byte) {
     if (!To)
       return To.takeError();
-    if (Fill) {
-      Constant *Pattern = ConstantInt::get(
-          Move.getContext(),
-          APInt::getSplat(Element->getScalarSizeInBits(), Byte->getValue()));
-      return Statement{
-          *To, N.add({Term::Invariant,
-                      ConstantExpr::getBitCast(Pattern, Element), Element})};
-    }
+    if (!isa<ConstantInt>(Byte))
+      return refuse("the fill of {0}{@0} is not with a constant", To->Origin);
+    Constant *Pattern = ConstantInt::get(
+        Byte->getContext(),
+        APInt::getSplat(8 * To->bytes(), cast<ConstantInt>(Byte)->getValue()));
+    return Statement{*To, N.add({Term::Invariant,
+                                 ConstantExpr::getBitCast(Pattern, To->Element),
+                                 To->Element})};
+  }
+
+  Expected<Statement> readBlockMove(MemIntrinsic &Move) {
+    Expected<Reference> To =
+        referToRun(Move, Move.getDest(), Move.getDestAlign().valueOrOne(),
+                   Known.invariant(SE.getSCEV(Move.getLength()), loopOf(Move)));
+    if (isa<MemSetInst>(Move) || !To)
+      return fill(std::move(To), Move.getArgOperand(1));
     auto &Copy = cast<MemCpyInst>(Move);
-    Expected<Reference> From = Run(Copy.getSource(), Copy.getSourceAlign());
+    Expected<Reference> From = refer(Move, Copy.getSource(), To->Element,
+                                     Copy.getSourceAlign().valueOrOne());
     if (!From)
       return From.takeError();
+    From->Address.Strides.insert(*To->Address.Strides.rbegin());
     --From->Order;
     return Statement{*To, N.addLoad(*From)};
   }
 
   Expected<Statement> readStore(StoreInst &Store) {
+    // A fill of up to eight bytes has become the store of one integer.
+    Value *Pointer = Store.getPointerOperand();
+    auto *Fixed = dyn_cast<ConstantInt>(Store.getValueOperand());
+    if (Fixed && isElement(Fixed->getType()) && Fixed->getValue().isSplat(8) &&
+        elementAt(Pointer)->getScalarSizeInBits() < Fixed->getBitWidth())
+      return fill(
+          referToRun(Store, Pointer, Store.getAlign(),
+                     Known.number(Fixed->getBitWidth() / 8)),
+          ConstantInt::get(Store.getContext(), Fixed->getValue().trunc(8)));
     Expected<Reference> To = refer(Store);
     if (!To)
       return To.takeError();

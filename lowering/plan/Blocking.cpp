@@ -140,10 +140,13 @@ void blockOnUnit(const Graph &G, const Options &Opts, const Plan &P,
     Group = G.asWritten({Given->M, Given->N}, Product);
   if (!hasUnit(Unit.On)) {
     Kernel Padded = kernelOf(G, *R.Product, P.Cpu, false);
-    Padded.M = alignTo(Padded.M, M);
+    Padded.M = alignTo(Padded.M, Padded.Lanes = M);
     Group = bestBlocking(Padded, P.Cpu).Tile;
     Limit = {VectorBlockRowBytes / unsigned(temporaryElementBytes(Unit.Sum)),
              VectorBlockSide, VectorBlockSide * K};
+    // The right operand needs a buffer as well.
+    if (G.operand(Product, 1).Kind != Op::Load)
+      Limit.K /= 2;
   }
   auto Cut = [](Extent Size, unsigned Step, unsigned Limit,
                 unsigned Whole) -> unsigned {

@@ -208,6 +208,10 @@ private:
               MaxUnrolledMultiplies, MaxUnrolledRegisters));
     }
 
+    if (R.Blocked && R.Blocked->Unit.Dot)
+      say("dot", true, Id,
+          formatv("each lane sums {0} products at once, with {1}", R.DepthStep,
+                  Intrinsic::getBaseName(R.Blocked->Unit.Dot)));
     if (Product.Kind == Op::Fold)
       return;
     if (R.Dot)

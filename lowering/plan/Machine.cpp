@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
@@ -36,13 +37,13 @@ constexpr Throughput Zen = {.Arithmetic = 2,
                             .Vector = 4,
                             .Issue = 6,
                             .SumLatency = 4};
-constexpr Throughput AArch64 = {.Arithmetic = 2,
-                                .Loads = 2,
-                                .Stores = 1,
-                                .Shuffles = 2,
-                                .Vector = 2,
-                                .Issue = 4,
-                                .SumLatency = 4};
+constexpr Throughput Arm = {.Arithmetic = 2,
+                            .Loads = 2,
+                            .Stores = 1,
+                            .Shuffles = 2,
+                            .Vector = 2,
+                            .Issue = 4,
+                            .SumLatency = 4};
 /// A two-wide core with one unit of each kind.
 constexpr Throughput Other = {.Arithmetic = 1,
                               .Loads = 1,
@@ -55,11 +56,14 @@ constexpr Throughput Other = {.Arithmetic = 1,
 Throughput throughputOf(const Function &F, unsigned VectorBits) {
   const Triple &Arch = F.getParent()->getTargetTriple();
   if (!Arch.isX86())
-    return Arch.isAArch64() ? AArch64 : Other;
+    return Arch.isAArch64() ? Arm : Other;
   if (F.getFnAttribute("target-cpu").getValueAsString().starts_with("znver"))
     return Zen;
   return VectorBits >= 512 ? IntelWide : Intel;
 }
+
+/// A smaller product does not pay for the lower clock of 512-bit code.
+constexpr uint64_t MinWideMacs = 512;
 
 unsigned registerBits(const Triple &Arch, const TargetTransformInfo &TTI) {
   unsigned Bits =
@@ -101,16 +105,24 @@ unsigned Machine::registersFor(const Type *Ty) const {
   return divideCeil(Ty->getPrimitiveSizeInBits().getFixedValue(), VectorBits);
 }
 
-StringMap<bool> x86Features(const Function &F) {
+StringMap<bool> featuresOf(const Function &F) {
   StringMap<bool> Features;
-  if (!F.getParent()->getTargetTriple().isX86_64())
-    return Features;
-  SmallVector<StringRef> Implied;
+  const Triple &Arch = F.getParent()->getTargetTriple();
   StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
-  if (X86::parseArchX86(Cpu) != X86::CK_None)
-    X86::getFeaturesForCPU(Cpu, Implied);
-  for (StringRef Name : Implied)
-    Features[Name] = true;
+  if (Arch.isX86_64()) {
+    SmallVector<StringRef> Implied{"sse2"};
+    if (X86::parseArchX86(Cpu) != X86::CK_None)
+      X86::getFeaturesForCPU(Cpu, Implied);
+    for (StringRef Name : Implied)
+      Features[Name] = true;
+  } else if (Arch.getArch() != Triple::aarch64) {
+    return Features;
+  } else if (std::optional<AArch64::CpuInfo> Known = AArch64::parseCpu(Cpu)) {
+    std::vector<StringRef> Implied;
+    AArch64::getExtensionFeatures(Known->getImpliedExtensions(), Implied);
+    for (StringRef Flag : Implied)
+      Features[Flag.substr(1)] = true;
+  }
   for (StringRef Flag :
        split(F.getFnAttribute("target-features").getValueAsString(), ','))
     Features[Flag.substr(1)] = Flag.starts_with('+');
@@ -142,7 +154,25 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
   return {.VectorBits = Bits,
           .Registers = std::max(8U, TTI.getNumberOfRegisters(Class)),
           .PerCycle = throughputOf(F, Bits),
-          .Features = x86Features(F)};
+          .Features = featuresOf(F)};
+}
+
+bool widenVectors(const Function &F, const Graph &G, const Options &Opts,
+                  Machine &Cpu) {
+  auto Gains = [&](const Node &N) {
+    uint64_t Rows = N.Size.rows().planned();
+    return N.Kind == Op::Multiply && Rows > Cpu.lanes(N.Element) &&
+           isRegularElement(N.Element) &&
+           Rows * N.Size.columns().planned() * G.depth(N).planned() >=
+               MinWideMacs;
+  };
+  if (Cpu.VectorBits != 256 || !Cpu.has("avx512f") || Opts.VectorBits ||
+      Opts.Goal == Target::Vector || F.hasFnAttribute("prefer-vector-width") ||
+      none_of(G.Nodes, Gains))
+    return false;
+  Cpu.VectorBits = 512;
+  Cpu.PerCycle = throughputOf(F, Cpu.VectorBits);
+  return true;
 }
 
 unsigned countStrips(Shape Size, unsigned Lanes) {

@@ -34,7 +34,7 @@ struct Machine {
   Throughput PerCycle;
   /// The lanes that run a kernel; 0 on a CPU.
   unsigned Subgroup = 0;
-  /// Of an x86 CPU.
+  /// Of an x86-64 or AArch64 CPU.
   llvm::StringMap<bool> Features;
 
   bool has(llvm::StringRef Feature) const { return Features.lookup(Feature); }
@@ -56,8 +56,14 @@ Machine describeMachine(const llvm::Function &F,
 /// The lanes of a SPIR-V target.
 unsigned subgroupSize(const Options &Opts);
 
-/// The features of an x86-64 function; none on any other architecture.
-llvm::StringMap<bool> x86Features(const llvm::Function &F);
+/// LLVM leaves half of each register unused on Intel's CPUs with AVX-512,
+/// unless it is told otherwise. Takes all of it if a product in \p G gains from
+/// that.
+bool widenVectors(const llvm::Function &F, const Graph &G, const Options &Opts,
+                  Machine &Cpu);
+
+/// The features of an x86-64 or AArch64 function; none on any other.
+llvm::StringMap<bool> featuresOf(const llvm::Function &F);
 
 /// How many registers of \p Lanes hold a matrix: each column starts a new one,
 /// but a single row lies along them.

@@ -55,8 +55,7 @@ Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
          .Lanes = chooseLanes(G, Cpu)};
   for (NodeId Id : seq(G.size())) {
     P.Unrolled.push_back(isUnrolled(G, P, Id));
-    if (G[Id].Kind == Op::Multiply && P.Targets[Id] == Target::Tiles &&
-        !Opts.tileFor(Target::Tiles))
+    if (P.Targets[Id] == Target::Tiles && !Opts.tileFor(Target::Tiles))
       if (std::optional<UnitChoice> Packed = fitVectorUnit(G, Id, Cpu))
         P.Units.emplace(Id, *Packed);
   }
@@ -101,9 +100,10 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
 
   std::vector<Target> Targets(G.size());
   std::vector<bool> Explained(Groups.getNumClasses());
-  // What surrounds a matrix unit streams through memory, as a large nest does.
+  // What surrounds a blocked product streams through memory, as a large nest
+  // does.
   for (auto [Id, N] : enumerate(G.Nodes))
-    if (N.MustFuse || Units.contains(Id)) {
+    if (N.MustFuse || Units.contains(Id) || fitVectorUnit(G, Id, Cpu)) {
       Explained[Groups[Id]] = true;
       Tiles[Groups[Id]] = 0;
     }

@@ -37,11 +37,6 @@ constexpr std::array UnitRows = {
     UnitRow{Target::SpirvKhr, S8, {16, 16, 32}},
     UnitRow{Target::SpirvKhr, F16, {16, 16, 16}}};
 
-/// A left operand is packed if it is larger than a first-level cache, or has to
-/// be computed, and enough columns share the cost.
-constexpr uint64_t MaxUnpackedBytes = 64 << 10;
-constexpr unsigned MinPackedColumns = 16;
-
 /// 255 * 255 times this still fits a signed 32-bit sum.
 constexpr unsigned MaxExactDepth = 1 << 15;
 
@@ -70,31 +65,6 @@ bool fits(const Constant *Element, UnitType Type) {
   return !Loses;
 }
 
-/// Whether every element of an operand is a value of \p Type.
-bool holds(const Graph &G, NodeId Id, UnitType Type) {
-  bool SignExtended = false, ZeroExtended = false;
-  for (;; Id = G[Id].Operands[0]) {
-    const Node &N = G[Id];
-    // Once a sign is spread, zeros above it make a large number.
-    if (N.isWidening() && !(ZeroExtended && isa<SExtInst>(N.Origin))) {
-      ZeroExtended |= isa<ZExtInst>(N.Origin);
-      SignExtended |= isa<SExtInst>(N.Origin);
-    } else if (N.Kind != Op::Transpose && N.Kind != Op::Reshape) {
-      break;
-    }
-  }
-  const Node &N = G[Id];
-  if (N.Kind == Op::Constant && !SignExtended && !ZeroExtended)
-    return all_of(seq(elementCount(N.Source->getType())), [&](unsigned I) {
-      return fits(cast<Constant>(N.Source)->getAggregateElement(I), Type);
-    });
-  if (N.Element->isIntegerTy())
-    return N.Element->getIntegerBitWidth() == 8 &&
-           Type == (ZeroExtended ? U8 : S8);
-  return Type == F16 ? N.Element->isHalfTy()
-                     : Type == Bf16 && N.Element->isBFloatTy();
-}
-
 Expected<UnitChoice> chooseIntegers(const Graph &G, const Node &Product,
                                     Target Unit) {
   unsigned Bits = Product.Element->getIntegerBitWidth();
@@ -113,10 +83,10 @@ Expected<UnitChoice> chooseIntegers(const Graph &G, const Node &Product,
   }
   if (Mixed)
     return refuse("the operands are int8 and uint8, and {0} is used with "
-                  "operands of one sign only",
+                  "operands of one sign only; give both the same sign",
                   unitName(Unit));
   return refuse("{0} takes 8-bit integers, and an operand of this i{1} product "
-                "is not widened from 8 bits",
+                "is not widened from 8 bits; keep it as int8_t or uint8_t",
                 unitName(Unit), Bits);
 }
 
@@ -124,10 +94,12 @@ Expected<UnitChoice> chooseFloats(const Graph &G, const Node &Product,
                                   Target Unit, const Options &Opts,
                                   const Machine &Cpu) {
   if (Product.Element->getScalarSizeInBits() > 32)
-    return refuse("{0} sums in float, which is too narrow for {1}",
+    return refuse("{0} sums in float, which is too narrow for {1}; it takes "
+                  "float products under --narrow",
                   unitName(Unit), *Product.Element);
   if (Product.Origin->getFunction()->hasFnAttribute(Attribute::StrictFP))
-    return refuse("{0} ignores the rounding mode, which this function uses",
+    return refuse("{0} ignores the rounding mode, which this function uses; "
+                  "build it without -frounding-math",
                   unitName(Unit));
   for (UnitType Type : {Bf16, F16}) {
     if (!holds(G, Product.Operands[0], Type) ||
@@ -214,22 +186,28 @@ Type *storedType(UnitType Operand, LLVMContext &Context) {
 
 } // namespace
 
-std::optional<UnitChoice> fitVectorUnit(const Graph &G, NodeId Product,
-                                        const Machine &Cpu) {
-  const Node &N = G[Product], &Left = G.operand(N, 0);
-  unsigned Lanes = Cpu.lanes(N.Element), Rows = N.Size.rows().planned();
-  uint64_t LeftBytes = uint64_t{Rows} * G.depth(N).planned() *
-                       N.Element->getScalarSizeInBits() / 8;
-  bool IsComputed = Left.MustFuse && Left.Kind != Op::Load;
-  if (Lanes == 1 || Rows < Lanes ||
-      N.Size.columns().planned() < MinPackedColumns ||
-      (LeftBytes <= MaxUnpackedBytes && !IsComputed) ||
-      N.Origin->getFunction()->hasFnAttribute(Attribute::StrictFP))
-    return std::nullopt;
-  return UnitChoice{.On = Target::Tiles,
-                    .Instruction = {Lanes, 1, 1},
-                    .Operand = N.Element,
-                    .Sum = N.Element};
+bool holds(const Graph &G, NodeId Id, UnitType Type) {
+  bool SignExtended = false, ZeroExtended = false;
+  for (;; Id = G[Id].Operands[0]) {
+    const Node &N = G[Id];
+    // Once a sign is spread, zeros above it make a large number.
+    if (N.isWidening() && !(ZeroExtended && isa<SExtInst>(N.Origin))) {
+      ZeroExtended |= isa<ZExtInst>(N.Origin);
+      SignExtended |= isa<SExtInst>(N.Origin);
+    } else if (N.Kind != Op::Transpose && N.Kind != Op::Reshape) {
+      break;
+    }
+  }
+  const Node &N = G[Id];
+  if (N.Kind == Op::Constant && !SignExtended && !ZeroExtended)
+    return all_of(seq(elementCount(N.Source->getType())), [&](unsigned I) {
+      return fits(cast<Constant>(N.Source)->getAggregateElement(I), Type);
+    });
+  if (N.Element->isIntegerTy())
+    return N.Element->getIntegerBitWidth() == 8 &&
+           Type == (ZeroExtended ? U8 : S8);
+  return Type == F16 ? N.Element->isHalfTy()
+                     : Type == Bf16 && N.Element->isBFloatTy();
 }
 
 std::string_view unitName(Target Unit) {

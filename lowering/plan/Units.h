@@ -25,6 +25,10 @@ struct UnitChoice {
   /// As an operand lies in memory: tf32 is a float.
   llvm::Type *Operand = nullptr;
   llvm::Type *Sum = nullptr;
+  /// For `tiles`: the intrinsic that sums Interleave products in each lane, if
+  /// there is one, and the order of its factors.
+  unsigned Dot = 0;
+  bool RightFirst = false;
 
   bool isInteger() const { return Types[0] >= UnitType::S8; }
 };
@@ -34,6 +38,9 @@ using UnitChoices = std::map<NodeId, UnitChoice>;
 /// The error says why not, and what would change that.
 llvm::Expected<UnitChoice> fitUnit(const Graph &G, NodeId Product, Target Unit,
                                    const Options &Opts, const Machine &Cpu);
+
+/// Whether every element of an operand is a value of \p Type.
+bool holds(const Graph &G, NodeId Id, UnitType Type);
 
 /// For a product in vector registers that gains from packing.
 std::optional<UnitChoice> fitVectorUnit(const Graph &G, NodeId Product,

@@ -52,6 +52,9 @@ void removeUnusedShuffles(Function &F) {
 void emitPlan(Function &F, const Graph &G, const Plan &P) {
   if (P.Regions.empty())
     return;
+  // Without this the back end would cut each such vector in two.
+  if (P.Cpu.has("avx512f") && P.Cpu.VectorBits >= 512)
+    AttributeFuncs::updateMinLegalVectorWidthAttr(F, 512);
   tagFallbacks(G);
   Emitter E(F, G, P);
   std::vector<Instruction *> Unshared;

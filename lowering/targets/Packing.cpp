@@ -23,11 +23,16 @@ constexpr unsigned StripsPerStep = 4;
 
 /// Undoes a widening, or rounds as `--narrow` allows.
 Value *convert(Builder &B, Value *V, Type *Element) {
+  if (V->getType()->getScalarType() == Element)
+    return V;
   while (isa<SExtInst, ZExtInst, FPExtInst>(V) &&
          cast<CastInst>(V)->getSrcTy()->getScalarSizeInBits() >=
              Element->getScalarSizeInBits())
     V = cast<CastInst>(V)->getOperand(0);
   Type *To = V->getType()->getWithNewType(Element);
+  if (isa<SExtInst, ZExtInst>(V))
+    return B.CreateIntCast(cast<CastInst>(V)->getOperand(0), To,
+                           isa<SExtInst>(V));
   if (Element->isIntegerTy())
     return B.CreateTrunc(V, To);
   // There is no cast between the two 16-bit types.

@@ -1,5 +1,6 @@
 // A vector register as the smallest matrix unit: a strip of the left operand
-// times one element of the right one. Each sum keeps its order.
+// times one element of the right one. Each sum keeps its order. With a dot
+// instruction, an element is 32 bits of neighbouring k: two or four integers.
 
 #include "lowering/targets/Unit.h"
 
@@ -11,20 +12,35 @@ namespace {
 class VectorUnit final : public Unit {
 public:
   VectorUnit(Builder &B, const UnitChoice &Choice)
-      : B(B), Element(Choice.Sum), Lanes(Choice.Instruction.M) {}
+      : B(B), Choice(Choice), Element(Choice.Sum), Lanes(Choice.Instruction.M) {
+  }
 
   Value *zero() override {
     return Constant::getNullValue(stripType(Element, Lanes));
   }
 
-  Value *load(Role Part, const View &At) override {
+  Value *load(Role Part, const View &Corner) override {
+    View At = Corner;
+    At.Element = At.Stored = Element;
+    At.RowBytes = temporaryElementBytes(Element);
     if (Part == Role::Right)
       return broadcast(B, At.load(B, {1, 1}, {0, 1}), Lanes);
     return At.load(B, {Lanes, 1}, {0, Lanes});
   }
 
   Value *multiply(Value *Sums, Value *Left, Value *Right) override {
-    return B.multiplyAdd(Sums, Left, Right, /*Padded=*/true);
+    if (!Choice.Dot)
+      return B.multiplyAdd(Sums, Left, Right, /*Padded=*/true);
+    Type *Narrow = stripType(Choice.Operand, Lanes * Choice.Interleave);
+    Values Arguments{Sums, B.CreateBitCast(Left, Narrow),
+                     B.CreateBitCast(Right, Narrow)};
+    if (Choice.RightFirst)
+      std::swap(Arguments[1], Arguments[2]);
+    // Only the instructions for bytes take a sum.
+    bool Adds = Choice.Operand->isIntegerTy(8);
+    Value *Dot = B.CreateIntrinsic(Sums->getType(), Choice.Dot,
+                                   ArrayRef(Arguments).drop_front(!Adds));
+    return Adds ? Dot : B.sum(Sums, Dot);
   }
 
   void store(Value *Sums, const View &At) override {
@@ -33,6 +49,7 @@ public:
 
 private:
   Builder &B;
+  const UnitChoice &Choice;
   Type *Element;
   unsigned Lanes;
 };

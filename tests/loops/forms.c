@@ -4,7 +4,7 @@
 // RUN: matlens verify %s --target auto,vector --cpu x86-64-v3 --cases 4
 // RUN: matlens verify %s --target tiles --cpu x86-64-v4 --set m=19 --set n=37 --set k=21 --cases 4
 
-// CHECK-COUNT-25: loops are raised
+// CHECK-COUNT-27: loops are raised
 
 #include <stddef.h>
 #include <stdint.h>
@@ -78,6 +78,17 @@ void three_by_three(double C[3][3], double A[3][3], double B[3][3]) {
   FOR(i, 3) FOR(j, 3) {
     C[i][j] = 0;
     FOR(p, 3) C[i][j] += A[i][p] * B[p][j];
+  }
+}
+
+void two_by_two(float C[restrict 2][2], float A[2][2], float B[2][2]) {
+  FOR(i, 2) FOR(j, 2) FOR(p, 2) C[i][j] += A[i][p] * B[p][j];
+}
+
+void square_is_cleared(int n, float *C, float *A, float *B) {
+  FOR(i, n) {
+    FOR(j, n) C[i * n + j] = 0;
+    FOR(p, n) FOR(j, n) C[i * n + j] += A[i * n + p] * B[p * n + j];
   }
 }
 

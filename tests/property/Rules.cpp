@@ -95,6 +95,19 @@ Counts Rules::costOf(const Instruction &I) const {
   if (isa<StoreInst>(I))
     return {.Stores = registers(getLoadStoreType(&I)),
             .BytesStored = DL.getTypeStoreSize(getLoadStoreType(&I))};
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (Call &&
+      Call->getCalledFunction()->getName().starts_with("llvm.masked.")) {
+    bool Stores = I.getType()->isVoidTy();
+    Type *Ty = (Stores ? I.getOperand(0) : &I)->getType();
+    uint64_t Bytes = 0;
+    for (const Value *Bit :
+         cast<Constant>(I.getOperand(1 + Stores))->operand_values())
+      Bytes +=
+          cast<Constant>(Bit)->isOneValue() * Ty->getScalarSizeInBits() / 8;
+    return Stores ? Counts{.Stores = registers(Ty), .BytesStored = Bytes}
+                  : Counts{.Loads = registers(Ty), .BytesLoaded = Bytes};
+  }
   if (auto *Block = dyn_cast<MemIntrinsic>(&I))
     return costOfBlock(cast<ConstantInt>(Block->getLength())->getZExtValue(),
                        isa<MemTransferInst>(Block), VectorBits);
