@@ -3,6 +3,7 @@
 import os
 import platform
 import shutil
+import shutil
 import sys
 from pathlib import Path
 
@@ -39,6 +40,9 @@ else:
 for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps"]:
     if shutil.which(tool):
         config.available_features.add(tool)
+
+if shutil.which("qemu-aarch64"):
+    config.available_features.add("qemu")
 
 config.available_features.add(platform.machine())
 config.substitutions += [

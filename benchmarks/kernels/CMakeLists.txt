@@ -1,6 +1,7 @@
 # One library with the kernels of every contestant. It is not built by default:
 # LLVM's pass takes minutes over the largest.
-set(flags -march=native -ffp-contract=fast -fPIC)
+set(MATLENS_RACE_CPU native CACHE STRING "The -march of the benchmarks' kernels")
+set(flags -march=${MATLENS_RACE_CPU} -ffp-contract=fast -fPIC)
 set(objects)
 
 function(compile_with_clang object source)

@@ -23,7 +23,7 @@ NestWriter::NestWriter(Row &Settings) : C(Settings) {
   Opts.AllowAmx = Opts.Goal == Target::Auto && C.oneIn(6);
   Result.Cpu = Opts.Goal == Target::Amx || Opts.AllowAmx
                    ? "graniterapids"
-                   : C.among({"x86-64", "x86-64-v3", "x86-64-v4"});
+                   : C.among({"x86-64", "x86-64-v3", "x86-64-v4", "znver5"});
   Result.ClangFlags =
       C.among<std::vector<Text>>({{"-ffp-contract=off"},
                                   {"-ffp-contract=off"},

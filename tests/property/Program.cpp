@@ -240,7 +240,7 @@ Function *Generator::sign(Type *Returned) {
 
 Program Generator::finish() {
   C = Settings;
-  StringRef CPU = C.among({"x86-64", "x86-64-v3", "x86-64-v4"});
+  StringRef CPU = C.among({"x86-64", "x86-64-v3", "x86-64-v4", "znver5"});
   // Only the second of these multiplies halves.
   if (Result.Lowering.Goal == Target::Amx || Result.Lowering.AllowAmx)
     CPU = C.among<StringRef>(
