@@ -5,6 +5,7 @@
 #include "lowering/Options.h"
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -25,7 +26,11 @@ void addChoice(CLI::App &App, const std::string &Flag, auto &Into,
                const std::array<Spelling<T>, N> &Names,
                const std::string &Help) {
   App.add_option_function<std::string>(
-         Flag, [&](const std::string &Name) { Into = *lookUp(Names, Name); },
+         Flag,
+         [&](const std::string &Name) {
+           T Chosen = *lookUp(Names, Name);
+           Into = Chosen;
+         },
          Help)
       ->check(CLI::IsMember(namesIn(Names)));
 }
@@ -40,8 +45,8 @@ inline void addParsed(CLI::App &App, const std::string &Flag,
          [=](const std::vector<std::string> &Values) {
            for (const std::string &Value : Values)
              if (!Take(Value))
-               throw CLI::ValidationError(Flag,
-                                          "'" + Value + "' is not " + Expected);
+               throw CLI::ValidationError(
+                   Flag, llvm::formatv("'{0}' is not {1}", Value, Expected));
          },
          Help)
       ->allow_extra_args(false)

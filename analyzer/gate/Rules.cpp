@@ -31,7 +31,7 @@ StringLiteral flawOf(const report::Rule &R) {
     return "unknown target";
   if (!HasNumber && !L.Ignore)
     return R"(expected "percent", "absolute", "budget" or "ignore")";
-  if (L.Percent && !(std::isfinite(*L.Percent) && *L.Percent >= 0))
+  if (L.Percent && (!std::isfinite(*L.Percent) || *L.Percent < 0))
     return "a tolerance cannot be negative";
   if (L.Budget && R.Metric.empty())
     return "a budget needs a metric";

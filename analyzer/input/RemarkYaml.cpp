@@ -146,7 +146,7 @@ private:
                        .Case("!Failure", Failure)
                        .Default(Unknown);
     if (R.RemarkType == Unknown)
-      return fail(Text.data(), ExpectedRecord);
+      return fail(Text.begin(), ExpectedRecord);
     bool HasFunction = false;
     auto ReadField = [&](StringRef Key, yaml::KeyValueNode &Field) {
       yaml::Node *Value = Field.getValue();
@@ -161,7 +161,7 @@ private:
     };
     return forEachField(N, ReadField) &&
            ((HasFunction && !R.PassName.empty() && !R.RemarkName.empty()) ||
-            fail(Text.data(), "the record lacks its Pass, Name or Function"));
+            fail(Text.begin(), "the record lacks its Pass, Name or Function"));
   }
 
   StringRef Text;
@@ -195,13 +195,13 @@ std::optional<Flaw> parseRecord(StringRef Record, bool IsLast,
       memmem(Record.data(), Record.size(), "\n...", 4));
   // What is left of a record may well be valid, and say something else.
   if (IsLast && !End && Record.starts_with("---"))
-    return Flaw{Record.data(), "the file is truncated in this record"};
+    return Flaw{Record.begin(), "the file is truncated in this record"};
   if (std::optional<Flaw> Found = RecordParser(Record, Memory).parse(Take))
     return Found;
   StringRef After = End ? Record.drop_front(End + 4 - Record.data()) : "";
   if (isBlank(After))
     return std::nullopt;
-  return Flaw{After.ltrim().data(), ExpectedRecord};
+  return Flaw{After.ltrim().begin(), ExpectedRecord};
 }
 
 Error describe(ArrayRef<Flaw> Flaws, size_t Count, StringRef Name,

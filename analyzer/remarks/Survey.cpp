@@ -145,7 +145,8 @@ private:
       if (Q.isGrouped() && !is_contained(Q.Sums, A.Key))
         continue;
       Kept.emplace_back(Strings.save(A.Key), Strings.save(A.Val));
-      if ((Kept.back().Loc = A.Loc))
+      Kept.back().Loc = A.Loc;
+      if (A.Loc)
         Kept.back().Loc->SourceFilePath =
             Strings.save(Q.Moved(A.Loc->SourceFilePath.str()));
     }

@@ -93,7 +93,7 @@ private:
       for (auto [Column, Cell] : enumerate(Cells)) {
         std::string Text = escapeMarkup(Cell);
         if (Number == 0)
-          Text = "<button>" + Text + "</button>";
+          Text = formatv("<button>{0}</button>", Text).str();
         else if (Linked == Column)
           Text = formatv("<a href=\"#s{0}\">{1}</a>", Number, Text).str();
         OS << formatv("<{0}{1}>{2}</{0}>", Number == 0 ? "th" : "td",

@@ -29,7 +29,8 @@ const Decision *newDecision(std::span<const Decision> Old,
   };
   const Decision *Best = nullptr;
   for (const Decision &D : New)
-    if (++Surplus[{D.Kind, D.Taken}] > 0 && (!Best || Weight(D) > Weight(*Best)))
+    if (++Surplus[{D.Kind, D.Taken}] > 0 &&
+        (!Best || Weight(D) > Weight(*Best)))
       Best = &D;
   return Best;
 }
@@ -69,9 +70,9 @@ public:
     const Summary &S = New ? *New : *Old;
     Out = {S.Name, S.Symbol, S.File, S.Line, S.Target, S.Cpu};
     if (New)
-      Expressions = matchExpressions(
-          Old ? Old->Expressions : std::span<const ExpressionSummary>(),
-          New->Expressions);
+      Expressions = matchExpressions(Old ? Old->Expressions
+                                         : std::span<const ExpressionSummary>(),
+                                     New->Expressions);
   }
 
   Change run() {
@@ -87,12 +88,12 @@ public:
       if (F.Old || F.New)
         Out.Figures.push_back(std::move(F));
     }
-    Out.Is = !Out.Findings.empty()              ? Trend::Regressed
-             : !Old                             ? Trend::New
-             : !New                             ? Trend::Removed
-             : Worse                            ? Trend::Tolerated
+    Out.Is = !Out.Findings.empty()                     ? Trend::Regressed
+             : !Old                                    ? Trend::New
+             : !New                                    ? Trend::Removed
+             : Worse                                   ? Trend::Tolerated
              : Better || Old->Declined > New->Declined ? Trend::Improved
-                                                : Trend::Unchanged;
+                                                       : Trend::Unchanged;
     return std::move(Out);
   }
 
@@ -119,7 +120,8 @@ private:
       return;
     bool ByBudget = L.Budget == Most;
     Trees Blamed = grownMost(G.Name);
-    add({ByBudget ? Breach::Budget : Breach::Count, G.Name, F.Old, *F.New, Most},
+    add({ByBudget ? Breach::Budget : Breach::Count, G.Name, F.Old, *F.New,
+         Most},
         G.Name, ByBudget ? "budget" : "limit", Blamed,
         grew(G.Name) ? causeOf(Blamed) : "");
   }
@@ -128,7 +130,7 @@ private:
   Trees grownMost(const std::string &Name) const {
     const Metric *M = std::ranges::find(Metrics, Name, &Metric::Name);
     auto CostOf = [&](const ExpressionSummary *E) -> uint64_t {
-      return !E                    ? 0
+      return !E                   ? 0
              : M != Metrics.end() ? E->Cost.*M->Field
                                   : E->Cost.operations();
     };
@@ -212,8 +214,9 @@ private:
   void checkFusion() {
     std::optional<Lost> L = findLoss("fuse");
     // A product may also leave its tiles for something cheaper.
-    if (L && (L->After.Declined > L->Before.Declined || grew("bytes_loaded") ||
-              grew("bytes_stored")) &&
+    if (L &&
+        (L->After.Declined > L->Before.Declined || grew("bytes_loaded") ||
+         grew("bytes_stored")) &&
         figureOf(New, "matrix_ops") <= figureOf(Old, "matrix_ops"))
       addLoss({Breach::Fusion, FusionMetric, L->Before.Taken, L->After.Taken},
               "fused products", L->At, reasonFor(*L, "fuse"));

@@ -8,9 +8,8 @@ namespace matlens::report {
 
 uint64_t Limit::mostAfter(uint64_t Old) const {
   // 0.3% of 1,000 is 3, although 0.3 is a little less in binary.
-  long double Share = std::floor(static_cast<long double>(Old) *
-                                     Percent.value_or(0) / 100 +
-                                 1e-6L);
+  long double Share = std::floor(
+      static_cast<long double>(Old) * Percent.value_or(0) / 100 + 1e-6L);
   uint64_t Relative =
       Share >= static_cast<long double>(MaxCount) ? MaxCount : uint64_t(Share);
   return addCounts(Old, std::max(Relative, Absolute.value_or(0)));
