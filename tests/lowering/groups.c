@@ -11,7 +11,7 @@
 // CHECK: with 4 columns in a register
 
 // Each element moves once: 8 * (21 + 6) bytes in, and 8 * 14 out.
-// MASKED: plain_double_7_2_3 {{.*}} 216 {{ +}}112 {{ +}}42{{$}}
+// MASKED: plain_double_7_2_3 {{.* 216 +112 +42$}}
 
 #define MATRIX(T, R, C) typedef T __attribute__((matrix_type(R, C)))
 #define TURNED __builtin_matrix_transpose
