@@ -102,8 +102,8 @@ SetVector<Instruction *> findConnected(Function &F, unsigned Subgroup) {
               classify(*I)))
       Members.insert(I);
   };
-  for (unsigned Next = 0; Next < Members.size(); ++Next) {
-    Instruction *I = Members[Next];
+  for (unsigned Next = 0; Next < Members.size();) {
+    Instruction *I = Members[Next++];
     bool TakesScalars = builtinOf(*I) == Builtin::IntelMma;
     for (Use &Operand : I->operands())
       if (carriesTile(Operand->getType()) ||
@@ -146,9 +146,8 @@ std::optional<UnitInstruction> tileBehind(const Value &V) {
   std::optional<UnitInstruction> Found;
   SetVector<const Instruction *> Sources;
   Sources.insert(cast<Instruction>(&V));
-  unsigned Next = 0;
-  while (Next < Sources.size()) {
-    const Instruction &I = *Sources[Next++];
+  for (unsigned Next = 0; Next < Sources.size(); ++Next) {
+    const Instruction &I = *Sources[Next];
     if (std::optional<UnitInstruction> U = asUnitInstruction(I, 0)) {
       // Only a multiply knows what the bytes of a tile mean.
       if (U->Does == U->Multiply)

@@ -107,10 +107,10 @@ ModulePtr lowerWithLLVM(const Module &M, ArrayRef<StringRef> Flags) {
 
 std::string assemble(StringRef Assembly) {
   TemporaryFile Input("spvasm", Assembly), Output("spv", "");
-  execute({SPIRV_PREFIX "/bin/spirv-as", "--target-env", "vulkan1.3",
-           Input.Path, "-o", Output.Path});
-  execute({SPIRV_PREFIX "/bin/spirv-val", "--target-env", "vulkan1.3",
+  std::string Tools = SPIRV_PREFIX "/bin/";
+  execute({Tools + "spirv-as", "--target-env", "vulkan1.3", Input.Path, "-o",
            Output.Path});
+  execute({Tools + "spirv-val", "--target-env", "vulkan1.3", Output.Path});
   return (*MemoryBuffer::getFile(Output.Path))->getBuffer().str();
 }
 
