@@ -204,7 +204,7 @@ bool holds(const Graph &G, NodeId Id, UnitType Type) {
       return fits(cast<Constant>(N.Source)->getAggregateElement(I), Type);
     });
   if (N.Element->isIntegerTy())
-    return N.Element->getIntegerBitWidth() == 8 &&
+    return N.Element->getIntegerBitWidth() == 8 && !N.isWidening() &&
            Type == (ZeroExtended ? U8 : S8);
   return Type == F16 ? N.Element->isHalfTy()
                      : Type == Bf16 && N.Element->isBFloatTy();

@@ -19,8 +19,11 @@ struct Shape {
   Shape transposed() const { return {Columns, Rows, Element}; }
   Shape of(llvm::Type *Other) const { return {Rows, Columns, Other}; }
   bool isFloat() const { return Element->isFloatingPointTy(); }
-  /// LLVM 22 compiles `load <24 x i7>` to a splat of the first byte.
+  /// LLVM 22 compiles `load <24 x i7>` to a splat of the first byte, and aborts
+  /// on a copy of 8n + 1 bfloats.
   bool backEndLoadsIt() const {
+    if (Element->isBFloatTy())
+      return count() == 1 || count() % 8 != 1;
     return !Element->isIntegerTy(7) || count() % 8;
   }
   llvm::FixedVectorType *type() const {
