@@ -21,6 +21,11 @@ unsigned registersOf(const Value &V, const Machine &Cpu) {
   auto *I = dyn_cast<Instruction>(&V);
   if (!I || !(tagOf(*I) || isa<PHINode>(I)) || tileBehind(*I))
     return 0;
+  // A loaded scalar is a lane of its own splat.
+  if (isa<LoadInst>(I) && any_of(I->users(), [](const User *U) {
+        return onlyFeedsSplats(*cast<Instruction>(U));
+      }))
+    return 0;
   Type *Ty = I->getType();
   // Scalar floats live in the vector registers too.
   return canBeMatrix(Ty) || (Ty->isFloatingPointTy() && tagOf(*I))

@@ -101,7 +101,7 @@ private:
     }
     if (Opts.Goal == Target::Auto) {
       if (!isWorthRaising(*N)) {
-        leaveAlone(L, "a single loop gains nothing over LLVM's own vectorizer; "
+        leaveAlone(L, "it would gain nothing over LLVM's own vectorizer; "
                       "--target tiles raises it all the same");
         return false;
       }
@@ -190,7 +190,21 @@ Expected<Nest> loops::readNest(Loop &Root, ScalarEvolution &SE,
   return N;
 }
 
-bool loops::isWorthRaising(const Nest &N) { return !N.Root->isInnermost(); }
+bool loops::isWorthRaising(const Nest &N) {
+  // LLVM vectorizes an innermost loop that walks its arrays in order.
+  auto Jumps = [&](const Reference &R) {
+    return any_of(R.Address.Strides, [&](auto Stride) {
+      const Loop *L = N.Axes[Stride.first].Loop;
+      return L && L->isInnermost() && constantOf(Stride.second) != R.bytes();
+    });
+  };
+  return !N.Root->isInnermost() &&
+         any_of(N.Statements, [&](const Statement &S) {
+           return !findAll(*S.Value, Term::Fold).empty() || Jumps(S.Target) ||
+                  any_of(findAll(*S.Value, Term::Load),
+                         [&](const Term *T) { return Jumps(T->Memory); });
+         });
+}
 
 bool hasLoopNests(Function &F, FunctionAnalysisManager &FAM) {
   return any_of(FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder(),

@@ -85,11 +85,21 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   if (divideCeil(K.K, R.Dot ? K.Lanes : 1) * uint64_t{PerStep} >
       MaxUnrolledTileOperations)
     R.DepthStep = R.Dot ? SumsAcrossLanes / Tile.Rows * K.Lanes : LoopDepthStep;
+  // In straight code LLVM would mix the tiles up, and spill what they share.
+  if (!R.Dot && R.Goal == Target::Tiles && Tile != Shape{K.M, K.N} &&
+      K.K >= 2 * LoopDepthStep)
+    R.DepthStep = K.K >= 3 * LoopDepthStep || K.Transposes ? LoopDepthStep
+                                                           : LoopDepthStep / 2;
   // Rows that lie far apart may share a cache set, so each is read a whole
   // register at a time.
-  if (K.Transposes && !R.Dot && K.N == 1 && K.K > MaxUnrolledTileOperations) {
+  bool Streams = !R.Dot && R.Goal == Target::Tiles && K.N == 1 &&
+                 K.K > MaxUnrolledTileOperations;
+  if (Streams && K.Transposes) {
     Tile.Rows = std::min(K.M, K.Lanes);
     R.DepthStep = std::clamp(K.Lanes, LoopDepthStep, 16U);
+  } else if (Streams && K.Lanes > 1) {
+    // The longer a run of each column, the better the core prefetches.
+    Tile.Rows = std::min(K.M, K.Lanes * P.Cpu.Registers / 2);
   }
   if (OneRow)
     Tile = Tile.transposed();

@@ -91,6 +91,9 @@ double tileCycles(const Kernel &K, Blocking B, const Throughput &T) {
   double Waits = T.SumLatency * std::min(1.0, double(K.K) / OverlappedSteps);
   // Of two tiles that keep the units equally busy, take the one with less work.
   double PerStep = std::max(Step.overlapped(T), Waits) + Step.total() / 32;
+  // The multiplies wait for a transpose, so only half of it is hidden.
+  if (K.Transposes && K.N > 1)
+    PerStep += Step.Shuffles / T.Shuffles / 2;
   Sums L(K, B);
   double Columns = B.Tile.Columns;
   Work Ends{.Stores = L.Strips * Columns + L.Groups, .Scalar = TileOverhead};
@@ -139,6 +142,10 @@ void addProduct(const Graph &G, const Plan &P, const Region &R, Work &W) {
     bool InRegisters = P.readsRegisters(G, R, Operand);
     if (Operand.As == Role::Left && !InRegisters)
       W.Loads += LeftReads;
+    // Unrolled code goes by column, and reloads for each what had to be
+    // spilled.
+    if (Operand.As == Role::Left && InRegisters && LeftReads > P.Cpu.Registers)
+      W.Loads += (LeftReads - P.Cpu.Registers) * (K.N - 1);
     if (Operand.As == Role::Right)
       (InRegisters ? W.Shuffles : W.Loads) += Broadcasts;
   }
@@ -259,7 +266,7 @@ bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu) {
                .Stores = Strips,
                .Shuffles = shufflesToTranspose(Strips, Lanes)};
   return !Left.Size.isLine() &&
-         Cycles(false) + Packing.inSequence(Cpu.PerCycle) < Cycles(true);
+         Cycles(false) + Packing.overlapped(Cpu.PerCycle) < Cycles(true);
 }
 
 bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {

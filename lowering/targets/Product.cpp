@@ -82,6 +82,10 @@ private:
   }
 
   Values step(Index K, unsigned Count, Values Sums) {
+    // All that one tile transposes is in registers at once.
+    if (unsigned Most = std::max(Lanes, 4U);
+        Count > Most && R.transposes(E.G, Role::Left) && !Groups)
+      return step(K + Most, Count - Most, step(K, Most, std::move(Sums)));
     Tile Left(E, R, Role::Left, {W.Row, K, {W.Size.Rows, Count}}, Lanes);
     Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}},
                Lanes);

@@ -23,17 +23,19 @@ public:
     View At = Corner;
     At.Element = At.Stored = Element;
     At.RowBytes = temporaryElementBytes(Element);
-    if (Part == Role::Right)
-      return broadcast(B, At.load(B, {1, 1}, {0, 1}), Lanes);
-    return At.load(B, {Lanes, 1}, {0, Lanes});
+    Value *Words = Part == Role::Right
+                       ? broadcast(B, At.load(B, {1, 1}, {0, 1}), Lanes)
+                       : At.load(B, {Lanes, 1}, {0, Lanes});
+    if (Part == Role::Result)
+      return Words;
+    return B.CreateBitCast(
+        Words, stripType(Choice.Operand, Lanes * Choice.Interleave));
   }
 
   Value *multiply(Value *Sums, Value *Left, Value *Right) override {
     if (!Choice.Dot)
       return B.multiplyAdd(Sums, Left, Right, /*Padded=*/true);
-    Type *Narrow = stripType(Choice.Operand, Lanes * Choice.Interleave);
-    Values Arguments{Sums, B.CreateBitCast(Left, Narrow),
-                     B.CreateBitCast(Right, Narrow)};
+    Values Arguments{Sums, Left, Right};
     if (Choice.RightFirst)
       std::swap(Arguments[1], Arguments[2]);
     // Only the instructions for bytes take a sum.

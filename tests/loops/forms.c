@@ -1,6 +1,6 @@
 // One function for each way to write a nest. Each is raised whole.
 
-// RUN: matlens report %s | FileCheck %s --implicit-check-not="left alone"
+// RUN: matlens report %s --target tiles | FileCheck %s --implicit-check-not="left alone"
 // RUN: matlens verify %s --target auto,vector --cpu x86-64-v3 --cases 4
 // RUN: matlens verify %s --target tiles --cpu x86-64-v4 --set m=19 --set n=37 --set k=21 --cases 4
 

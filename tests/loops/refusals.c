@@ -92,6 +92,11 @@ void batch(int count, float C[restrict][8][8], float A[][8][8],
 }
 
 void would_not_win(int n, float *restrict y, float *x) {
-  // CHECK-DAG: line [[@LINE+1]]: the loop is left alone: a single loop gains nothing
+  // CHECK-DAG: line [[@LINE+1]]: the loop is left alone: it would gain nothing
   FOR(i, n) y[i] += 2 * x[i];
+}
+
+void streams(int n, float *restrict C, float *A, float *bias) {
+  // CHECK-DAG: line [[@LINE+1]]: the loop is left alone: it would gain nothing
+  FOR(i, n) FOR(j, n) C[i * n + j] = A[i * n + j] + bias[j];
 }
