@@ -22,7 +22,8 @@ unsigned registersOf(const Value &V, const Machine &Cpu) {
   if (!I || !(tagOf(*I) || isa<PHINode>(I)) || tileBehind(*I))
     return 0;
   // A loaded scalar is a lane of its own splat.
-  if (isa<LoadInst>(I) && any_of(I->users(), [](const User *U) {
+  if (isa<LoadInst>(I) && !I->getType()->isVectorTy() &&
+      any_of(I->users(), [](const User *U) {
         return onlyFeedsSplats(*cast<Instruction>(U));
       }))
     return 0;
