@@ -200,9 +200,7 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   if (Counted.Nodes.empty() &&
       none_of(Planned->Decisions,
               [](const Decision &D) { return D.Kind == "loops"; })) {
-    // Matrix code that nothing uses has no node, but must still go.
-    if (!Counted.Replaced.empty())
-      emitLowering(F, *Planned);
+    emitLowering(F, *Planned);
     return Out;
   }
   describeGraph(F, Counted, Source, Out);

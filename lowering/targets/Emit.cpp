@@ -50,7 +50,8 @@ void removeUnusedShuffles(Function &F) {
 } // namespace
 
 void emitPlan(Function &F, const Graph &G, const Plan &P) {
-  if (P.Regions.empty())
+  // Matrix code that nothing uses has no node, but must still go.
+  if (P.Regions.empty() && (!G.Nodes.empty() || G.Replaced.empty()))
     return;
   // Without this the back end would cut each such vector in two.
   if (P.Cpu.has("avx512f") && P.Cpu.VectorBits >= 512)

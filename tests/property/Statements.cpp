@@ -65,10 +65,10 @@ Matrix Generator::converted(const Matrix &M, Type *To) {
   if (M.Element == To)
     return M;
   Shape S = M.of(To);
-  // No one cast leads from half to bfloat, and LLVM 22 makes 0 of a <1 x
-  // bfloat> that is widened to fp128.
+  // No one cast leads from half to bfloat, and LLVM 22 widens a vector of
+  // bfloats wrongly to anything above double.
   if (M.Element->is16bitFPTy() &&
-      (To->is16bitFPTy() || (To->isFP128Ty() && M.count() == 1)))
+      (To->is16bitFPTy() || (S.isFloat() && To->getScalarSizeInBits() > 64)))
     return keep(S,
                 B.CreateFPCast(B.CreateFPExt(M.V, M.of(B.getFloatTy()).type()),
                                S.type()));
