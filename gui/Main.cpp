@@ -36,6 +36,8 @@ void addOptions(QCommandLineParser &parser) {
        {"contract", "Allow FMA in all matrix code."},
        {"reassoc", "Allow any order of summation."},
        {"set", "A value for a function parameter.", "NAME=VALUE"},
+       {"estimate", "Add modelled cycles, spills and code size."},
+       {"advise", "List the changes that would pay."},
        {"baseline", "Show the changes from this input.", "FILE"},
        {"function", "Select this function.", "NAME"},
        {"verify", "Verify the selected function."},
@@ -66,7 +68,9 @@ WhatIf whatIfFrom(const QCommandLineParser &parser, const QStringList &flags) {
                 .narrow = parser.value("narrow"),
                 .contract = parser.isSet("contract"),
                 .reassoc = parser.isSet("reassoc"),
-                .flags = joinForShell(flags)};
+                .flags = joinForShell(flags),
+                .estimate = parser.isSet("estimate"),
+                .advise = parser.isSet("advise")};
   for (const QString &setting : parser.values("set"))
     whatIf.values[setting.section('=', 0, 0)] = setting.section('=', 1);
   return whatIf;

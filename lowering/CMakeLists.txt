@@ -39,6 +39,7 @@ matlens_library(matlens-lowering SOURCES
   plan/Planner.cpp
   plan/Regions.cpp
   plan/Slots.cpp
+  plan/Tuning.cpp
   plan/UnitChoices.cpp
   plan/Units.cpp
   plan/VectorUnits.cpp

@@ -6,7 +6,9 @@
 #include <bit>
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace matlens {
@@ -36,11 +38,26 @@ struct DeviceShape {
   TileSize Size;
 };
 
+/// What was measured to be fastest for one product on one machine.
+struct TunedProduct {
+  std::string Cpu;
+  unsigned VectorBits = 0;
+  /// A symbol, and the product in it; see plan/Tuning.h.
+  std::string Function, Product;
+  /// None stands for target `vector`.
+  std::optional<TileSize> Tile;
+
+  auto key() const { return std::tie(Cpu, VectorBits, Function, Product); }
+};
+using Tuning = std::vector<TunedProduct>;
+
 struct Options {
   Target Goal = Target::Auto;
   Layout Order = Layout::ColumnMajor;
   /// Override the blocking. The one under Auto was given without a target.
   std::map<Target, TileSize> Tiles;
+  /// Overrides the blocking of single products, unless Tiles does.
+  Tuning Tuned;
   /// Overrides the CPU's register width when not 0.
   unsigned VectorBits = 0;
   /// As if every matrix operation carried the fast-math flag.

@@ -10,6 +10,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -18,6 +19,10 @@ namespace {
 
 /// The options in this group are the ones that reports and baselines record.
 constexpr const char *SettingsGroup = "Settings, which affect the counts";
+
+/// Its file is recorded as any other is: relative to the root.
+constexpr const char *TuningSetting = "tuning";
+constexpr const char *DefaultTuningFile = "matlens-tuning.json";
 
 struct FormatSpelling {
   std::string_view Name, Extension;
@@ -50,7 +55,9 @@ std::vector<FormatSpelling> formatsOf(Command C) {
 std::vector<std::string> defaultTargets(Command C) {
   if (C == Command::Compare)
     return {"vector", "tiles", "amx", "spirv", "spirv-khr"};
-  if (C == Command::Verify)
+  if (C == Command::Bench && sys::getHostCPUFeatures().lookup("amx-tile"))
+    return {"vector", "tiles", "amx", "auto"};
+  if (C == Command::Verify || C == Command::Bench)
     return {"vector", "tiles", "auto"};
   return {"auto"};
 }
@@ -77,6 +84,10 @@ void addAllSettings(CLI::App &App, Request &Asked, Command C) {
                        !Value.getAsInteger(10, Asked.Settings[Name.str()]);
               });
   addSettings(App, Asked);
+  if (C != Command::Lower && C != Command::Verify && C != Command::Bench)
+    App.add_flag("--estimate", Asked.Estimate,
+                 "Compile each lowering, and add its instructions, spills, "
+                 "sizes and modelled cycles");
   App.option_defaults()->group("Options");
 }
 
@@ -92,6 +103,10 @@ report::Settings settingsGivenTo(const CLI::App &App, const Request &Asked) {
       if (Flag->get_expected() == 0)
         Values = {Flag->as<bool>() ? "true" : "false"};
     }
+  if (Given.contains(TuningSetting))
+    Given[TuningSetting] = {report::resolve(Asked.TuningFile)
+                                .lexically_proximate(Asked.Root)
+                                .generic_string()};
   if (!Asked.Input.ClangFlags.empty())
     Given[report::ClangSetting] =
         portableFlags(Asked.Input.ClangFlags, Asked.Root);
@@ -118,13 +133,15 @@ public:
       return "matlens: error: " + std::string(Problem.what()) +
              "\nRun with --help for more information.\n";
     });
-    addAnalysis(Command::Report, "report",
-                "Counts, expression trees and decisions for each function");
-    addAnalysis(Command::Compare, "compare",
-                "The counts of several targets, side by side")
+    addAdvise(addAnalysis(
+        Command::Report, "report",
+        "Counts, expression trees and decisions for each function"));
+    addAdvise(addAnalysis(Command::Compare, "compare",
+                          "The counts of several targets, side by side"))
         .add_flag("--stock", WithStock, "Add a column for LLVM's own pass");
     addLower();
     addVerify();
+    addBench();
     addLimits(
         addAnalysis(Command::Diff, "diff", "What changed between two inputs"));
     addCheck();
@@ -202,8 +219,9 @@ private:
     Own.add_option("-p", Args.Whole.BuildDirectory,
                    "Take files and flags from its compile_commands.json")
         ->type_name("BUILD_DIR");
-    if (C != Command::Lower) {
+    if (C != Command::Lower && C != Command::Bench)
       addJobs(Own);
+    if (C != Command::Lower) {
       Own.add_option("--root", Args.Asked.Root,
                      "What paths are relative to (default: the enclosing "
                      "repository)")
@@ -215,7 +233,7 @@ private:
     Own.footer(
         std::string(
             "Flags after -- go to clang. An input is C, C++, .ll or .bc") +
-        (C == Command::Lower || C == Command::Verify
+        (C == Command::Lower || C == Command::Verify || C == Command::Bench
              ? ""
              : ", a saved report, a remark file or a directory of those") +
         "; - is standard input.");
@@ -246,6 +264,35 @@ private:
         ->capture_default_str();
     addSeconds(Own, "--time-limit", Running.TimeLimit,
                "For each function and target");
+  }
+
+  CLI::App &addAdvise(CLI::App &Own) {
+    Own.add_flag("--advise", Args.Asked.Advise,
+                 "List the changes to the code or its flags that would pay; "
+                 "includes --estimate");
+    return Own;
+  }
+
+  void addBench() {
+    CLI::App &Own =
+        addAnalysis(Command::Bench, "bench",
+                    "Times each lowering that this machine can run");
+    Own.add_flag("--stock", WithStock, "Time LLVM's own pass as well");
+    Own.add_option_function<unsigned>(
+           "--time",
+           [this](unsigned Time) {
+             Timing.Time = std::chrono::milliseconds(Time);
+           },
+           "Processor time for the samples of one lowering (default " +
+               std::to_string(Timing.Time.count()) + ")")
+        ->type_name("MILLISECONDS");
+    addSeconds(Own, "--time-limit", Timing.TimeLimit,
+               "For the samples of one function");
+    Own.add_flag("--tune", Timing.Tune,
+                 std::string("Search tiles, and save the winners in the file "
+                             "of --tuning (default ") +
+                     DefaultTuningFile + ")")
+        ->excludes("--tile");
   }
 
   void addCheck() {
@@ -378,11 +425,19 @@ private:
     Asked.TryNarrow = Args.Run == Command::Compare;
     if (Args.Run == Command::Verify)
       Asked.Verify = Running;
+    if (Args.Run == Command::Bench) {
+      Asked.Bench = Timing;
+      // Files that were timed at once would slow each other.
+      Whole.Jobs = 1;
+    }
+    if (Timing.Tune && Asked.TuningFile.empty())
+      Asked.TuningFile = DefaultTuningFile;
   }
 
   CLI::App App;
   Arguments Args;
   VerifyOptions Running;
+  BenchOptions Timing;
   std::string OutputFile = "-";
   bool WithStock = false;
   std::vector<std::string> GroupBy;
@@ -410,6 +465,8 @@ Error applySettings(const report::Settings &Recorded, Request &Asked) {
   } catch (const CLI::ParseError &Problem) {
     return createStringError(Problem.what());
   }
+  if (Recorded.contains(TuningSetting))
+    Asked.TuningFile = std::filesystem::path(Asked.Root) / Asked.TuningFile;
   return Error::success();
 }
 

@@ -14,7 +14,16 @@ namespace matlens {
 /// Where several apply, the highest counts.
 enum ExitStatus { Fine = 0, Failure = 1, WrongUsage = 2, Rejected = 3 };
 
-enum class Command { Report, Compare, Lower, Verify, Diff, Check, Remarks };
+enum class Command {
+  Report,
+  Compare,
+  Lower,
+  Verify,
+  Bench,
+  Diff,
+  Check,
+  Remarks
+};
 
 enum class Format {
   Text,

@@ -4,6 +4,7 @@
 #include "analyzer/cli/Output.h"
 #include "analyzer/gate/Recorded.h"
 #include "analyzer/render/Words.h"
+#include "analyzer/tuning/TuningFile.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -17,6 +18,9 @@ namespace {
 void warnAboutUnusedOptions(const report::Report &R, const Request &Asked) {
   if (R.Functions.empty() && !Asked.Functions.empty())
     warn("no function with matrix code matches --function");
+  if (Asked.Advise &&
+      any_of(costliestFirst(R), [](Entry E) { return !E.L->Advised; }))
+    warn("--advise needs code, which reports and remarks do not have");
   for (const std::string &Name : make_first_range(Asked.Settings))
     if (none_of(R.Functions, [&](const report::Function &F) {
           return is_contained(F.Parameters, Name);
@@ -72,13 +76,63 @@ ExitStatus judge(const report::Report &R, bool Verifying) {
   return Status;
 }
 
+/// A target that declines has given an answer here too.
+ExitStatus judgeTimes(const report::Report &R) {
+  ExitStatus Status = Fine;
+  bool RanAny = false;
+  for (const report::Function &F : R.Functions)
+    for (const report::Lowering &L : F.Lowerings) {
+      RanAny |= L.Timed->ran();
+      if (!L.Timed->ran() && !L.isDeclined())
+        Status = complain(
+            errorAt({F.File, F.Line}, F.Name + ", target " + L.Target +
+                                          ": not run: " + L.Timed->Reason));
+    }
+  return RanAny || Status != Fine
+             ? Status
+             : complain(errorAt({"matlens"}, "nothing was timed"));
+}
+
+bool tunes(const Request &Asked) { return Asked.Bench && Asked.Bench->Tune; }
+
+/// The file that `--tune` is to write need not be there yet.
+Error loadTuning(Request &Asked) {
+  uint64_t Size = 0;
+  if (Asked.TuningFile.empty() ||
+      (tunes(Asked) &&
+       (sys::fs::file_size(Asked.TuningFile, Size) || Size == 0)))
+    return Error::success();
+  return readTuning(Asked.TuningFile).moveInto(Asked.Engine.Tuned);
+}
+
+/// Keeps what the file has for other functions and other machines.
+Error saveTuning(const report::Report &R, Request Asked) {
+  if (all_of(R.Functions,
+             [](const report::Function &F) { return F.Tuning.empty(); }))
+    return errorAt({Asked.TuningFile},
+                   "not written, since no product was tuned");
+  if (Error Invalid = loadTuning(Asked))
+    return Invalid;
+  for (const report::Function &F : R.Functions)
+    replaceTuning(Asked.Engine.Tuned, F);
+  if (Error Failed =
+          writeFile(Asked.TuningFile, printTuning(Asked.Engine.Tuned)))
+    return Failed;
+  errs() << "matlens: wrote " << Asked.TuningFile << " with "
+         << counted(Asked.Engine.Tuned.size(), "product") << '\n';
+  return Error::success();
+}
+
 } // namespace
 
 std::optional<report::Report> readInputs(const Arguments &Args,
                                          const report::Settings &InEffect) {
   report::Settings MadeWith = InEffect;
   MadeWith[report::TargetSetting] = Args.Asked.Targets;
-  Expected<report::Report> All = gather(Args.Whole, Args.Asked, MadeWith);
+  Request Asked = Args.Asked;
+  if (complain(loadTuning(Asked)) != Fine)
+    return std::nullopt;
+  Expected<report::Report> All = gather(Args.Whole, Asked, MadeWith);
   if (complain(All.takeError()) != Fine)
     return std::nullopt;
   // Among many messages, the names are easily lost.
@@ -107,10 +161,16 @@ ExitStatus runReport(const Arguments &Args) {
       return Keep;
     });
   ExitStatus Written = writeReport(*All, Writing);
+  if (Args.Asked.Bench)
+    Written = std::max(Written, judgeTimes(*All));
+  if (tunes(Args.Asked))
+    Written = std::max(Written, complain(saveTuning(*All, Args.Asked)));
   return std::max(Written, judge(*All, Args.Run == Command::Verify));
 }
 
 ExitStatus runLower(Arguments Args) {
+  if (Error Invalid = loadTuning(Args.Asked))
+    return complain(std::move(Invalid));
   std::string Path = Args.Whole.Inputs[0], Output = Args.Outputs[0].Path;
   if (!Args.Whole.BuildDirectory.empty()) {
     Expected<std::vector<Unit>> Units = listUnits(Args.Whole);

@@ -6,7 +6,7 @@
 
 namespace matlens {
 
-/// Also `compare` and `verify`.
+/// Also `compare`, `verify` and `bench`.
 ExitStatus runReport(const Arguments &Args);
 ExitStatus runLower(Arguments Args);
 ExitStatus runDiff(Arguments Args);

@@ -48,6 +48,7 @@ ExitStatus writeReport(const report::Report &R, const Arguments &Args) {
   auto [PrintText, MakeDocument] =
       Args.Run == Command::Verify
           ? std::pair(&printVerdicts, &document::ofVerdicts)
+      : Args.Run == Command::Bench ? std::pair(&printTimes, &document::ofTimes)
       : Args.Run == Command::Compare
           ? std::pair(&printComparison, &document::ofComparison)
           : std::pair(&printReport, &document::ofReport);

@@ -27,6 +27,9 @@ The clang 22 to run, if not the one that matlens was built with.
 Turns colours off.
 .SH FILES
 .TP
+.I matlens\-tuning.json
+Where bench \-\-tune saves its tiles. Only \-\-tuning makes a command read it.
+.TP
 .I share/matlens
 Examples, and the JSON schemas.
 .TP
@@ -35,6 +38,8 @@ The manual.
 .SH EXAMPLES
 .nf
 matlens compare kalman6.c \-\-cpu x86\-64\-v3
+matlens report kalman6.c \-\-advise
+matlens bench kalman6.c \-\-cpu native \-\-tune
 matlens check \-p build \-\-baseline matlens.json \-\-target stock \-\-update
 matlens check \-p build \-\-baseline matlens.json
 .fi

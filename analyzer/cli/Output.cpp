@@ -49,7 +49,8 @@ void warn(const Twine &Text) {
 
 ExitStatus checkOutputs(const Arguments &Args) {
   std::vector<std::string> Read = Args.Whole.Inputs;
-  append_values(Read, Args.BaselineFile, Args.ConfigFile);
+  append_values(Read, Args.BaselineFile, Args.ConfigFile,
+                Args.Asked.TuningFile);
   for (const Output &O : Args.Outputs) {
     bool IsBinary =
         O.As == Format::Bitstream ||

@@ -41,6 +41,9 @@ void addSettings(CLI::App &App, Request &Asked) {
             "a tile such as 8x4x2 or amx=16x32x64, with M*N*K from 1 to " +
                 std::to_string(MaxTileVolume),
             [&](StringRef Text) { return parseTile(Text, Engine); });
+  App.add_option("--tuning", Asked.TuningFile,
+                 "Take tiles from a file that bench --tune wrote")
+      ->type_name("FILE");
   App.add_flag("--contract", Engine.Contract, "Allow FMA in all matrix code");
   App.add_flag("--reassoc", Engine.Reassoc,
                "Allow any order of summation in all matrix code");

@@ -1,6 +1,8 @@
 #include "analyzer/driver/Analyze.h"
 
 #include "analyzer/count/Describe.h"
+#include "analyzer/driver/Advice.h"
+#include "analyzer/driver/Measure.h"
 #include "analyzer/driver/StockFusion.h"
 #include "analyzer/driver/Targets.h"
 
@@ -38,8 +40,7 @@ bool isSelected(StringRef Symbol, ArrayRef<std::string> Globs) {
          });
 }
 
-Expected<report::Report> analyze(const MemoryBuffer &File,
-                                 const Request &Asked) {
+Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked) {
   LLVMContext Context;
   // Only the engine finds matrices in plain loops. Otherwise most files of a
   // project need not be optimized at all.
@@ -61,6 +62,9 @@ Expected<report::Report> analyze(const MemoryBuffer &File,
     if (isSelected(F.getName(), Asked.Functions))
       Out.Functions.push_back(describeFunction(F));
   }
+  if (Asked.Bench && Asked.Bench->Tune)
+    for (report::Function &F : Out.Functions)
+      tune(*In, Asked, F);
   if (Error Failed = addLowerings(*In, Asked, Out.Functions))
     return Failed;
   erase_if(Out.Functions,
@@ -72,6 +76,12 @@ Expected<report::Report> analyze(const MemoryBuffer &File,
       if (Asked.Verify && L.isDeclined() && !L.Verified)
         L.Verified = {.Reason = L.whyDeclined()};
     }
+  for (report::Function &F : Out.Functions) {
+    if (Asked.Estimate || Asked.Advise || Asked.Bench)
+      addEstimates(*In, Asked, F);
+    if (Asked.Advise)
+      addAdvice(*In, Asked, F);
+  }
   return Out;
 }
 

@@ -14,6 +14,6 @@ bool isSelected(llvm::StringRef Symbol, llvm::ArrayRef<std::string> Globs);
 /// Source, IR or bitcode. It may crash on a user's file, so it belongs in a
 /// child. File names are left as the compiler gave them.
 llvm::Expected<report::Report> analyze(const llvm::MemoryBuffer &File,
-                                       const Request &Asked);
+                                       Request Asked);
 
 } // namespace matlens

@@ -1,3 +1,4 @@
-matlens_library(matlens-driver SOURCES Analyze.cpp Compile.cpp Isolate.cpp Kernels.cpp Stock.cpp
-  StockFusion.cpp Targets.cpp
-  USES matlens-count matlens-input matlens-process matlens-report matlens-run)
+matlens_library(matlens-driver SOURCES Advice.cpp Analyze.cpp Compile.cpp Excerpt.cpp Isolate.cpp
+  Kernels.cpp Measure.cpp Stock.cpp StockFusion.cpp Targets.cpp
+  USES matlens-advise matlens-bench matlens-count matlens-estimate matlens-input matlens-process
+  matlens-report matlens-run matlens-tuning)

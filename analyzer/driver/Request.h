@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analyzer/bench/Timer.h"
 #include "analyzer/input/Input.h"
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
@@ -28,6 +29,12 @@ struct Request {
   bool TryNarrow = false;
   /// Its seed, cases and time limit are used.
   std::optional<VerifyOptions> Verify;
+  bool Estimate = false;
+  /// Each of these needs the estimates too.
+  bool Advise = false;
+  std::optional<BenchOptions> Bench;
+  /// Where the engine's tuning comes from, if it has any.
+  std::string TuningFile;
   ChildLimits StockLimits{std::chrono::seconds(60), uint64_t{4} << 30};
 
   Options engineFor(std::string_view TargetName, Layout Order) const {

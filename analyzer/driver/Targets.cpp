@@ -22,14 +22,6 @@ namespace {
 
 constexpr StringLiteral StockFailed = "LLVM's pass failed";
 
-ParameterValues valuesFor(const report::Function &F, const Request &Asked) {
-  ParameterValues Values;
-  for (auto [Number, Name] : enumerate(F.Parameters))
-    if (auto Given = Asked.Settings.find(Name); Given != Asked.Settings.end())
-      Values[Number] = Given->second;
-  return Values;
-}
-
 SetVector<Function *> withCallees(Function &F) {
   SetVector<Function *> All;
   All.insert(&F);
@@ -255,6 +247,14 @@ Error tryNarrowing(const Input &In, Request Asked, Target Unit,
 }
 
 } // namespace
+
+ParameterValues valuesFor(const report::Function &F, const Request &Asked) {
+  ParameterValues Values;
+  for (auto [Number, Name] : enumerate(F.Parameters))
+    if (auto Given = Asked.Settings.find(Name); Given != Asked.Settings.end())
+      Values[Number] = Given->second;
+  return Values;
+}
 
 Error useDevice(Options &Opts) {
   Expected<VulkanDevice> Device = queryVulkanDevice();

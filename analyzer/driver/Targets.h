@@ -7,6 +7,9 @@
 
 namespace matlens {
 
+/// What `--set` gives for the parameters of \p F.
+ParameterValues valuesFor(const report::Function &F, const Request &Asked);
+
 /// Gives `spirv-khr` the shapes and the subgroup size of the Vulkan device.
 llvm::Error useDevice(Options &Opts);
 

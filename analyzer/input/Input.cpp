@@ -92,7 +92,7 @@ Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
     Pipeline(Machine->get()).simplify(**Code, !Opts.NoLoops);
   return Input{std::move(*Code), std::move(*Machine),
                Opts.Order.value_or(layoutFromFlags(Opts.ClangFlags)),
-               IsSource && !asksForDebugInfo(Opts.ClangFlags)};
+               IsSource && !asksForDebugInfo(Opts.ClangFlags), IsSource};
 }
 
 } // namespace matlens

@@ -42,6 +42,7 @@ struct Input {
   Layout Order = Layout::ColumnMajor;
   /// Debug info that matlens asked clang for, and the user did not.
   bool BorrowedDebugInfo = false;
+  bool IsSource = false;
 };
 
 /// `-` is standard input, which is named "<stdin>". Refuses a directory and a

@@ -51,25 +51,42 @@ FunctionAnalysisManager &Pipeline::analyses() { return Own->Functions; }
 
 void Pipeline::removeUnused(Module &M) { GlobalDCEPass().run(M, Own->Modules); }
 
+static void keepNests(PassBuilder &Builder) {
+  Builder.registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager &Passes, OptimizationLevel) {
+        keepNestsRolled(Passes);
+      });
+}
+
+void Pipeline::simplify(Function &F, bool KeepNests) {
+  if (KeepNests)
+    keepNests(Own->Builder);
+  Own->Builder
+      .buildFunctionSimplificationPipeline(OptimizationLevel::O2,
+                                           ThinOrFullLTOPhase::None)
+      .run(F, Own->Functions);
+}
+
 void Pipeline::simplify(Module &M, bool KeepNests) {
   if (KeepNests)
-    Own->Builder.registerLateLoopOptimizationsEPCallback(
-        [](LoopPassManager &Passes, OptimizationLevel) {
-          keepNestsRolled(Passes);
-        });
+    keepNests(Own->Builder);
   ModulePassManager Passes = Own->Builder.buildModuleSimplificationPipeline(
       OptimizationLevel::O2, ThinOrFullLTOPhase::None);
   Passes.addPass(EliminateAvailableExternallyPass());
   Passes.run(M, Own->Modules);
 }
 
-Error Pipeline::compile(Module &M, CodeGenFileType Kind,
-                        raw_pwrite_stream &OS) {
+void Pipeline::optimize(Module &M) {
   Own->Functions.clear();
   Own->Builder
       .buildModuleOptimizationPipeline(OptimizationLevel::O2,
                                        ThinOrFullLTOPhase::None)
       .run(M, Own->Modules);
+}
+
+Error Pipeline::compile(Module &M, CodeGenFileType Kind,
+                        raw_pwrite_stream &OS) {
+  optimize(M);
   legacy::PassManager BackEnd;
   BackEnd.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
   if (Own->Machine->addPassesToEmitFile(BackEnd, OS, nullptr, Kind))

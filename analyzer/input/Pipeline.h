@@ -22,7 +22,11 @@ public:
   void removeUnused(llvm::Module &M);
   /// Inlining and simplification: what comes before the plugin.
   void simplify(llvm::Module &M, bool KeepNests);
-  /// What comes after it, and the back end.
+  /// The part of that which looks at one function alone.
+  void simplify(llvm::Function &F, bool KeepNests);
+  /// What comes after the plugin.
+  void optimize(llvm::Module &M);
+  /// That, and the back end.
   llvm::Error compile(llvm::Module &M, llvm::CodeGenFileType Kind,
                       llvm::raw_pwrite_stream &OS);
 

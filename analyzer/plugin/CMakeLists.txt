@@ -1,4 +1,4 @@
 add_library(matlens-plugin MODULE Pass.cpp Plugin.cpp)
 set_target_properties(matlens-plugin PROPERTIES PREFIX "")
-target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-render)
+target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-render matlens-tuning)
 matlens_use_llvm(matlens-plugin)

@@ -2,6 +2,7 @@
 
 #include "analyzer/count/Count.h"
 #include "analyzer/render/Remarks.h"
+#include "analyzer/tuning/TuningFile.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Place.h"
 #include "lowering/loops/Raise.h"
@@ -98,14 +99,19 @@ bool parsePassOption(StringRef Text, Options &Opts) {
 } // namespace
 
 Error parsePassOptions(StringRef Text, Options &Opts) {
-  for (StringRef One : split(Text, ';'))
-    if (!One.empty() && !parsePassOption(One, Opts))
+  for (StringRef One : split(Text, ';')) {
+    if (One.consume_front("tuning=")) {
+      if (Error Invalid = readTuning(One.str()).moveInto(Opts.Tuned))
+        return createStringError(toString(std::move(Invalid)));
+    } else if (!One.empty() && !parsePassOption(One, Opts)) {
       return createStringError(
           "invalid matlens option '" + One +
           "'; the options are target=auto|vector|tiles|amx, "
           "layout=column-major|row-major, "
           "tile=MxNxK, vector-bits=N, contract, reassoc, loops, allow-amx, "
-          "narrow=bf16|f16 and verify-shapes");
+          "narrow=bf16|f16, tuning=FILE and verify-shapes");
+    }
+  }
   return Error::success();
 }
 

@@ -11,7 +11,7 @@ namespace matlens {
 
 class LoweringPass : public llvm::PassInfoMixin<LoweringPass> {
 public:
-  explicit LoweringPass(Options Opts) : Opts(Opts) {}
+  explicit LoweringPass(Options Opts) : Opts(std::move(Opts)) {}
 
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM);

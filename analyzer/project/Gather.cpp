@@ -122,7 +122,7 @@ Expected<report::Report> readUnit(const Unit &U, const Project &Whole,
     }
     return Out;
   }
-  if (Asked.Verify)
+  if (Asked.Verify || Asked.Bench)
     return errorAt({U.Path},
                    Twine(IsRemarks ? "a remark file" : "a saved report") +
                        " has no code to run");

@@ -7,7 +7,9 @@ matlens_library(matlens-render SOURCES
   Markdown.cpp
   Markup.cpp
   Remarks.cpp
+  Roofline.cpp
   Sarif.cpp
+  Speed.cpp
   Table.cpp
   Tables.cpp
   Text.cpp

@@ -22,22 +22,45 @@ std::string cellOf(std::optional<uint64_t> Number) {
   return Number ? utostr(*Number) : "";
 }
 
+/// The columns that only some reports have come after the others.
+struct Extras {
+  bool Scalar, Estimates, Times;
+};
+
+std::vector<std::string> gaugeNames(bool OfEstimates) {
+  std::vector<std::string> Names;
+  for (const r::Gauge &G : r::gauges())
+    if (G.IsEstimate == OfEstimates)
+      Names.push_back(G.Name);
+  return Names;
+}
+
 Row rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
-          bool WithScalar) {
+          Extras With) {
   Row Cells{F.Name, F.Symbol,          F.File,  utostr(F.Line), L.Target,
             L.Cpu,  std::move(Status), L.Narrow};
   std::map<std::string, uint64_t> Figures = r::figuresOf(L);
-  for (const r::Gauge &G : r::gauges())
-    Cells.push_back(Figures.contains(G.Name) ? utostr(Figures[G.Name]) : "");
+  auto AddGauges = [&](bool OfEstimates) {
+    for (const std::string &Name : gaugeNames(OfEstimates))
+      Cells.push_back(Figures.contains(Name) ? utostr(Figures[Name]) : "");
+  };
+  AddGauges(false);
   append_values(Cells, L.UnitMacs ? utostr(L.UnitMacs) : "",
                 L.UnitMacs ? utostr(L.UsefulUnitMacs) : "",
                 L.Verified ? verdictName(*L.Verified) : "",
                 L.isDeclined() ? L.whyDeclined()
                 : L.Verified   ? L.Verified->Reason
+                : L.Timed      ? L.Timed->Reason
                                : "");
-  if (WithScalar)
+  if (With.Scalar)
     for (const r::Metric &M : r::Metrics)
       Cells.push_back(L.Scalar ? utostr(*L.Scalar.*M.Field) : "");
+  if (With.Estimates)
+    AddGauges(true);
+  r::Timing T = L.Timed.value_or(r::Timing());
+  if (With.Times)
+    for (double Value : {T.Nanoseconds, T.MedianNanoseconds, T.cycles()})
+      Cells.push_back(T.ran() ? formatv("{0:F3}", Value).str() : "");
   return Cells;
 }
 
@@ -55,29 +78,41 @@ void printCsvRow(std::span<const std::string> Cells, raw_ostream &OS) {
 }
 
 void printCsv(const r::Report &R, raw_ostream &OS) {
-  bool WithScalar =
-      any_of(costliestFirst(R), [](Entry E) { return E.L->Scalar; });
+  std::vector<Entry> All = costliestFirst(R);
+  Extras With{any_of(All, [](Entry E) { return E.L->Scalar; }),
+              any_of(All, [](Entry E) { return E.L->Estimated; }),
+              any_of(All, [](Entry E) { return E.L->Timed; })};
   Row Heading{"function", "symbol", "file",   "line",
               "target",   "cpu",    "status", "narrow"};
-  for (const r::Gauge &G : r::gauges())
-    Heading.push_back(G.Name);
+  append_range(Heading, gaugeNames(false));
   append_values(Heading, "unit_macs", "useful_unit_macs", "verdict", "reason");
-  if (WithScalar)
+  if (With.Scalar)
     for (const r::Metric &M : r::Metrics)
       Heading.push_back(std::string("scalar_") + M.Name);
+  if (With.Estimates)
+    append_range(Heading, gaugeNames(true));
+  if (With.Times)
+    append_values(Heading, "nanoseconds", "median_nanoseconds",
+                  "measured_cycles");
   printCsvRow(Heading, OS);
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings) {
-      printCsvRow(rowOf(F, L, L.Status, WithScalar), OS);
+      printCsvRow(rowOf(F, L, L.Status, With), OS);
       for (const r::Lowering &Narrowed : L.IfNarrowed)
-        printCsvRow(rowOf(F, Narrowed, "if-narrowed", WithScalar), OS);
+        printCsvRow(rowOf(F, Narrowed, "if-narrowed", With), OS);
     }
 }
 
 void printCsv(const r::Diff &D, raw_ostream &OS) {
   Row Heading{"function", "symbol", "file", "line", "target", "cpu", "status"};
-  for (const r::Gauge &G : r::gauges())
-    append_values(Heading, "old_" + G.Name, "new_" + G.Name);
+  std::vector<std::string> Names = gaugeNames(false), More = gaugeNames(true);
+  if (any_of(D.Changes, [&](const r::Change &C) {
+        return !C.Figures.empty() &&
+               is_contained(More, C.Figures.back().Metric);
+      }))
+    append_range(Names, More);
+  for (const std::string &Name : Names)
+    append_values(Heading, "old_" + Name, "new_" + Name);
   Heading.emplace_back("findings");
   printCsvRow(Heading, OS);
   for (const r::Change &C : D.Changes) {
@@ -88,8 +123,8 @@ void printCsv(const r::Diff &D, raw_ostream &OS) {
               C.Target,
               C.Cpu,
               std::string(nameOf(C.Is))};
-    for (const r::Gauge &G : r::gauges()) {
-      auto Found = std::ranges::find(C.Figures, G.Name, &r::Figure::Metric);
+    for (const std::string &Name : Names) {
+      auto Found = std::ranges::find(C.Figures, Name, &r::Figure::Metric);
       r::Figure F = Found == C.Figures.end() ? r::Figure() : *Found;
       append_values(Cells, cellOf(F.Old), cellOf(F.New));
     }

@@ -1,5 +1,6 @@
 #include "analyzer/render/Document.h"
 
+#include "analyzer/render/Speed.h"
 #include "analyzer/render/Tables.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -74,6 +75,9 @@ void addSource(Entry E, std::vector<Block> &Blocks) {
   }
   for (const r::Decision &D : L.Decisions)
     Source.add(D.Where, D.Taken ? "taken" : "declined", D.Reason);
+  if (L.Advised)
+    for (const r::Advice &A : *L.Advised)
+      Source.add(A.Where, "advice", inWords(A));
   Source.appendTo(Blocks);
 }
 
@@ -86,7 +90,7 @@ Section describe(Entry E) {
     Blocks.emplace_back(Paragraph{std::move(Line)});
   if (L.Kernel)
     Blocks.emplace_back(argumentTable(*L.Kernel));
-  Blocks.emplace_back(caveats(L));
+  append_values(Blocks, caveats(L), adviceNotes(L), Roofline{{&L}});
   addSource(E, Blocks);
   if (L.Subprograms.size() > 1)
     Blocks.emplace_back(subprogramTable(L));
@@ -102,6 +106,11 @@ Section describe(Entry E) {
 
 uint64_t bytesMoved(const r::Counts &C) {
   return r::addCounts(C.BytesLoaded, C.BytesStored);
+}
+
+Roofline rooflineOf(const r::Function &F) {
+  auto All = make_pointer_range(F.Lowerings);
+  return {{All.begin(), All.end()}};
 }
 
 Charts chartsOf(const Comparison &Targets) {
@@ -196,7 +205,8 @@ Document ofComparison(const r::Report &R) {
     Comparison Targets = comparison(F);
     Section Own{F.Name, place(F.File, F.Line),
                 Out.Sections.size() >= MaxOpenSections};
-    append_values(Own.Blocks, Targets.Figures, chartsOf(Targets));
+    append_values(Own.Blocks, Targets.Figures, chartsOf(Targets),
+                  rooflineOf(F));
     for (std::string &Line : Targets.Notes)
       Own.Blocks.emplace_back(Paragraph{std::move(Line)});
     Listings Source(F.File, F.Line);
@@ -216,6 +226,24 @@ Document ofVerdicts(const r::Report &R) {
     return withoutMatrixCode(R);
   Document Out = start(verdict(R), R);
   Out.Summary.emplace_back(verdictTable(R));
+  return Out;
+}
+
+Document ofTimes(const r::Report &R) {
+  if (R.Functions.empty())
+    return withoutMatrixCode(R);
+  Document Out = start(timeTitle(R), R);
+  for (Table T : {tuningTable(R), timeTable(R)})
+    if (T.Rows.size() > 1)
+      Out.Summary.emplace_back(std::move(T));
+  for (std::string &Line : timeSummary(R))
+    Out.Summary.emplace_back(Paragraph{std::move(Line)});
+  for (const r::Function &F : R.Functions)
+    if (std::optional<std::string> Best = winnerLine(F))
+      Out.Sections.push_back({F.Name,
+                              place(F.File, F.Line),
+                              /*Minor=*/true,
+                              {Paragraph{*Best}, rooflineOf(F)}});
   return Out;
 }
 

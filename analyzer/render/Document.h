@@ -37,14 +37,19 @@ struct Chart {
 };
 using Charts = std::vector<Chart>;
 
+/// Those that have no point are left out. They are the report's own.
+struct Roofline {
+  std::vector<const report::Lowering *> Lowerings;
+};
+
 /// The source lines around some notes.
 struct Listing {
   std::string File;
   std::map<unsigned, Notes> ByLine;
 };
 
-using Block =
-    std::variant<Paragraph, Notes, Tree, Table, Index, Charts, Listing>;
+using Block = std::variant<Paragraph, Notes, Tree, Table, Index, Charts,
+                           Roofline, Listing>;
 
 struct Section {
   std::string Title;
@@ -66,6 +71,7 @@ struct Document {
 Document ofReport(const report::Report &R);
 Document ofComparison(const report::Report &R);
 Document ofVerdicts(const report::Report &R);
+Document ofTimes(const report::Report &R);
 Document ofDiff(const report::Diff &D);
 
 } // namespace matlens::document

@@ -2,6 +2,7 @@
 
 #include "Page.h"
 #include "analyzer/render/Markup.h"
+#include "analyzer/render/Roofline.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -122,6 +123,8 @@ private:
     }
     OS << "</div>\n";
   }
+
+  void write(const Roofline &R) { printRoofline(R, OS); }
 
   void write(const Listing &L) {
     auto [Entry, IsNew] = Sources.try_emplace(L.File);

@@ -91,6 +91,7 @@ private:
   }
 
   void write(const Charts &) {}
+  void write(const Roofline &) {}
   void write(const Listing &) {}
   void write(const Index &I) { write(I.Entries); }
   void write(const Paragraph &P) { put(sentence(P.Text) + "\n\n"); }

@@ -1,6 +1,6 @@
 #include "analyzer/render/Sarif.h"
 
-#include "analyzer/render/Words.h"
+#include "analyzer/render/Speed.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -31,7 +31,8 @@ constexpr std::array Rules = {
     Rule{"not-verified", "warning", "The lowered code could not be run"},
     Rule{"lowering-warning", "warning", "The counts need a caveat"},
     Rule{"declined", "note", "A cheaper lowering was declined"},
-    Rule{"cost", "note", "What one call of a function executes"}};
+    Rule{"cost", "note", "What one call of a function executes"},
+    Rule{"advice", "note", "A change to the code or its flags would pay"}};
 
 /// In a message, braces make a placeholder and [text](target) makes a link.
 Object message(std::string_view Plain) {
@@ -154,6 +155,10 @@ void printSarif(const r::Report &R, raw_ostream &OS) {
       for (const r::Decision &D : L.Decisions)
         if (!D.Taken)
           Out.add("declined", Of, D.Where, D.Kind, D.Reason);
+      for (const r::Advice &A : L.Advised.value_or(std::vector<r::Advice>()))
+        Out.add("advice", Of, A.Where, A.Kind, inWords(A),
+                Object{{"kind", printable(A.Kind)},
+                       {"altersRounding", A.AltersRounding}});
     }
   Out.print(R.Failed, {}, OS);
 }

@@ -10,7 +10,7 @@ class raw_ostream;
 
 namespace matlens {
 
-/// Costs, declined decisions, warnings and verdicts other than `ok`.
+/// Costs, declined decisions, advice, warnings and verdicts other than `ok`.
 void printSarif(const report::Report &R, llvm::raw_ostream &OS);
 /// The findings.
 void printSarif(const report::Diff &D, llvm::raw_ostream &OS);

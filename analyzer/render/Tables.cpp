@@ -1,5 +1,8 @@
 #include "analyzer/render/Tables.h"
 
+#include "analyzer/render/Speed.h"
+#include "analyzer/report/Roofline.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,6 +26,9 @@ public:
   }
 
   void addAbout(const r::Lowering &L, const std::string &Heading) {
+    if (L.Estimated)
+      add(Heading, (L.Estimated->Cycles ? "cycles: by " : "cycles: ") +
+                       L.Estimated->Model);
     if (L.isDeclined())
       return add(Heading, "declined: " + L.whyDeclined());
     for (const r::Decision &D : L.Decisions)
@@ -65,7 +71,7 @@ std::vector<std::string> metricsToShow(const r::Diff &D) {
   }
   std::vector<std::string> Names;
   for (const r::Gauge &G : r::gauges())
-    if (G.AlwaysWatched || Wanted.contains(G.Name))
+    if ((G.AlwaysWatched && !G.IsEstimate) || Wanted.contains(G.Name))
       Names.push_back(G.Name);
   return Names;
 }
@@ -84,6 +90,8 @@ Comparison comparison(const r::Function &F) {
       Notes.add(Heading, "only with --narrow " + L.Narrow +
                              ", which lowers the precision");
     Notes.addAbout(L, Heading);
+    for (const Note &N : adviceNotes(Own))
+      Notes.add(Own.Target, N.Kind + ": " + N.Text);
   }
 
   auto AddRow = [&](const std::string &Name, auto CellOf,
@@ -110,6 +118,22 @@ Comparison comparison(const r::Function &F) {
     return L.MatrixOps ? withSeparators(L.MatrixOps) : "-";
   });
   AddRow("unit use", unitUse);
+  for (const r::EstimateMetric &M : r::EstimateMetrics)
+    AddRow(label(M.Name), [&](const r::Lowering &L) -> Text {
+      return L.Estimated ? withSeparators(*L.Estimated.*M.Field) : "-";
+    });
+  AddRow("cycles (model)", estimatedCycles);
+  AddRow("time", [](const r::Lowering &L) -> Text {
+    return L.Timed && L.Timed->ran() ? inSeconds(L.Timed->Nanoseconds) : "-";
+  });
+  for (auto [Name, Field] :
+       {std::pair("macs/byte", &r::RooflinePoint::MacsPerByte),
+        {"macs/cycle", &r::RooflinePoint::MacsPerCycle}})
+    AddRow(Name, [Field](const r::Lowering &L) -> Text {
+      std::optional<r::RooflinePoint> At = r::rooflinePoint(L);
+      return At ? formatv("{0:F2}", *At.*Field).str() : "-";
+    });
+  AddRow("roofline", shareOfRoof);
   AddRow("verified", [](const r::Lowering &L) -> Text {
     return L.Verified ? verdictName(*L.Verified) : "-";
   });
@@ -120,6 +144,8 @@ Comparison comparison(const r::Function &F) {
           formatv("as plain loops: {0}; {1:N} bytes loaded, {2:N} stored",
                   inWords(*L->Scalar, *L), L->Scalar->BytesLoaded,
                   L->Scalar->BytesStored));
+  if (std::optional<std::string> Best = winnerLine(F))
+    Out.Notes.insert(Out.Notes.begin(), *Best);
   Notes.appendTo(Out.Notes);
   return Out;
 }
@@ -128,6 +154,7 @@ Table countTable(std::span<const Entry> Entries) {
   bool OneTarget =
       all_equal(map_range(Entries, [](Entry E) { return E.L->Target; }));
   bool UsesUnit = any_of(Entries, [](Entry E) { return E.L->MatrixOps; });
+  bool Estimated = any_of(Entries, [](Entry E) { return E.L->Estimated; });
   std::vector<Row> Rows{{"function"}};
   if (!OneTarget)
     Rows[0].emplace_back("target");
@@ -135,6 +162,8 @@ Table countTable(std::span<const Entry> Entries) {
     Rows[0].push_back(label(M.Name));
   if (UsesUnit)
     append_values(Rows[0], "matrix ops", "unit use");
+  if (Estimated)
+    Rows[0].emplace_back("cycles (model)");
   for (Entry E : Entries) {
     Row &Cells = Rows.emplace_back(Row{E.F->Name});
     if (!OneTarget)
@@ -143,6 +172,8 @@ Table countTable(std::span<const Entry> Entries) {
       Cells.push_back(figure(*E.L, M));
     if (UsesUnit)
       append_values(Cells, withSeparators(E.L->MatrixOps), unitUse(*E.L));
+    if (Estimated)
+      Cells.push_back(estimatedCycles(*E.L));
   }
   return {std::move(Rows), OneTarget ? 1U : 2U};
 }

@@ -1,5 +1,6 @@
 #include "analyzer/render/Text.h"
 
+#include "analyzer/render/Speed.h"
 #include "analyzer/render/Tables.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -38,6 +39,7 @@ void printNotes(ArrayRef<Note> Notes, raw_ostream &OS) {
     OS << "  ";
     paint(OS,
           N.Kind == "taken"      ? Colour::BLUE
+          : N.Kind == "advice"   ? Colour::GREEN
           : N.Kind == "declined" ? Colour::YELLOW
                                  : Colour::MAGENTA,
           formatv("{0,-9}", N.Kind));
@@ -69,6 +71,9 @@ void printDetails(Entry E, bool NameMachine, raw_ostream &OS) {
   if (!L.Decisions.empty())
     OS << '\n';
   printNotes(decisions(L), OS);
+  if (L.Advised)
+    OS << '\n';
+  printNotes(adviceNotes(L), OS);
 }
 
 /// Findings about one expression stand together, above its tree.
@@ -132,6 +137,19 @@ void printDiff(const r::Diff &D, raw_ostream &OS) {
   paint(OS, D.Result == r::Outcome::Pass ? Colour::GREEN : Colour::RED,
         verdict(D), /*Bold=*/true);
   OS << '\n';
+}
+
+void printTimes(const r::Report &R, raw_ostream &OS) {
+  if (saysNoMatrixCode(R, OS))
+    return;
+  OS << printable(timeTitle(R)) << "\n\n";
+  for (const Table &T : {tuningTable(R), timeTable(R)})
+    if (T.Rows.size() > 1) {
+      printTable(OS, T, 0);
+      OS << '\n';
+    }
+  for (const std::string &Line : timeSummary(R))
+    OS << printable(Line) << '\n';
 }
 
 void printVerdicts(const r::Report &R, raw_ostream &OS) {

@@ -19,6 +19,9 @@ void printComparison(const report::Report &R, llvm::raw_ostream &OS);
 /// The findings, what else changed, and the verdict.
 void printDiff(const report::Diff &D, llvm::raw_ostream &OS);
 
+/// One line for each function and target that was timed.
+void printTimes(const report::Report &R, llvm::raw_ostream &OS);
+
 /// One line for each function and target that was verified.
 void printVerdicts(const report::Report &R, llvm::raw_ostream &OS);
 

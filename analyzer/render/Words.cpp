@@ -1,5 +1,7 @@
 #include "analyzer/render/Words.h"
 
+#include "analyzer/render/Speed.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -93,6 +95,7 @@ std::vector<std::string> totals(const r::Lowering &L) {
         "kernel {0} for {1}: one workgroup of {2} lanes{3}{4}", K->Entry,
         K->Api, K->SubgroupSize, K->Extensions.empty() ? "" : ", with ",
         join(K->Extensions, ", ")));
+  append_range(Lines, speedLines(L));
   return Lines;
 }
 

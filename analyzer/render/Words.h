@@ -23,7 +23,7 @@ std::string machine(const report::Lowering &L);
 std::string inWords(const report::Counts &C, const report::Lowering &L);
 /// "6×3", or "m×n" for sizes that are run-time values.
 std::string shapeOf(const report::Node &N);
-/// One line each for the totals, the matrix unit and the kernel.
+/// One line each for the totals, the matrix unit, the kernel and the speed.
 std::vector<std::string> totals(const report::Lowering &L);
 /// "-" where the lowering has no such figure.
 std::string figure(const report::Lowering &L, const report::Metric &M);

@@ -278,6 +278,9 @@ std::vector<std::string> warningsFor(std::span<const Pair<Summary>> Pairs,
       Warnings.insert("the old counts are for target " + Old->Target +
                       ", the new ones for " + New->Target);
     if (!Old->Declined && !New->Declined &&
+        Old->Figures.contains("spills") != New->Figures.contains("spills"))
+      Warnings.insert("only one side has estimates, so those do not compare");
+    if (!Old->Declined && !New->Declined &&
         Old->Figures.contains("macs") != New->Figures.contains("macs"))
       Warnings.insert("one side comes from the remarks of LLVM's own pass, "
                       "which counts by other rules");

@@ -2,6 +2,9 @@
 
 #include "analyzer/report/Json.h"
 
+#include "analyzer/report/Roofline.h"
+#include "analyzer/report/Winner.h"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -145,6 +148,63 @@ void fields(auto &Field, Launch &L) {
   Field("arguments", L.Arguments);
 }
 
+void fields(auto &Field, Estimate &E) {
+  for (const EstimateMetric &M : EstimateMetrics)
+    Field(M.Name, E.*M.Field);
+  Field("cycles", E.Cycles);
+  Field("model", E.Model);
+  Field("peak_macs_per_cycle", E.PeakMacsPerCycle);
+  Field("peak_bytes_per_cycle", E.PeakBytesPerCycle);
+}
+
+void fields(auto &Field, Timing &T) {
+  double Cycles = T.cycles();
+  Field("reason", T.Reason);
+  Field("nanoseconds", T.Nanoseconds);
+  Field("median_nanoseconds", T.MedianNanoseconds);
+  Field("cycles", Cycles);
+  Field("samples", T.Samples);
+  Field("gigahertz", T.Gigahertz);
+  Field("host", T.Host);
+}
+
+void fields(auto &Field, RooflinePoint &P) {
+  Field("macs_per_byte", P.MacsPerByte);
+  Field("macs_per_cycle", P.MacsPerCycle);
+  Field("roof", P.Roof);
+  Field("memory_bound", P.MemoryBound);
+}
+
+void fields(auto &Field, Winner &W) {
+  Field("targets", W.Targets);
+  Field("cpu", W.Cpu);
+  Field("measured", W.Measured);
+  Field("cycles", W.Cycles);
+}
+
+void fields(auto &Field, Tuned &T) {
+  Field("cpu", T.Cpu);
+  Field("vector_bits", T.VectorBits);
+  Field("product", T.Product);
+  Field("choice", T.Choice);
+  Field("tried", T.Tried);
+  Field("old_nanoseconds", T.OldNanoseconds);
+  Field("new_nanoseconds", T.NewNanoseconds);
+}
+
+void fields(auto &Field, Advice &A) {
+  Field("kind", A.Kind);
+  Field("change", A.Change);
+  Field("gain", A.Gain);
+  fields(Field, A.Where);
+  Field("alters_rounding", A.AltersRounding);
+  Field("options", A.Options);
+  Field("parameters", A.Parameters);
+  Field("counts", A.Total);
+  Field("if_overlap", A.IfOverlap);
+  Field.ifPresent("estimate", A.Estimated);
+}
+
 void fields(auto &Field, Lowering &L) {
   Field("target", L.Target);
   Field("cpu", L.Cpu);
@@ -173,6 +233,12 @@ void fields(auto &Field, Lowering &L) {
   Field.ifPresent("launch", L.Kernel);
   Field("if_narrowed", L.IfNarrowed);
   Field.ifPresent("verification", L.Verified);
+  Field.ifPresent("estimate", L.Estimated);
+  Field.ifPresent("timing", L.Timed);
+  // A reader drops this and the winner, since they follow from the rest.
+  std::optional<RooflinePoint> Point = rooflinePoint(L);
+  Field.ifPresent("roofline", Point);
+  Field.ifPresent("advice", L.Advised);
 }
 
 void fields(auto &Field, Function &F) {
@@ -182,7 +248,10 @@ void fields(auto &Field, Function &F) {
   Field("line", F.Line);
   Field.ifPresent("inline", F.Inline);
   Field("parameters", F.Parameters);
+  std::optional<Winner> Best = winnerOf(F);
   Field("lowerings", F.Lowerings);
+  Field.ifPresent("winner", Best);
+  Field.ifPresent("tuning", F.Tuning);
 }
 
 void fields(auto &Field, Report &R) {

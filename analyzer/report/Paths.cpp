@@ -49,6 +49,9 @@ private:
       for (Part &P : E.Parts)
         rename(P.Where.File);
     }
+    if (L.Advised)
+      for (Advice &A : *L.Advised)
+        rename(A.Where.File);
     for (Lowering &Narrowed : L.IfNarrowed)
       rename(Narrowed);
   }

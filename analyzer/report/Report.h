@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analyzer/report/Counts.h"
+#include "analyzer/report/Estimate.h"
 #include "analyzer/report/Verification.h"
 
 #include <map>
@@ -128,6 +129,24 @@ struct Launch {
   std::vector<Argument> Arguments;
 };
 
+/// A change that a user could make, and that pays.
+struct Advice {
+  std::string Kind;
+  /// What to do and what it brings, in words.
+  std::string Change;
+  std::string Gain;
+  Location Where;
+  bool AltersRounding = false;
+  /// The options of matlens that make the change, if any do.
+  std::vector<std::string> Options;
+  /// Those to declare `restrict`.
+  std::vector<std::string> Parameters;
+  /// With this one change made.
+  Counts Total;
+  Counts IfOverlap;
+  std::optional<Estimate> Estimated;
+};
+
 /// One function under one target.
 struct Lowering {
   std::string Target;
@@ -164,6 +183,10 @@ struct Lowering {
   std::optional<Counts> Scalar;
   /// The metrics that a remark file did not give. They read 0.
   std::vector<std::string> Lacks;
+  std::optional<Estimate> Estimated;
+  std::optional<Timing> Timed;
+  /// Absent unless it was asked for.
+  std::optional<std::vector<Advice>> Advised;
 
   bool isDeclined() const { return Status == "declined"; }
   /// A declined target has counts only if another one stood in for it.
@@ -183,6 +206,7 @@ struct Function {
   std::vector<Lowering> Lowerings;
   /// The linker keeps one copy of it, however many files define it.
   bool Inline = false;
+  std::vector<Tuned> Tuning;
 };
 
 /// The flags that affect a count, by their names without dashes.

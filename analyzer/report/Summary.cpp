@@ -6,6 +6,7 @@ namespace matlens::report {
 namespace {
 
 constexpr size_t MaxTreeLength = 120;
+constexpr const char *CyclesGauge = "cycles";
 
 /// The gauges beside the fields of Counts.
 struct Extra {
@@ -82,11 +83,17 @@ Summary summarize(const Function &F, const Lowering &L) {
 std::span<const Gauge> gauges() {
   static const std::vector<Gauge> All = [] {
     std::vector<Gauge> List;
-    List.reserve(Metrics.size() + Extras.size());
+    List.reserve(Metrics.size() + Extras.size() + EstimateMetrics.size() + 1);
     for (const Metric &M : Metrics)
       List.push_back({M.Name, true});
     for (const Extra &E : Extras)
       List.push_back({E.Name, false});
+    for (const EstimateMetric &M : EstimateMetrics)
+      List.push_back(
+          {M.Name,
+           M.Field == &Estimate::Spills || M.Field == &Estimate::CodeBytes,
+           /*IsEstimate=*/true});
+    List.push_back({CyclesGauge, false, /*IsEstimate=*/true});
     return List;
   }();
   return All;
@@ -101,6 +108,12 @@ std::map<std::string, uint64_t> figuresOf(const Lowering &L) {
   for (const Extra &E : Extras)
     if (std::optional<uint64_t> Value = E.Read(L))
       Figures[E.Name] = *Value;
+  if (L.Estimated)
+    for (const EstimateMetric &M : EstimateMetrics)
+      Figures[M.Name] = *L.Estimated.*M.Field;
+  if (L.Estimated && L.Estimated->Cycles)
+    Figures[CyclesGauge] =
+        uint64_t(std::clamp(*L.Estimated->Cycles + 0.5, 0.0, 1e19));
   for (const std::string &Name : L.Lacks)
     Figures.erase(Name);
   return Figures;

@@ -13,6 +13,8 @@ struct Gauge {
   std::string Name;
   /// Otherwise only a limit that names it makes it count.
   bool AlwaysWatched;
+  /// Only `--estimate` gives it.
+  bool IsEstimate = false;
 };
 
 std::span<const Gauge> gauges();

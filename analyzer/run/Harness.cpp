@@ -96,14 +96,6 @@ void logInsteadOfPrinting(CallInst &Call) {
     Call.replaceAllUsesWith(Constant::getNullValue(Call.getType()));
 }
 
-bool isMathFunction(const Function &F) {
-  auto IsFloat = [](Type *Ty) { return Ty->isFloatingPointTy(); };
-  TargetLibraryInfoImpl Library(F.getParent()->getTargetTriple());
-  LibFunc Known;
-  return !F.arg_empty() && all_of(F.getFunctionType()->subtypes(), IsFloat) &&
-         TargetLibraryInfo(Library).getLibFunc(F, Known);
-}
-
 /// Leaves only calls that can run, and adds their callees to Reached.
 Error closeCalls(Function &F, SetVector<Function *> &Reached) {
   // Throwing takes an external call, so nothing that runs here unwinds.
@@ -217,6 +209,14 @@ Global describe(GlobalVariable &G, const Function &F,
 }
 
 } // namespace
+
+bool isMathFunction(const Function &F) {
+  auto IsFloat = [](Type *Ty) { return Ty->isFloatingPointTy(); };
+  TargetLibraryInfoImpl Library(F.getParent()->getTargetTriple());
+  LibFunc Known;
+  return !F.arg_empty() && all_of(F.getFunctionType()->subtypes(), IsFloat) &&
+         TargetLibraryInfo(Library).getLibFunc(F, Known);
+}
 
 Error checkValid(const Module &M) {
   std::string Complaint;

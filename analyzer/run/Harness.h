@@ -35,6 +35,9 @@ struct Harness {
   const llvm::CallInst &call() const;
 };
 
+/// One of libm that takes and gives only floats.
+bool isMathFunction(const llvm::Function &F);
+
 /// Asks LLVM's verifier, but overlooks faults in debug info.
 llvm::Error checkValid(const llvm::Module &M);
 

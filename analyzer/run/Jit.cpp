@@ -156,6 +156,14 @@ Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol,
   auto Object = orc::SimpleCompiler(*H.Machine)(M);
   if (!Object)
     return Object.takeError();
+  return loadObject((*Object)->getBuffer(), Symbol);
+}
+
+Expected<EntryPoint> loadObject(StringRef Object, StringRef Symbol) {
+  Expected<Host &> Started = host();
+  if (!Started)
+    return Started.takeError();
+  Host &H = *Started;
   auto Library = H.Jit->createJITDylib(std::to_string(H.Modules++));
   if (!Library)
     return Library.takeError();
@@ -164,7 +172,8 @@ Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol,
   Cause.clear();
   H.Jit->getExecutionSession().setErrorReporter(
       [](Error E) { Cause = toString(std::move(E)); });
-  if (Error E = H.Jit->addObjectFile(*Library, std::move(*Object)))
+  if (Error E = H.Jit->addObjectFile(*Library,
+                                     MemoryBuffer::getMemBufferCopy(Object)))
     return E;
   Expected<orc::ExecutorAddr> Address = H.Jit->lookup(*Library, Symbol);
   if (Address)

@@ -34,6 +34,10 @@ llvm::Expected<EntryPoint>
 compileForHost(llvm::Module &M, llvm::StringRef Symbol,
                llvm::CodeGenOptLevel Level = llvm::CodeGenOptLevel::None);
 
+/// Loads code that is compiled already.
+llvm::Expected<EntryPoint> loadObject(llvm::StringRef Object,
+                                      llvm::StringRef Symbol);
+
 /// The address of an object of this process, as a constant.
 llvm::Value *hostAddress(llvm::IRBuilderBase &B, const void *Object);
 

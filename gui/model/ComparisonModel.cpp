@@ -1,5 +1,7 @@
 #include "gui/model/ComparisonModel.h"
 
+#include "analyzer/report/Winner.h"
+
 namespace matlens::gui {
 namespace {
 
@@ -54,6 +56,31 @@ Cell againstLoops(const report::Lowering &lowering) {
                       .arg(ratio, 0, 'f', ratio < 10 ? 1 : 0)
                       .arg(after <= before ? "fewer" : "more"),
           .toolTip = "As plain loops: " + inWords(*lowering.Scalar)};
+}
+
+/// Measured ones count before those of a model.
+std::optional<double> cyclesOf(const report::Lowering &lowering) {
+  if (lowering.Timed && lowering.Timed->ran())
+    return lowering.Timed->cycles();
+  return lowering.Estimated ? lowering.Estimated->Cycles : std::nullopt;
+}
+
+QString inCycles(double cycles) {
+  return cycles < 100 ? QString::number(cycles, 'f', 1)
+                      : grouped(uint64_t(std::min(cycles + 0.5, 1e19)));
+}
+
+Cell machineCode(const report::Lowering &lowering) {
+  if (!lowering.Estimated)
+    return {};
+  const report::Estimate &code = *lowering.Estimated;
+  return {.text = inBytes(code.CodeBytes) + ", " + grouped(code.Spills) +
+                  (code.Spills == 1 ? " spill" : " spills"),
+          .toolTip =
+              QString("Instructions in one call: %1\nLibrary calls: %2\n"
+                      "Stack: %3")
+                  .arg(grouped(code.Instructions), grouped(code.LibraryCalls),
+                       inBytes(code.StackBytes))};
 }
 
 QString sentence(const std::string &reason) {
@@ -123,6 +150,34 @@ QString ComparisonModel::fewest(const Measure &measure,
            measure.spell(next->first));
 }
 
+std::vector<const report::Lowering *> ComparisonModel::lowerings() const {
+  std::vector<const report::Lowering *> all;
+  for (const Column &column : m_columns)
+    if (column.shown && column.presumed.isEmpty())
+      all.push_back(column.shown);
+  return all;
+}
+
+bool ComparisonModel::hasEstimates() const {
+  return std::ranges::any_of(lowerings(), [](const report::Lowering *lowering) {
+    return lowering->Estimated.has_value();
+  });
+}
+
+QString ComparisonModel::fastest() const {
+  std::optional<report::Winner> winner = report::winnerAmong(lowerings());
+  if (!winner)
+    return {};
+  QStringList titles;
+  for (const std::string &target : winner->Targets)
+    titles << targetTitle(text(target));
+  return QString("Fastest on %1, %2: %3 (%4 cycles%5).")
+      .arg(text(winner->Cpu), winner->Measured ? "measured" : "by the model",
+           titles.join(" and "), inCycles(winner->Cycles),
+           winner->Next.empty() ? ""
+                                : "; next " + inCycles(winner->NextCycles));
+}
+
 QString ComparisonModel::summary() const {
   std::multimap<uint64_t, QString> order = ranking(measure::bytes);
   if (m_columns.size() < 2)
@@ -132,9 +187,11 @@ QString ComparisonModel::summary() const {
   if (order.size() == 1)
     return "Only " + targetTitle(order.begin()->second) +
            " takes the function as it stands.";
-  QString winners = (fewest(measure::bytes, "bytes") + "  " +
-                     fewest(measure::operations, "operations"))
-                        .trimmed();
+  QString winners = fastest();
+  if (winners.isEmpty())
+    winners = (fewest(measure::bytes, "bytes") + "  " +
+               fewest(measure::operations, "operations"))
+                  .trimmed();
   return winners.isEmpty() ? "It costs the same on each target that takes it."
                            : winners;
 }
@@ -216,6 +273,35 @@ Cell ComparisonModel::figure(const Column &column,
   return cell;
 }
 
+Cell ComparisonModel::cycles(const Column &column) const {
+  const report::Lowering &lowering = *column.shown;
+  const Request &answered = m_session.answered();
+  if (lowering.Kernel || !column.presumed.isEmpty())
+    return {};
+  if (!lowering.Estimated)
+    return answered.hasCode() && !answered.whatIf.estimate &&
+                   !answered.whatIf.advise
+               ? Cell{"Estimate", Cell::Link}
+               : Cell{"no estimate", Cell::Quiet};
+  std::optional<double> own = cyclesOf(lowering);
+  QString model = text(lowering.Estimated->Model);
+  if (!own)
+    return {.text = "no model", .tone = Cell::Quiet, .toolTip = model};
+  double most = 1;
+  for (const report::Lowering *other : lowerings())
+    most = std::max(most, cyclesOf(*other).value_or(0));
+  std::optional<report::Winner> winner = report::winnerAmong(lowerings());
+  bool wins = winner && std::ranges::count(winner->Targets, lowering.Target);
+  bool isMeasured = lowering.Timed && lowering.Timed->ran();
+  return {.text = (isMeasured ? "" : "≈") + inCycles(*own),
+          .tone = wins ? Cell::Best : Cell::Plain,
+          .bar = *own / most,
+          .toolTip = isMeasured
+                         ? "Measured on " + text(lowering.Timed->Host)
+                         : "By " + model +
+                               "\nCycles of different CPUs do not compare."};
+}
+
 Cell ComparisonModel::verdict(const Column &column) const {
   bool hasCode = m_session.answered().hasCode();
   if (!column.presumed.isEmpty())
@@ -288,6 +374,10 @@ Cell ComparisonModel::cell(int row, int at) const {
     return unitUse(*column.shown);
   if (row == Loops)
     return againstLoops(*column.shown);
+  if (row == Cycles)
+    return cycles(column);
+  if (row == Code)
+    return machineCode(*column.shown);
   return row == Verdict ? verdict(column) : notes(column);
 }
 
@@ -295,8 +385,13 @@ void ComparisonModel::activate(int row, int at) {
   if (cell(row, at).tone != Cell::Link)
     return;
   WhatIf whatIf = m_session.request().whatIf;
-  whatIf.narrow = m_columns[at].presumed;
-  whatIf.narrow.isEmpty() ? m_session.verify() : m_session.setWhatIf(whatIf);
+  if (row == Cycles)
+    whatIf.estimate = true;
+  else if (!m_columns[at].presumed.isEmpty())
+    whatIf.narrow = m_columns[at].presumed;
+  else
+    return m_session.verify();
+  m_session.setWhatIf(whatIf);
 }
 
 QVariant ComparisonModel::data(const QModelIndex &index, int role) const {
@@ -320,6 +415,8 @@ QVariant ComparisonModel::headerData(int section, Qt::Orientation orientation,
     return measure->title;
   return section == Unit      ? "Unit use"
          : section == Loops   ? "Against loops"
+         : section == Cycles  ? "Cycles"
+         : section == Code    ? "Machine code"
          : section == Verdict ? "Verdict"
          : section == Notes   ? "Why"
                               : "";

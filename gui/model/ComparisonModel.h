@@ -21,6 +21,9 @@ public:
     Unit,
     /// Only for a function that was written as plain loops.
     Loops,
+    Cycles,
+    /// Only with estimates.
+    Code,
     Verdict,
     Notes,
     RowCount
@@ -54,6 +57,9 @@ public:
   explicit ComparisonModel(Session &session);
 
   const std::vector<Column> &columns() const { return m_columns; }
+  /// Of the columns that need no `--narrow`.
+  std::vector<const report::Lowering *> lowerings() const;
+  bool hasEstimates() const;
   Cell cell(int row, int column) const;
   /// Which target wins, in one line.
   QString summary() const;
@@ -78,8 +84,11 @@ private:
   std::multimap<uint64_t, QString> ranking(const Measure &measure) const;
   /// Empty if no column has less than another.
   QString fewest(const Measure &measure, const QString &noun) const;
+  /// Empty without a winner.
+  QString fastest() const;
   Cell heading(const Column &column) const;
   Cell figure(const Column &column, const Measure &measure) const;
+  Cell cycles(const Column &column) const;
   Cell verdict(const Column &column) const;
   Cell notes(const Column &column) const;
 

@@ -54,6 +54,23 @@ std::vector<Note> decisionNotes(const report::Function *function,
   return notes;
 }
 
+std::vector<Note> adviceNotes(const report::Function *function,
+                              const QString &target) {
+  std::vector<Note> notes;
+  const report::Lowering *lowering = loweringFor(function, target);
+  if (lowering && lowering->Advised)
+    for (const report::Advice &advice : *lowering->Advised)
+      notes.push_back(
+          {advice.AltersRounding ? Note::Worse : Note::Better,
+           {advice.AltersRounding ? "▲ altered" : "● the same",
+            advice.Where.Line ? QString::number(advice.Where.Line) : "",
+            prose(advice.Change) + '\n' + text(advice.Gain)},
+           function,
+           target,
+           advice.Where});
+  return notes;
+}
+
 std::vector<Note> changeNotes(const report::Diff &diff, const Run &run) {
   using report::Trend;
   std::vector<Note> notes;

@@ -1,4 +1,4 @@
-// Lists of sentences that each lead to a place: decisions, and changes.
+// Lists of sentences that each lead to a place: decisions, advice and changes.
 
 #pragma once
 
@@ -20,6 +20,9 @@ struct Note {
 /// Columns: the outcome, the line, the reason.
 std::vector<Note> decisionNotes(const report::Function *function,
                                 const QString &target);
+/// Columns: what becomes of the rounding, the line, the change and its gain.
+std::vector<Note> adviceNotes(const report::Function *function,
+                              const QString &target);
 /// Columns: the trend, the function, the target, the figures and their cause.
 std::vector<Note> changeNotes(const report::Diff &diff, const Run &run);
 

@@ -88,8 +88,11 @@ QString Request::root() const {
 }
 
 QStringList Request::compare(const QStringList &options) const {
+  QStringList extras;
+  if (hasCode() && (whatIf.advise || whatIf.estimate))
+    extras << (whatIf.advise ? "--advise" : "--estimate");
   return QStringList(hasCode() ? "compare" : "report") +
-         inputArguments(inputs) + options + settings(*this, true);
+         inputArguments(inputs) + options + extras + settings(*this, true);
 }
 
 QStringList Request::verify(const QString &symbol) const {

@@ -18,6 +18,9 @@ struct WhatIf {
   /// For clang, quoted as for a shell.
   QString flags;
   QMap<QString, QString> values;
+  /// These only add to the report. Advice includes the estimates.
+  bool estimate = false;
+  bool advise = false;
 
   bool operator==(const WhatIf &) const = default;
 };

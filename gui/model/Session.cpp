@@ -141,15 +141,19 @@ void Session::accept(const Loaded &loaded) {
          loaded.problem);
     return;
   }
-  // A further column is no change to measure.
-  bool onlyTargetsDiffer = m_answered.targets != m_request.targets &&
-                           m_answered.whatIf == m_request.whatIf;
+  // A further column or row is no change to measure.
+  WhatIf same = m_answered.whatIf;
+  same.estimate = m_request.whatIf.estimate;
+  same.advise = m_request.whatIf.advise;
+  bool onlyViewDiffers =
+      same == m_request.whatIf &&
+      (m_answered.targets != m_request.targets || same != m_answered.whatIf);
   m_verifier.cancel();
   m_verdicts.clear();
   m_answered = m_request;
   m_changes.reset();
   show(loaded.run);
-  setReference(m_reference.isPinned || onlyTargetsDiffer || !before
+  setReference(m_reference.isPinned || onlyViewDiffers || !before
                    ? m_reference
                    : Reference{"the run before", false, before});
   watchFiles();

@@ -255,6 +255,7 @@ void ComparisonPanel::afterReset() {
       Row::Loops, std::ranges::none_of(m_model.columns(), [](auto &column) {
         return column.shown && column.shown->Scalar;
       }));
+  m_table->setRowHidden(Row::Code, !m_model.hasEstimates());
   m_table->setVisible(!m_model.columns().empty());
   m_notice->setVisible(m_model.columns().empty());
   m_table->clearSpans();

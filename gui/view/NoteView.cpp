@@ -131,6 +131,20 @@ DecisionView::DecisionView(Selection &selection)
   });
 }
 
+AdviceView::AdviceView(Selection &selection)
+    : NoteView(selection, {"Rounding", "Line", "Change and gain"}) {
+  setAccessibleName("Advice");
+  connect(&selection, &Selection::functionChanged, this, [this, &selection] {
+    const report::Lowering *lowering =
+        loweringFor(selection.function(), selection.target());
+    setNotes(adviceNotes(selection.function(), selection.target()),
+             !lowering ? whyNothing(selection.function(), selection.target())
+             : lowering->Advised ? "None of the changes that were tried pays."
+                                 : "Tick “Look for advice” to have changes "
+                                   "tried on the code.");
+  });
+}
+
 ChangeView::ChangeView(Session &session)
     : NoteView(session.selection(), {"Change", "Function", "Target", "What"}) {
   setAccessibleName("Changes");

@@ -1,4 +1,4 @@
-// The tables of decisions and of changes.
+// The tables of decisions, of advice and of changes.
 
 #pragma once
 
@@ -33,6 +33,11 @@ private:
 class DecisionView : public NoteView {
 public:
   explicit DecisionView(Selection &selection);
+};
+
+class AdviceView : public NoteView {
+public:
+  explicit AdviceView(Selection &selection);
 };
 
 class ChangeView : public NoteView {

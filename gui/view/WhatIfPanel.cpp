@@ -41,7 +41,9 @@ WhatIfPanel::WhatIfPanel(Session &session)
     : m_session(session), m_fields(new QWidget),
       m_form(new QFormLayout(m_fields)), m_cpu(new QComboBox),
       m_narrow(new QComboBox), m_contract(new QCheckBox("Contract to FMA")),
-      m_reassoc(new QCheckBox("Reassociate sums")) {
+      m_reassoc(new QCheckBox("Reassociate sums")),
+      m_estimate(new QCheckBox("Estimate cycles")),
+      m_advise(new QCheckBox("Look for advice")) {
   m_form->setContentsMargins(8, 8, 8, 8);
   m_form->setVerticalSpacing(5);
   m_cpu->setObjectName("cpu");
@@ -68,8 +70,15 @@ WhatIfPanel::WhatIfPanel(Session &session)
   m_contract->setToolTip("--contract: allows FMA in all matrix code");
   m_reassoc->setObjectName("reassoc");
   m_reassoc->setToolTip("--reassoc: allows any order of summation");
-  m_form->addRow(m_contract);
-  m_form->addRow(m_reassoc);
+  m_estimate->setObjectName("estimate");
+  m_estimate->setToolTip("--estimate: compiles each lowering, for its spills, "
+                         "its size and a model of its cycles");
+  m_advise->setObjectName("advise");
+  m_advise->setToolTip("--advise: tries the changes that you could make");
+  for (QCheckBox *box : {m_contract, m_reassoc, m_estimate, m_advise}) {
+    m_form->addRow(box);
+    connect(box, &QCheckBox::clicked, this, &WhatIfPanel::apply);
+  }
 
   auto *reset = new QToolButton;
   reset->setObjectName("reset");
@@ -88,8 +97,6 @@ WhatIfPanel::WhatIfPanel(Session &session)
     connect(choice, &QComboBox::activated, this, &WhatIfPanel::apply);
   connect(m_cpu->lineEdit(), &QLineEdit::editingFinished, this,
           &WhatIfPanel::apply);
-  for (QCheckBox *box : {m_contract, m_reassoc})
-    connect(box, &QCheckBox::clicked, this, &WhatIfPanel::apply);
   connect(reset, &QToolButton::clicked, this,
           [this] { m_session.setWhatIf({}); });
   connect(&session, &Session::requestChanged, this, [this, reset] {
@@ -119,7 +126,9 @@ void WhatIfPanel::apply() {
                 .contract = m_contract->isChecked(),
                 .reassoc = m_reassoc->isChecked(),
                 .flags = m_flags->text().trimmed(),
-                .values = m_session.request().whatIf.values};
+                .values = m_session.request().whatIf.values,
+                .estimate = m_estimate->isChecked(),
+                .advise = m_advise->isChecked()};
   for (auto [name, field] : m_values.asKeyValueRange())
     if (QString value = field->text().trimmed(); value.isEmpty())
       whatIf.values.remove(name);
@@ -142,6 +151,8 @@ void WhatIfPanel::showRequest() {
   m_flags->setText(whatIf.flags);
   m_contract->setChecked(whatIf.contract);
   m_reassoc->setChecked(whatIf.reassoc);
+  m_estimate->setChecked(whatIf.estimate);
+  m_advise->setChecked(whatIf.advise);
   for (auto [name, field] : m_values.asKeyValueRange())
     field->setText(whatIf.values.value(name));
 }

@@ -28,7 +28,7 @@ private:
   QWidget *m_fields;
   QFormLayout *m_form;
   QComboBox *m_cpu, *m_narrow;
-  QCheckBox *m_contract, *m_reassoc;
+  QCheckBox *m_contract, *m_reassoc, *m_estimate, *m_advise;
   QLineEdit *m_tiles, *m_flags;
   QMap<QString, QLineEdit *> m_values;
   WhatIf m_shown;

@@ -10,6 +10,7 @@
 #include "gui/view/GraphView.h"
 #include "gui/view/NoteView.h"
 #include "gui/view/OutputView.h"
+#include "gui/view/RooflineView.h"
 #include "gui/view/SourcePanel.h"
 #include "gui/view/TextView.h"
 #include "gui/view/TilingView.h"
@@ -27,8 +28,8 @@
 namespace matlens::gui {
 
 QStringList Workspace::viewNames() {
-  return {"expression", "text",      "tiling", "charts",
-          "output",     "decisions", "changes"};
+  return {"expression", "text",    "tiling",   "charts", "output",
+          "decisions",  "changes", "roofline", "advice"};
 }
 
 Workspace::Workspace(Session &session)
@@ -52,7 +53,9 @@ Workspace::Workspace(Session &session)
                          new ChartView(*m_model),
                          new OutputView(session),
                          new DecisionView(selection),
-                         new ChangeView(session)};
+                         new ChangeView(session),
+                         new RooflineView(*m_model),
+                         new AdviceView(selection)};
   for (const QString &name : viewNames()) {
     QWidget *view = views[m_views->count()];
     view->setObjectName(name);

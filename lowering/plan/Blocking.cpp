@@ -2,6 +2,7 @@
 
 #include "lowering/graph/Operations.h"
 #include "lowering/plan/Cost.h"
+#include "lowering/plan/Tuning.h"
 
 #include "llvm/IR/Type.h"
 
@@ -103,7 +104,7 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   }
   if (OneRow)
     Tile = Tile.transposed();
-  if (auto Given = Opts.tileFor(Target::Tiles);
+  if (auto Given = givenTile(G, *R.Product, Opts, P.Cpu);
       Given && R.Goal == Target::Tiles) {
     Tile = clamp(G.asWritten({Given->M, Given->N}, Product), Product.Size);
     R.DepthStep = Given->K;

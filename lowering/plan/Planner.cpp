@@ -2,6 +2,7 @@
 
 #include "lowering/plan/Cost.h"
 #include "lowering/plan/Steps.h"
+#include "lowering/plan/Tuning.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/IR/Type.h"
@@ -107,6 +108,12 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
       Explained[Groups[Id]] = true;
       Tiles[Groups[Id]] = 0;
     }
+  for (NodeId Id : seq(G.size()))
+    if (const TunedProduct *Tuned = tunedFor(G, Id, Opts, Cpu);
+        Tuned && !Explained[Groups[Id]]) {
+      Explained[Groups[Id]] = true;
+      (Tuned->Tile ? Tiles : Vector)[Groups[Id]] = 0;
+    }
   for (NodeId Id : reverse(seq(G.size()))) {
     unsigned Group = Groups[Id];
     Targets[Id] = Tiles[Group] < Vector[Group] ? Target::Tiles : Target::Vector;
@@ -128,6 +135,11 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
 Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
               const MemorySafety &Memory, UnitChoices Units,
               std::vector<Decision> &Decisions) {
+  for (NodeId Id : seq(G.size()))
+    if (const TunedProduct *Tuned = tunedFor(G, Id, Opts, Cpu))
+      Decisions.push_back({"tuning", true,
+                           "the tuning file chooses " + spellChoice(*Tuned),
+                           G[Id].Origin, Id});
   std::vector<Target> Targets =
       Opts.Goal == Target::Auto
           ? chooseTargets(G, Opts, Cpu, Memory, Units, Decisions)

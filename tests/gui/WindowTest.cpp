@@ -192,9 +192,9 @@ private slots:
     // 64x64x64 in instructions of 16x16x64, and of 8x16x32.
     QCOMPARE(cell(Unit, Amx), "100% in 16 ops");
     QCOMPARE(cell(Unit, Spirv), "100% in 64 ops");
-    QCOMPARE(cell(BytesStored, Tiles), "16 KiB");
 
     choose("wide");
+    QCOMPARE(cell(BytesStored, Tiles), "128 B");
     QCOMPARE(comparison().cell(Heading, Amx).detail, "declined");
     QVERIFY(cell(BytesLoaded, Amx).contains("double"));
     click("show vector");
@@ -352,6 +352,42 @@ private slots:
     click("reset");
     QCOMPARE(cell(BytesStored, Tiles), "4 KiB");
     QCOMPARE(child<QLineEdit>("value n")->text(), "");
+  }
+
+  void namesTheFastestAndGivesAdvice() {
+    save("chain.c", "typedef float m __attribute__((matrix_type(4, 4)));\n"
+                    "typedef float v __attribute__((matrix_type(4, 1)));\n"
+                    "void f(v *out, m *P, m *V, m *M, v *p) {\n"
+                    "  *out = *P * *V * *M * *p;\n"
+                    "}\n");
+    session().setTargets({"vector", "tiles"});
+    open("chain.c");
+    auto *summary = child<QLabel>("summary");
+    auto *workspace = m_window->findChild<Workspace *>();
+    QVERIFY(!summary->text().contains("Fastest"));
+    QVERIFY(!workspace->picture("roofline")->toSvg().contains("a byte"));
+
+    QCOMPARE(cell(Cycles, 0), "Estimate");
+    clickCell(Cycles, 0);
+    QVERIFY(child<QCheckBox>("estimate")->isChecked());
+    QVERIFY(cell(Cycles, 0).startsWith("≈"));
+    QVERIFY(cell(Code, 0).contains(" B, "));
+    QVERIFY(summary->text().contains("by the model"));
+    QVERIFY(workspace->picture("roofline")->toSvg().contains("a byte"));
+    QVERIFY(!session().changes());
+
+    click("advise");
+    press({"Ctrl+9"});
+    auto *advice = child<QTableView>("advice");
+    QModelIndex chain =
+        advice->model()
+            ->match(advice->model()->index(0, 2), Qt::DisplayRole,
+                    "P·(V·(M·p))", 1, Qt::MatchContains)
+            .value(0);
+    QCOMPARE(chain.siblingAtColumn(0).data().toString(), "▲ altered");
+    click(advice, chain);
+    QCOMPARE(selection().place().Line, 4U);
+    QVERIFY(session().commandLine().contains(" --advise "));
   }
 
   void verifiesExportsAndComparesWithABaseline() {

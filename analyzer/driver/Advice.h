@@ -1,0 +1,14 @@
+// Lowers a function again for each change that the advisor wants tried.
+
+#pragma once
+
+#include "analyzer/driver/Request.h"
+#include "analyzer/report/Report.h"
+
+namespace matlens {
+
+/// For each lowering, which has its estimate already. The changes are made in
+/// children, and leave \p In as it is.
+void addAdvice(Input &In, const Request &Asked, report::Function &F);
+
+} // namespace matlens

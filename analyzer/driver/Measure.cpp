@@ -1,0 +1,191 @@
+#include "analyzer/driver/Measure.h"
+
+#include "analyzer/bench/Caller.h"
+#include "analyzer/bench/Search.h"
+#include "analyzer/driver/Excerpt.h"
+#include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/Stock.h"
+#include "analyzer/driver/Targets.h"
+#include "analyzer/estimate/Estimate.h"
+#include "analyzer/estimate/Roofs.h"
+#include "analyzer/estimate/Runs.h"
+#include "analyzer/input/Cpu.h"
+#include "analyzer/input/Pipeline.h"
+#include "analyzer/report/Json.h"
+#include "analyzer/tuning/TuningFile.h"
+
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// For the back end and the model together, on one function of the engine's.
+constexpr std::chrono::seconds BuildTime(120);
+
+/// One lowering as machine code.
+struct Build {
+  /// Only its estimate, and why it cannot be timed, if that is so.
+  report::Lowering Found;
+  /// With a caller, if it is to be timed.
+  std::string Object;
+};
+
+Error lowerAll(Module &M, Pipeline &Passes, const Options &Engine,
+               bool WithStock) {
+  if (Engine.Goal == Target::Amx)
+    retargetForAmx(M);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      if (Error Failed =
+              (WithStock ? runStockPass : lower)(F, Passes.analyses(), Engine))
+        return Failed;
+  return Error::success();
+}
+
+Expected<Build> buildInPlace(Input &In, const Request &Asked,
+                             const report::Function &Described,
+                             const report::Lowering &L) {
+  Function &F = keepOnly(In, Described.Symbol);
+  Module &M = *In.Code;
+  StripDebugInfo(M);
+  Options Engine = Asked.engineFor(L.Target, In.Order);
+  Pipeline Passes(In.Machine.get());
+  if (Error Failed = lowerAll(M, Passes, Engine, L.Target == StockTarget))
+    return Failed;
+  Passes.optimize(M);
+
+  Build Out;
+  ParameterValues Values = valuesFor(Described, Asked);
+  StringRef Model = F.getFnAttribute("target-cpu").getValueAsString();
+  if (Asked.Bench) {
+    if (Error Refused = checkTimeable(M)) {
+      Out.Found.Timed = {.Reason = toString(std::move(Refused))};
+    } else {
+      addCaller(F, typicalValues(F, Values));
+      // A time is best set beside the model of the CPU that it is taken on.
+      Model = Engine.Goal == Target::Amx ? Model : sys::getHostCPUName();
+    }
+  }
+  Machine Cpu =
+      describeMachine(F, In.Machine->getTargetTransformInfo(F), Engine);
+  Expected<Compiled> Code = compileAndEstimate(F, *In.Machine, Values, Model);
+  if (!Code)
+    return Code.takeError();
+  addRoofs(L, Cpu, Out.Found.Estimated.emplace(Code->Estimated));
+  if (Asked.Bench && !Out.Found.Timed)
+    Out.Object = std::move(Code->Object);
+  return Out;
+}
+
+/// The child sends a report of one lowering, a zero byte and the object.
+Expected<Build> build(Input &In, const Request &Asked,
+                      const report::Function &F, const report::Lowering &L) {
+  Expected<std::string> Sent = isolate(
+      "the back end failed",
+      [&]() -> Expected<std::string> {
+        Expected<Build> Own = buildInPlace(In, Asked, F, L);
+        if (!Own)
+          return Own.takeError();
+        return report::toJson(
+                   report::Report{.Functions = {{.Lowerings = {Own->Found}}}}) +
+               '\0' + Own->Object;
+      },
+      L.Target == StockTarget ? Asked.StockLimits : ChildLimits{BuildTime});
+  if (!Sent)
+    return Sent.takeError();
+  auto [Json, Object] = StringRef(*Sent).split('\0');
+  return Build{std::get<report::Report>(report::fromJson(Json))
+                   .Functions[0]
+                   .Lowerings[0],
+               Object.str()};
+}
+
+/// Nothing if it is one that runs on a CPU.
+std::optional<std::string> whyNoMachineCode(const report::Lowering &L) {
+  if (L.isDeclined())
+    return L.whyDeclined();
+  if (Triple(L.Triple).isSPIROrSPIRV())
+    return "a driver compiles SPIR-V, for a device";
+  return std::nullopt;
+}
+
+void estimateNarrowed(Input &In, Request Asked, const report::Function &F,
+                      report::Lowering &L) {
+  Asked.Engine.Narrow = lookUp(NarrowNames, L.Narrow);
+  if (!whyNoMachineCode(L))
+    if (std::optional<Build> Own = expectedToOptional(build(In, Asked, F, L)))
+      L.Estimated = Own->Found.Estimated;
+}
+
+} // namespace
+
+void addEstimates(Input &In, const Request &Asked, report::Function &F) {
+  std::vector<std::string> Objects;
+  std::vector<report::Lowering *> ToTime;
+  for (report::Lowering &L : F.Lowerings) {
+    std::optional<std::string> Problem = whyNoMachineCode(L);
+    Build Own;
+    if (Error Failed =
+            Problem ? Error::success() : build(In, Asked, F, L).moveInto(Own)) {
+      Problem = toString(std::move(Failed));
+      L.Warnings.push_back("there is no estimate: " + *Problem);
+    }
+    L.Estimated = Own.Found.Estimated;
+    L.Timed = Own.Found.Timed;
+    if (Asked.Bench && Problem)
+      L.Timed = {.Reason = *Problem};
+    for (report::Lowering &Narrowed : L.IfNarrowed)
+      estimateNarrowed(In, Asked, F, Narrowed);
+    if (!Own.Object.empty()) {
+      Objects.push_back(std::move(Own.Object));
+      ToTime.push_back(&L);
+    }
+  }
+  if (Objects.empty())
+    return;
+  for (auto [L, Time] :
+       zip(ToTime,
+           timeObjects(Objects, *In.Code->getFunction(F.Symbol), *Asked.Bench)))
+    L->Timed = Time;
+}
+
+void tune(Input &In, Request &Asked, report::Function &F) {
+  Function &Original = *In.Code->getFunction(F.Symbol);
+  ValueToValueMapTy Copies;
+  Function *Copy = CloneFunction(&Original, Copies);
+  std::vector<TileChoices> Products;
+  if (Pipeline Passes(In.Machine.get());
+      auto Planned = expectedToOptional(
+          planLowering(*Copy, Passes.analyses(),
+                       Asked.engineFor(nameOf(Target::Tiles), In.Order))))
+    Products = findTileChoices(Original, *Planned);
+  Copy->eraseFromParent();
+  if (Products.empty())
+    return;
+
+  Request Trial = Asked;
+  F.Tuning = searchTiles(Products, [&](ArrayRef<Tuning> Field) {
+    std::vector<std::string> Objects;
+    for (const Tuning &Own : Field) {
+      Trial.Engine.Tuned = Own;
+      Objects.push_back(
+          expectedToOptional(
+              build(In, Trial, F, {std::string(nameOf(Target::Auto))}))
+              .value_or(Build())
+              .Object);
+    }
+    std::vector<double> Times;
+    for (const report::Timing &T : timeObjects(Objects, Original, *Asked.Bench))
+      Times.push_back(T.Nanoseconds);
+    return Times;
+  });
+  replaceTuning(Asked.Engine.Tuned, F);
+}
+
+} // namespace matlens

@@ -1,0 +1,19 @@
+// What a report gains from machine code: estimates, times and tuned tiles.
+
+#pragma once
+
+#include "analyzer/driver/Request.h"
+#include "analyzer/report/Report.h"
+
+namespace matlens {
+
+// These work on \p In in children, and leave it as it is.
+
+/// Estimates each lowering for a CPU, and times it if `bench` asks for that.
+void addEstimates(Input &In, const Request &Asked, report::Function &F);
+
+/// Searches tiles for the function's products, and gives \p Asked the winners
+/// in place of those that it had.
+void tune(Input &In, Request &Asked, report::Function &F);
+
+} // namespace matlens

@@ -1,0 +1,58 @@
+#include "analyzer/render/Roofline.h"
+
+#include "analyzer/render/Markup.h"
+#include "analyzer/report/Roofline.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+void printRoofline(const document::Roofline &Chart, raw_ostream &OS) {
+  std::optional<report::RooflineAxes> Axes =
+      report::rooflineAxes(Chart.Lowerings);
+  if (!Axes)
+    return;
+  constexpr double Left = 52, Top = 8, Width = 380, Height = 190;
+  auto X = [&](double Value) { return Left + Width * Axes->X.placeOf(Value); };
+  auto Y = [&](double Value) {
+    return Top + Height * (1 - Axes->Y.placeOf(Value));
+  };
+  auto Text = [&](double AtX, double AtY, const char *Anchor, StringRef Words) {
+    OS << formatv("<text x=\"{0:F1}\" y=\"{1:F1}\" text-anchor=\"{2}\">{3}"
+                  "</text>\n",
+                  AtX, AtY, Anchor, escapeMarkup(Words));
+  };
+  OS << "<svg class=\"roofline\" viewBox=\"0 0 620 236\" role=\"img\" "
+        "aria-label=\"Roofline\">\n"
+     << formatv("<path class=\"axis\" d=\"M{0} {1}v{2}h{3}\"/>\n", Left, Top,
+                Height, Width);
+  for (auto [Value, Label] : Axes->X.ticks())
+    Text(X(Value), Top + Height + 14, "middle", Label);
+  for (auto [Value, Label] : Axes->Y.ticks())
+    Text(Left - 6, Y(Value) + 4, "end", Label);
+  Text(Left + Width / 2, Top + Height + 32, "middle", "multiply-adds a byte");
+  Text(Left + 6, Top + 8, "start", "multiply-adds a cycle");
+
+  for (unsigned Row = 0; const report::Lowering *L : Chart.Lowerings) {
+    std::optional<report::RooflinePoint> At = report::rooflinePoint(*L);
+    if (!At)
+      continue;
+    OS << formatv("<g class=\"series{0}\"><polyline points=\"", Row % 4);
+    for (auto [PerByte, PerCycle] : Axes->roofOf(*L->Estimated))
+      OS << formatv("{0:F1},{1:F1} ", X(PerByte), Y(PerCycle));
+    double KeyY = Top + 16 + 20 * Row++;
+    OS << formatv("\"/><circle cx=\"{0:F1}\" cy=\"{1:F1}\" r=\"4\"/>"
+                  "<circle cx=\"{2}\" cy=\"{3}\" r=\"4\"/></g>\n",
+                  X(At->MacsPerByte), Y(At->MacsPerCycle), Left + Width + 20,
+                  KeyY);
+    Text(Left + Width + 30, KeyY + 4, "start",
+         formatv("{0}: {1:F1} of {2:F1}", L->Target, At->MacsPerCycle, At->Roof)
+             .str());
+  }
+  OS << "</svg>\n";
+}
+
+} // namespace matlens

@@ -1,0 +1,76 @@
+// What a lowering comes to as machine code: by a model, and on the clock.
+// docs/estimates.md has the rules.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace matlens::report {
+
+/// Of the whole function as `lower --emit obj` compiles it.
+struct Estimate {
+  /// What one call executes. A spill is a store or a load of a spill slot.
+  uint64_t Instructions = 0;
+  uint64_t Spills = 0;
+  uint64_t LibraryCalls = 0;
+
+  uint64_t CodeBytes = 0;
+  uint64_t StackBytes = 0;
+
+  /// For one of many calls in a row, with all data in the first-level cache.
+  /// Absent if LLVM has no scheduling model of the CPU.
+  std::optional<double> Cycles;
+  /// Where the cycles come from, in words.
+  std::string Model;
+  /// The two roofs of a roofline.
+  double PeakMacsPerCycle = 0;
+  double PeakBytesPerCycle = 0;
+};
+
+struct EstimateMetric {
+  const char *Name;
+  uint64_t Estimate::*Field;
+};
+
+/// The whole numbers of an estimate, under their names in the JSON.
+inline constexpr std::array EstimateMetrics = {
+    EstimateMetric{"instructions", &Estimate::Instructions},
+    EstimateMetric{"spills", &Estimate::Spills},
+    EstimateMetric{"library_calls", &Estimate::LibraryCalls},
+    EstimateMetric{"code_bytes", &Estimate::CodeBytes},
+    EstimateMetric{"stack_bytes", &Estimate::StackBytes}};
+
+/// One call on this machine.
+struct Timing {
+  /// Why it did not run; the figures are 0 then.
+  std::string Reason;
+  /// The fifth percentile of the samples, and their median.
+  double Nanoseconds = 0;
+  double MedianNanoseconds = 0;
+  unsigned Samples = 0;
+  /// The clock rate that was measured between the samples.
+  double Gigahertz = 0;
+  std::string Host;
+
+  bool ran() const { return Samples != 0; }
+  double cycles() const { return Nanoseconds * Gigahertz; }
+  double spread() const { return MedianNanoseconds / Nanoseconds - 1; }
+};
+
+/// What `bench --tune` found for one product.
+struct Tuned {
+  std::string Cpu;
+  unsigned VectorBits = 0;
+  std::string Product;
+  /// "8x4x2", "vector", or empty where nothing beat the planner's own choice.
+  std::string Choice;
+  unsigned Tried = 0;
+  /// Of the whole function, without and with the choice.
+  double OldNanoseconds = 0;
+  double NewNanoseconds = 0;
+};
+
+} // namespace matlens::report

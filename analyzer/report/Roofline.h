@@ -1,0 +1,45 @@
+// Where a lowering stands under the roofs of its CPU, and the axes of a chart
+// that shows it.
+
+#pragma once
+
+#include "analyzer/report/Report.h"
+
+#include <span>
+
+namespace matlens::report {
+
+struct RooflinePoint {
+  double MacsPerByte = 0;
+  double MacsPerCycle = 0;
+  /// The lower of the two roofs at that intensity, and which one it is.
+  double Roof = 0;
+  bool MemoryBound = false;
+};
+
+/// Measured cycles count before estimated ones. Nothing without either, or
+/// without a product.
+std::optional<RooflinePoint> rooflinePoint(const Lowering &L);
+
+/// From one power of two to another.
+struct LogAxis {
+  int Least = 0, Most = 0;
+
+  /// From 0 to 1.
+  double placeOf(double Value) const;
+  /// With labels such as "1/4" and "16".
+  std::vector<std::pair<double, std::string>> ticks() const;
+};
+
+struct RooflineAxes {
+  LogAxis X, Y;
+
+  /// The start of the memory roof, the ridge and the end of the compute roof.
+  std::array<std::pair<double, double>, 3> roofOf(const Estimate &E) const;
+};
+
+/// They hold every point and every ridge. Nothing if there is no point.
+std::optional<RooflineAxes>
+rooflineAxes(std::span<const Lowering *const> Lowerings);
+
+} // namespace matlens::report

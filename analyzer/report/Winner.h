@@ -1,0 +1,28 @@
+// Which of a function's lowerings is fastest.
+
+#pragma once
+
+#include "analyzer/report/Report.h"
+
+#include <span>
+
+namespace matlens::report {
+
+struct Winner {
+  /// More than one if they are level.
+  std::vector<std::string> Targets;
+  std::string Cpu;
+  /// By `bench`; otherwise by the estimates.
+  bool Measured = false;
+  double Cycles = 0;
+  /// The best of the others, if there is one.
+  std::string Next;
+  double NextCycles = 0;
+};
+
+/// Cycles of different CPUs do not compare, so only the lowerings for the CPU
+/// that most of them share take part. It takes two to have a winner.
+std::optional<Winner> winnerAmong(std::span<const Lowering *const> Lowerings);
+std::optional<Winner> winnerOf(const Function &F);
+
+} // namespace matlens::report
