@@ -19,9 +19,9 @@ static void compileBothWays(benchmark::State &State, const std::string &Type) {
     std::optional<Usage> Theirs = measure(Peer), Own = measure(Ours);
     if (!Theirs || !Own)
       return State.SkipWithError("a compiler failed");
-    State.SetIterationTime(Own->Seconds);
-    State.counters["llvm_seconds"] = Theirs->Seconds;
-    State.counters["speedup"] = Theirs->Seconds / Own->Seconds;
+    State.SetIterationTime(Own->CpuSeconds);
+    State.counters["llvm_seconds"] = Theirs->CpuSeconds;
+    State.counters["speedup"] = Theirs->CpuSeconds / Own->CpuSeconds;
     State.counters["object_bytes"] = Own->OutputBytes;
     State.counters["llvm_object_bytes"] = Theirs->OutputBytes;
   }

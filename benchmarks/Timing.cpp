@@ -3,15 +3,15 @@
 #include "llvm/Support/DynamicLibrary.h"
 
 #include <benchmark/benchmark.h>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 
 using namespace llvm;
 
 namespace matlens::bench {
 
 /// A batch is far shorter than a time slice, and all of them take about this.
-static constexpr double BatchSeconds = 50e-6, TotalSeconds = 0.1;
+static constexpr double BatchSeconds = 200e-6, TotalSeconds = 0.2;
 static constexpr int LeastRounds = 3;
 
 void *findKernel(const std::string &Symbol) {
@@ -19,11 +19,13 @@ void *findKernel(const std::string &Symbol) {
   return Library.getAddressOfSymbol(Symbol.c_str());
 }
 
+/// Of this thread's CPU time, which leaves out other work on the core.
 static double secondsFor(const Batch &Kernel, long Calls) {
-  auto Start = std::chrono::steady_clock::now();
+  timespec Start, End;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Start);
   Kernel(Calls);
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
-      .count();
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &End);
+  return (End.tv_sec - Start.tv_sec) + 1e-9 * (End.tv_nsec - Start.tv_nsec);
 }
 
 std::vector<double> takeTurns(benchmark::State &State,

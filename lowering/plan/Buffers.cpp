@@ -47,7 +47,8 @@ bool readsInPlace(const Graph &G, const Plan &P, const Region &R, Role As) {
 bool writesInPlace(const Graph &G, const Region &R) {
   const UnitChoice &Unit = R.Blocked->Unit;
   const Node &Root = G[R.Root], &Product = G[*R.Product];
-  if (!hasUnit(Unit.On) || !startsFromZero(G, Product) ||
+  // A large product keeps its sums together, where they stay in the cache.
+  if ((!hasUnit(Unit.On) && !Unit.Dot) || !startsFromZero(G, Product) ||
       Product.Element != Unit.Sum ||
       !isWhole(Product.Size, {Unit.Instruction.M, Unit.Instruction.N}))
     return false;
