@@ -33,11 +33,11 @@ template <typename T> std::vector<Line<T>> matrixOf(int N, int Period) {
 template <typename T> Batch withOpenBlas(T *A, T *B, T *C, int N) {
   return batchOf([=] {
     if constexpr (std::is_same_v<T, float>)
-      cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, A, N, B,
-                  N, 0, C, N);
+      cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, A, N,
+                  B, N, 0, C, N);
     else
-      cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, A, N, B,
-                  N, 0, C, N);
+      cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, A, N,
+                  B, N, 0, C, N);
   });
 }
 
@@ -49,8 +49,8 @@ void race(benchmark::State &State, const std::string &Name, int N) {
   Out *C = Result[0].Elements.data();
   std::vector<Batch> Kernels;
   for (std::string Who : {"matlens_", "llvm_"}) {
-    auto *Code =
-        reinterpret_cast<void (*)(In *, In *, Out *, int)>(findKernel(Who + Name));
+    auto *Code = reinterpret_cast<void (*)(In *, In *, Out *, int)>(
+        findKernel(Who + Name));
     if (!Code)
       return State.SkipWithError("no kernels; build the target `benchmarks`");
     Kernels.push_back(batchOf([=] { Code(A, B, C, N); }));
@@ -78,8 +78,9 @@ template <typename In, typename Out = In>
 void registerNests(std::initializer_list<std::string> Names) {
   for (const std::string &Name : Names)
     for (int N : Sizes)
-      benchmark::RegisterBenchmark(formatv("nest/{0}/{1}", Name, N).str().c_str(),
-                                   race<In, Out>, Name, N)
+      benchmark::RegisterBenchmark(
+          formatv("nest/{0}/{1}", Name, N).str().c_str(), race<In, Out>, Name,
+          N)
           ->Iterations(1)
           ->UseManualTime();
 }
@@ -90,7 +91,8 @@ void registerNests() {
   openblas_set_num_threads(1);
   benchmark::AddCustomContext("openblas", openblas_get_config());
   registerNests<float>({"ijk", "ikj", "transposed_b", "matvec", "row_sums",
-                        "column_sums", "add", "add_transposed", "outer_product"});
+                        "column_sums", "add", "add_transposed",
+                        "outer_product"});
   registerNests<double>({"ijk_double", "matvec_transposed"});
   registerNests<int8_t, int32_t>({"int8", "matvec_int8"});
   registerNests<int32_t>({"row_maxima"});
@@ -98,10 +100,10 @@ void registerNests() {
 
 void printNestSummary() {
   if (!Speedups.empty())
-    outs() << formatv("over {0} nests and sizes: {1:F2} times clang's code, and "
-                      "never under {2:F2}\n",
-                      Speedups.size(), geometricMean(Speedups),
-                      *min_element(Speedups));
+    outs() << formatv(
+        "over {0} nests and sizes: {1:F2} times clang's code, and "
+        "never under {2:F2}\n",
+        Speedups.size(), geometricMean(Speedups), *min_element(Speedups));
 }
 
 } // namespace matlens::bench

@@ -68,12 +68,13 @@ template <typename T> struct Operands {
   }
 };
 
-/// libxsmm has no transposed left operand and no chain, so those take two calls.
+/// libxsmm has no transposed left operand and no chain, so those take two
+/// calls.
 template <typename T> Batch withLibxsmm(const Entry &E, Operands<T> &Data) {
   auto Product = [&](bool TurnsRight, T Beta) {
-    return libxsmm_mmfunction<T>(TurnsRight ? LIBXSMM_GEMM_FLAG_TRANS_B : 0, E.M,
-                                 E.N, E.K, E.M, TurnsRight ? E.N : E.K, E.M,
-                                 T(1), Beta, LIBXSMM_PREFETCH_NONE);
+    return libxsmm_mmfunction<T>(TurnsRight ? LIBXSMM_GEMM_FLAG_TRANS_B : 0,
+                                 E.M, E.N, E.K, E.M, TurnsRight ? E.N : E.K,
+                                 E.M, T(1), Beta, LIBXSMM_PREFETCH_NONE);
   };
   T *A = Data.A.data(), *B = Data.B.data(), *C = Data.C.data();
   T *D = Data.D.data(), *Between = Data.Temporary.data();
@@ -122,8 +123,10 @@ template <typename T> void race(benchmark::State &State, const Entry &E) {
     SquareOverLlvm.push_back(OverLlvm.back());
   if (E.isSquareProduct() && E.M >= 32)
     LargeOfPeak.push_back(OfPeak);
-  State.counters = {{"GFLOP/s", 2e-9 * Macs / Own}, {"of_peak", OfPeak},
-                    {"llvm", Seconds[1] / Own},     {"eigen", Seconds[2] / Own},
+  State.counters = {{"GFLOP/s", 2e-9 * Macs / Own},
+                    {"of_peak", OfPeak},
+                    {"llvm", Seconds[1] / Own},
+                    {"eigen", Seconds[2] / Own},
                     {"libxsmm", Seconds[3] / Own}};
 }
 
@@ -142,10 +145,11 @@ void registerRace() {
 void printRaceSummary() {
   if (OverBest.empty())
     return;
-  outs() << formatv("over {0} kernels: {1:F2} times the best peer, {2:F2} times "
-                    "LLVM's pass and never under {3:F2}\n",
-                    OverBest.size(), geometricMean(OverBest),
-                    geometricMean(OverLlvm), *min_element(OverLlvm));
+  outs() << formatv(
+      "over {0} kernels: {1:F2} times the best peer, {2:F2} times "
+      "LLVM's pass and never under {3:F2}\n",
+      OverBest.size(), geometricMean(OverBest), geometricMean(OverLlvm),
+      *min_element(OverLlvm));
   if (!SquareOverLlvm.empty())
     outs() << formatv("over {0} square products of even size from 4: {1:F2} "
                       "times LLVM's pass\n",

@@ -136,7 +136,8 @@ void MainWindow::addFileMenu() {
               [this](const QString &path) { m_session.exportHtml(path); });
   });
   exports->addSeparator();
-  for (QString name : {"comparison", "expression", "tiling", "charts", "roofline"})
+  for (QString name :
+       {"comparison", "expression", "tiling", "charts", "roofline"})
     addCommand(exports, "Picture of the " + name + "…", {}, Needs::WholeReport,
                [this, name] {
                  askToSave(
