@@ -23,10 +23,10 @@ template <typename T> struct alignas(64) Line {
 /// Small whole numbers, so that every order of summation is exact.
 template <typename T> std::vector<Line<T>> matrixOf(int N, int Period) {
   std::vector<Line<T>> Lines(divideCeil(N * N * sizeof(T), 64));
-  int Next = 0;
+  int Next = 0, Middle = Period / 2;
   for (Line<T> &Own : Lines)
     for (T &Element : Own.Elements)
-      Element = Next++ % Period - Period / 2;
+      Element = Next++ % Period - Middle;
   return Lines;
 }
 

@@ -30,7 +30,7 @@ Edit withOptions(std::function<void(Options &)> Change) {
   };
 }
 
-Edit withRestrict(SmallVector<unsigned> Parameters) {
+Edit withRestrict(const SmallVector<unsigned> &Parameters) {
   return [=](Input &In, Function &F, Request &Asked) {
     for (unsigned Number : Parameters)
       F.addParamAttr(Number, Attribute::NoAlias);

@@ -46,7 +46,7 @@ void addRoofs(const report::Lowering &L, const Machine &Cpu,
   if (L.MatrixOps != 0) {
     // Code by hand has no product node, but only bytes fill a tile so deep.
     bool HasBytes =
-        Bits == 8 || double(L.UnitMacs / L.MatrixOps) > TileSums * 32;
+        Bits == 8 || double(L.UnitMacs) > double(L.MatrixOps) * TileSums * 32;
     double Depth = HasBytes ? 64 : 32;
     Out.PeakMacsPerCycle = TileSums * Depth / AmxCycles::Multiply;
     Out.PeakBytesPerCycle = TileBytes / AmxCycles::Load;

@@ -77,7 +77,7 @@ bool parsePassOption(StringRef Text, Options &Opts) {
   if (Key == "target")
     return Assign(Opts.Goal, lookUp(TargetNames, Value)) && !isSpirv(Opts.Goal);
   if (Key == "narrow")
-    return Assign(Opts.Narrow, lookUp(NarrowNames, Value));
+    return (Opts.Narrow = lookUp(NarrowNames, Value)).has_value();
   if (Key == "layout")
     return Assign(Opts.Order, lookUp(LayoutNames, Value));
   if (Key == "tile")

@@ -29,9 +29,9 @@ void printRoofline(const document::Roofline &Chart, raw_ostream &OS) {
         "aria-label=\"Roofline\">\n"
      << formatv("<path class=\"axis\" d=\"M{0} {1}v{2}h{3}\"/>\n", Left, Top,
                 Height, Width);
-  for (auto [Value, Label] : Axes->X.ticks())
+  for (const auto &[Value, Label] : Axes->X.ticks())
     Text(X(Value), Top + Height + 14, "middle", Label);
-  for (auto [Value, Label] : Axes->Y.ticks())
+  for (const auto &[Value, Label] : Axes->Y.ticks())
     Text(Left - 6, Y(Value) + 4, "end", Label);
   Text(Left + Width / 2, Top + Height + 32, "middle", "multiply-adds a byte");
   Text(Left + 6, Top + 8, "start", "multiply-adds a cycle");

@@ -24,7 +24,7 @@ std::optional<RooflinePoint> rooflinePoint(const Lowering &L) {
   double ByMacs = L.Estimated->PeakMacsPerCycle;
   double ByBytes = L.Estimated->PeakBytesPerCycle * PerByte;
   for (double Value : {PerByte, Macs / Cycles, ByMacs, ByBytes})
-    if (!(Value > 1e-30 && Value < 1e30))
+    if (std::isnan(Value) || Value <= 1e-30 || Value >= 1e30)
       return std::nullopt;
   return RooflinePoint{PerByte, Macs / Cycles, std::min(ByMacs, ByBytes),
                        ByBytes < ByMacs};

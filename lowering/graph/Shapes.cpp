@@ -100,14 +100,14 @@ public:
   }
 
   void forward() {
-    for (unsigned Next = 0; Next < Shaped.size(); ++Next)
-      offerToUsers(Shaped[Next]);
+    // Offers extend the list, here and below.
+    for (unsigned Next = 0; Next < Shaped.size();)
+      offerToUsers(Shaped[Next++]);
   }
 
   ShapeMap finish(Layout Order) {
-    // Offers extend the list.
-    for (unsigned Next = 0; Next < Shaped.size(); ++Next) {
-      const Value *V = Shaped[Next];
+    for (unsigned Next = 0; Next < Shaped.size();) {
+      const Value *V = Shaped[Next++];
       offerToUsers(V);
       if (!isOperation(*V))
         continue;

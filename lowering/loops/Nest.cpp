@@ -48,7 +48,7 @@ const Term *Nest::add(Term T) {
   return &Terms.emplace_back(std::move(T));
 }
 
-const Term *Nest::addLoad(Reference From) {
+const Term *Nest::addLoad(const Reference &From) {
   return add({.Is = Term::Load,
               .Origin = From.Origin,
               .Element = From.Element,

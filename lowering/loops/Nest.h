@@ -146,7 +146,7 @@ struct Nest {
   llvm::Value *follow(llvm::Value *V) const;
   /// Fills in what the term varies with.
   const Term *add(Term T);
-  const Term *addLoad(Reference From);
+  const Term *addLoad(const Reference &From);
   /// \p Root with every term that \p Swap answers for replaced.
   const Term *replace(const Term &Root,
                       llvm::function_ref<const Term *(const Term &)> Swap);

@@ -87,7 +87,7 @@ SmallVector<BranchInst *> Versions::finish() {
     auto IsLater = [&](Use &U) {
       auto *User = cast<Instruction>(U.getUser());
       return !N.Root->contains(User) &&
-             !(isa<PHINode>(User) && User->getParent() == Exit);
+             (!isa<PHINode>(User) || User->getParent() != Exit);
     };
     if (none_of(Old->uses(), IsLater))
       continue;

@@ -61,7 +61,7 @@ private:
     return MutableArrayRef(Sums).drop_front(Strips.size() * W.Size.Columns);
   }
 
-  Values addAll(Values Sums) {
+  Values addAll(const Values &Sums) {
     auto Step = [&](Index K, unsigned Count, Values SoFar) {
       return step(K, Count, std::move(SoFar));
     };
