@@ -215,6 +215,10 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   else if (Planned->Taken != Coverage::All)
     Out.Status = Planned->Taken == Coverage::Some ? "partial" : "declined";
 
+  if (Opts.Goal != Target::Auto &&
+      any_of(Counted.Nodes, [](const Node &N) { return N.Kind == Op::ByHand; }))
+    Out.Warnings.emplace_back("code that was written for a matrix unit is "
+                              "counted as it stands; no target changes it");
   if (uint64_t Bytes = sum_of(Planned->Chosen.SlotBytes);
       Bytes > LargeStackBytes && !Cpu.Subgroup)
     Out.Warnings.push_back(

@@ -1,7 +1,8 @@
 # One library with the kernels of every contestant. It is not built by default:
-# LLVM's pass takes minutes over the largest.
+# LLVM's pass is slow on the largest.
 set(MATLENS_RACE_CPU native CACHE STRING "The -march of the benchmarks' kernels")
-set(flags -march=${MATLENS_RACE_CPU} -ffp-contract=fast -fPIC)
+# Unaligned, the same instructions differ by up to a third with where they land.
+set(flags -march=${MATLENS_RACE_CPU} -ffp-contract=fast -falign-functions=64 -fPIC)
 set(objects)
 
 function(compile_with_clang object source)
