@@ -123,7 +123,8 @@ void retargetForAmx(Module &M) {
   for (Function &F : M)
     if (M.getTargetTriple().isX86_64() && !F.isDeclaration() &&
         !featuresOf(F).lookup("amx-tile"))
-      assign(F, {std::string(AmxReferenceCpu)});
+      // Without features of its own, it would get those of the old CPU.
+      assign(F, {std::string(AmxReferenceCpu), "+amx-tile"});
 }
 
 } // namespace matlens

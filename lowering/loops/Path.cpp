@@ -9,6 +9,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -18,6 +19,15 @@ namespace {
 /// These keep the work on one nest small, and its recursion shallow.
 constexpr unsigned MaxLoops = 16, MaxInstructions = 1024;
 constexpr unsigned MaxAxesPerStatement = 3;
+
+/// Whether the block reads a local that any optimization would keep in a
+/// register.
+bool testsLocalInMemory(const BasicBlock &Exiting) {
+  return any_of(Exiting, [](const Instruction &I) {
+    auto *Local = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I));
+    return Local && isAllocaPromotable(Local);
+  });
+}
 
 Error checkInstruction(const Instruction &I) {
   if (I.isVolatile() || I.isAtomic())
@@ -94,6 +104,10 @@ private:
       return refuse("it stays a loop around the matrix operations in it");
 
     const SCEV *Taken = SE.getBackedgeTakenCount(&L);
+    if (isa<SCEVCouldNotCompute>(Taken) && testsLocalInMemory(*Exiting))
+      return refuse("the counter of the loop{@0} is kept in memory, as in "
+                    "unoptimized IR; compile with -O1 or more",
+                    Place);
     if (isa<SCEVCouldNotCompute>(Taken) ||
         SE.getTypeSizeInBits(Taken->getType()) > 64)
       return refuse(
