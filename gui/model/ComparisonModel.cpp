@@ -53,7 +53,8 @@ Cell againstLoops(const report::Lowering &lowering) {
   double ratio = double(std::max(before, after)) /
                  double(std::max<uint64_t>(1, std::min(before, after)));
   return {.text = QString("%1× %2 ops")
-                      .arg(ratio, 0, 'f', ratio < 10 ? 1 : 0)
+                      .arg(ratio < 10 ? QString::number(ratio, 'f', 1)
+                                      : grouped(std::llround(ratio)))
                       .arg(after <= before ? "fewer" : "more"),
           .toolTip = "As plain loops: " + inWords(*lowering.Scalar)};
 }

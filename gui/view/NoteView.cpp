@@ -14,15 +14,28 @@ namespace {
 /// Measuring text is slow, so a longer table has rows of one height.
 constexpr int mostFittedRows = 300;
 
-class ToneDelegate : public QStyledItemDelegate {
+/// On each side of a cell's text, as in the style sheet.
+constexpr int cellPadding = 5;
+
+class NoteDelegate : public QStyledItemDelegate {
 public:
-  explicit ToneDelegate(NoteModel *model)
+  explicit NoteDelegate(NoteModel *model)
       : QStyledItemDelegate(model), m_model(*model) {}
+
+  /// Qt measures wrapped text as if the padding took none of the width.
+  QSize sizeHint(const QStyleOptionViewItem &option,
+                 const QModelIndex &index) const override {
+    QStyleOptionViewItem inner = option;
+    inner.rect.adjust(cellPadding, 0, -cellPadding, 0);
+    return QStyledItemDelegate::sizeHint(inner, index);
+  }
 
 protected:
   void initStyleOption(QStyleOptionViewItem *option,
                        const QModelIndex &index) const override {
     QStyledItemDelegate::initStyleOption(option, index);
+    if (index.column() != 0)
+      return;
     std::array colours{theme().quiet, theme().better, theme().worse};
     for (auto role : {QPalette::Text, QPalette::HighlightedText})
       option->palette.setColor(role,
@@ -39,7 +52,7 @@ NoteView::NoteView(Selection &selection, const QStringList &headings)
     : m_selection(selection), m_model(new NoteModel(headings, this)) {
   setModel(m_model);
   setProperty("role", "notes");
-  setItemDelegateForColumn(0, new ToneDelegate(m_model));
+  setItemDelegate(new NoteDelegate(m_model));
   setSelectionBehavior(SelectRows);
   setShowGrid(false);
   setTabKeyNavigation(false);
