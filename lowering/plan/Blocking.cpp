@@ -63,6 +63,19 @@ bool sumsAcrossLanes(const Graph &G, const Plan &P, const Region &R) {
          G.depth(Product).planned() >= P.Lanes[*R.Product];
 }
 
+/// The ragged part of K comes before the loop, with one whole step if the sums
+/// have nothing to start from. Across lanes it comes after, and a step is whole
+/// registers.
+void divideDepth(const Graph &G, const Plan &P, Region &R, unsigned Step) {
+  const Node &Product = G[*R.Product];
+  unsigned Lanes = P.Lanes[*R.Product];
+  if (R.Dot && Step < R.Depth)
+    Step = std::max(Step / Lanes, 1U) * Lanes;
+  R.DepthStep = std::min(Step, R.Depth);
+  R.DepthHead =
+      R.Dot ? 0 : R.Depth % R.DepthStep + (Product.start() ? 0 : R.DepthStep);
+}
+
 void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
                   Region &R) {
   const Node &Product = G[*R.Product];
@@ -70,8 +83,9 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   Kernel K = kernelOf(G, *R.Product, P.Cpu,
                       OneRow ? !R.transposes(G, Role::Right)
                              : R.transposes(G, Role::Left));
-  R.Depth = R.DepthStep = G.depth(Product).Fixed;
+  R.Depth = G.depth(Product).Fixed;
   R.Dot = sumsAcrossLanes(G, P, R);
+  divideDepth(G, P, R, R.Depth);
   if (P.Unrolled[R.Root])
     return;
 
@@ -111,7 +125,7 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
     if (Tile.Rows % K.Lanes != 0 && Tile.Rows != K.M)
       Together = 1;
   }
-  R.DepthStep = std::min(R.DepthStep, R.Depth);
+  divideDepth(G, P, R, R.DepthStep);
   R.Tile = R.ProductTurned ? Tile.transposed() : Tile;
   R.ColumnsPerRegister = Together;
   if (Together > 1 && K.M < K.Lanes && Tile.Rows == K.M && R.Lanes == K.Lanes &&

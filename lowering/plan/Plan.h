@@ -86,8 +86,9 @@ struct Region {
   Shape Space;
   Shape Tile;
   unsigned Lanes = 1;
-  /// The product's K, and how much of it one loop iteration takes.
-  unsigned Depth = 0, DepthStep = 0;
+  /// The product's K, how much of it comes before the loop, and how much one
+  /// iteration takes.
+  unsigned Depth = 0, DepthHead = 0, DepthStep = 0;
   /// If so, Tile is only for the work that follows the product.
   std::optional<Blocks> Blocked;
   /// Goes from memory to memory in loops, however small it is.
@@ -115,8 +116,9 @@ struct Region {
     return Streams || Space.Rows / Tile.Rows > 1 ||
            Space.Columns / Tile.Columns > 1;
   }
-  /// The first DepthStep products and the ragged rest come before the loop.
-  unsigned depthTrips() const { return Product ? Depth / DepthStep - 1 : 0; }
+  unsigned depthTrips() const {
+    return Product ? (Depth - DepthHead) / DepthStep : 0;
+  }
   bool hasLoops() const { return hasTileLoops() || depthTrips() > 1; }
 };
 

@@ -30,6 +30,8 @@ struct Window {
   Shape Size;
 
   Window transposed() const { return {Column, Row, Size.transposed()}; }
+  /// Whether it lies in the same place in every iteration.
+  bool isFixed() const { return !Row.Variable && !Column.Variable; }
 };
 
 using Values = llvm::SmallVector<llvm::Value *>;

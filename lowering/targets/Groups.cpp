@@ -31,9 +31,11 @@ public:
   Lane at(unsigned Across, unsigned K) {
     unsigned Row = LinesAreK ? Across : K, Line = LinesAreK ? K : Across;
     NodeId Leaf = E.G.skipReshapes(Id);
-    if (!R.fuses(Id, As) && E.P.readsRegisters(E.G, R, {Leaf, As}))
+    if (!R.fuses(Id, As) && E.P.readsRegisters(E.G, R, {Leaf, As})) {
+      assert(W.isFixed() && "a loop cannot index registers");
       return E.Registers[Leaf].laneAt(
           (W.Column.Offset + Line) * E.G[Id].Size.Rows + W.Row.Offset + Row);
+    }
 
     Shape Size = blockSize();
     unsigned Top = alignDown(Row, Size.Rows),

@@ -71,10 +71,8 @@ private:
         Steps.push_back(divideCeil(Steps.back(), 4));
       return B.inPieces(Depth, Steps, Sums, Step);
     }
-    // The ragged part of K comes first, and gives the loop sums to start from.
-    unsigned Head = Product.start() ? R.Depth % R.DepthStep
-                                    : R.Depth - R.depthTrips() * R.DepthStep;
-    return B.repeat((R.Depth - Head) / R.DepthStep, R.DepthStep,
+    unsigned Head = R.DepthHead;
+    return B.repeat(R.depthTrips(), R.DepthStep,
                     Head ? step({}, Head, Sums) : Sums,
                     [&](Index K, Values SoFar) {
                       return step(K + Head, R.DepthStep, std::move(SoFar));

@@ -178,15 +178,17 @@ Value *Tile::readLeaf(NodeId Id, Strip S) {
   unsigned First = (W.Column.Offset + S.Offset / W.Size.Rows) * Rows +
                    W.Row.Offset + S.Offset % W.Size.Rows;
   unsigned Step = W.Size.Rows == 1 ? Rows : 1;
-  if (E.P.readsRegisters(E.G, R, {Leaf, As}))
+  if (E.P.readsRegisters(E.G, R, {Leaf, As})) {
+    assert(W.isFixed() && "a loop cannot index registers");
     return E.Registers[Leaf].read(E.B, {First, S.Lanes}, Step);
+  }
 
   if (N.Kind == Op::Constant) {
     auto *Whole = cast<Constant>(N.Source);
     if (Constant *Same = isa<UndefValue>(Whole) ? Whole->getAggregateElement(0U)
                                                 : Whole->getSplatValue())
       return broadcast(E.B, Same, S.Lanes);
-    if (!W.Row.Variable && !W.Column.Variable) {
+    if (W.isFixed()) {
       SmallVector<Constant *, 16> Elements;
       for (unsigned I : seq(S.Lanes))
         Elements.push_back(ConstantExpr::getExtractElement(
