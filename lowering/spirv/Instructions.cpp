@@ -115,6 +115,10 @@ public:
     if (isa<SelectInst>(I))
       return arithmetic(D.type(I.getType()));
 
+    if (isa<FPTruncInst>(I) && I.getType()->isHalfTy() &&
+        I.getOperand(0)->getType()->isDoubleTy())
+      clampForHalf();
+
     // Booleans have no arithmetic, so they take a turn through 32 bits.
     for (auto [V, Given] : zip(In, I.operand_values()))
       if (Given->getType()->isIntegerTy(1))
@@ -151,6 +155,19 @@ private:
       Out.add(Assembler::Decorations, op::Decorate,
               {Result, decoration::NoContraction});
     return Result;
+  }
+
+  /// Mesa may round a double beyond the range of float to a half NaN. 65,536
+  /// rounds to infinity, as all above it should.
+  void clampForHalf() {
+    Type *Double = I.getOperand(0)->getType();
+    for (auto [Limit, Beyond] : {std::pair(65536.0, CmpInst::FCMP_OGT),
+                                 {-65536.0, CmpInst::FCMP_OLT}}) {
+      Id Edge = D.constant(*ConstantFP::get(Double, Limit));
+      Id Outside =
+          Out.compute(wordFor(Predicates, Beyond), D.boolean(), {In[0], Edge});
+      In[0] = Out.compute(op::Select, D.type(Double), {Outside, Edge, In[0]});
+    }
   }
 
   Id compareFloats(CmpInst::Predicate Holds) {
