@@ -130,7 +130,9 @@ bool touchesMatrices(const Instruction &I) {
     Type *Ty = V->getType();
     return Ty->isVectorTy() || Ty->isX86_AMXTy() || Ty->isTargetExtTy();
   };
-  return IsMatrix(&I) || any_of(I.operands(), IsMatrix);
+  // A kernel divides single elements, and would do so by the zeros left here.
+  return IsMatrix(&I) || any_of(I.operands(), IsMatrix) ||
+         (I.isIntDivRem() && tagOf(I));
 }
 
 /// No branch of a generated program depends on a matrix, so the function takes

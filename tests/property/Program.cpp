@@ -259,7 +259,8 @@ Program Generator::finish() {
     C.oneIn(3) ? addTranspose() : addMultiply();
 
   ReturnInst *Return = nullptr;
-  if (C.oneIn(8) && !Matrices.empty() && Matrices.back().count() <= MaxWhole) {
+  if (C.oneIn(8) && !Matrices.empty() && Matrices.back().count() <= MaxWhole &&
+      Matrices.back().backEndLoadsIt()) {
     Return = B.CreateRet(Matrices.back().V);
   } else {
     Return = B.CreateRetVoid();

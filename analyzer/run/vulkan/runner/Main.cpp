@@ -5,6 +5,7 @@
 #include "analyzer/run/vulkan/Protocol.h"
 #include "analyzer/run/vulkan/runner/Kernel.h"
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <iostream>
