@@ -147,8 +147,10 @@ public:
     addCheck();
     addRemarks();
     App.add_flag_callback(
-        "--man", [this] { throw CLI::CallForVersion(manualPage(App), Fine); },
-        "Print the man page, as roff");
+           "--man",
+           [this] { throw CLI::CallForVersion(manualPage(App), Fine); },
+           "Print the man page, as roff")
+        ->trigger_on_parse();
   }
 
   std::variant<Arguments, ExitStatus> parse(int Count, char **Words) {
