@@ -162,6 +162,12 @@ public:
       settleOutputs();
       Args.Run == Command::Remarks ? settleQuery() : settleRequest();
     } catch (const CLI::ParseError &Problem) {
+      // A mistyped word is the cause of whatever else seems wrong.
+      std::vector<std::string> Unknown = App.remaining(/*recurse=*/true);
+      if (Problem.get_exit_code() != 0 && !Unknown.empty()) {
+        App.exit(CLI::ExtrasError({Unknown.front()}));
+        return WrongUsage;
+      }
       return App.exit(Problem) == 0 ? Fine : WrongUsage;
     }
     return std::move(Args);

@@ -160,7 +160,8 @@ void boundLane(const Operation &Op, size_t Index, const Format &F,
   case Instruction::FPExt:
     return Give(A.Error);
   case Instruction::FPTrunc:
-    return Give(sumSlack(A, /*Free=*/false, F));
+    // Contraction with a widening skips this rounding.
+    return Give(sumSlack(A, Flags.allowContract(), F));
   case Instruction::FCmp:
     return Give((Traits & Inexact) &&
                         std::abs(Value(0) - Value(1)) <= A.Error + B.Error

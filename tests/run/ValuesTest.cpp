@@ -99,6 +99,17 @@ TEST(Values, FusingNeedsContract) {
       isOk(check(dotProduct("double", 2, ""), Fused, {.Contract = true})));
 }
 
+TEST(Values, SkippingARoundingNeedsContract) {
+  std::string ThroughHalf = function("float", 2, "<2 x float>", R"(
+    %h = fptrunc contract <2 x float> %x to <2 x half>
+    %r = fpext contract <2 x half> %h to <2 x float>)");
+  std::string Skipped =
+      function("float", 2, "<2 x float>", "%r = freeze <2 x float> %x");
+  EXPECT_TRUE(isOk(check(ThroughHalf, Skipped)));
+  EXPECT_TRUE(isWrong(check(edited(ThroughHalf, "contract ", ""), Skipped),
+                      "should be"));
+}
+
 TEST(Values, SlackSurvivesMemoryComparesAndConversions) {
   // Fused, x*y - x*y is the rounding error of the product; unfused, it is 0.
   StringRef IR = R"(
