@@ -21,3 +21,15 @@ endif()
 add_subdirectory(examples)
 add_subdirectory(run)
 add_subdirectory(property)
+
+# Two types of one name link without complaint, and then share their inline
+# members. With all headers in one file, they fail to compile.
+file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/analyzer/[A-Z]*.h ${PROJECT_SOURCE_DIR}/lowering/[A-Z]*.h)
+list(FILTER headers EXCLUDE REGEX "/runner/")
+list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN headers "" includes)
+file(CONFIGURE OUTPUT AllHeaders.cpp CONTENT "${includes}")
+add_library(matlens-all-headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/AllHeaders.cpp)
+target_link_libraries(matlens-all-headers PRIVATE matlens-project CLI11::CLI11)
+matlens_use_llvm(matlens-all-headers)

@@ -173,7 +173,7 @@ ExitStatus runLower(Arguments Args) {
     return complain(std::move(Invalid));
   std::string Path = Args.Whole.Inputs[0], Output = Args.Outputs[0].Path;
   if (!Args.Whole.BuildDirectory.empty()) {
-    Expected<std::vector<Unit>> Units = listUnits(Args.Whole);
+    Expected<std::vector<TranslationUnit>> Units = listUnits(Args.Whole);
     if (!Units)
       return complain(Units.takeError());
     if (sys::fs::is_directory(Path))

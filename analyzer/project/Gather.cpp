@@ -22,7 +22,7 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-void addInput(const std::string &Path, std::vector<Unit> &Units) {
+void addInput(const std::string &Path, std::vector<TranslationUnit> &Units) {
   std::vector<std::string> Files{Path};
   if (sys::fs::is_directory(Path))
     if (Error None = findRemarkFiles(Path).moveInto(Files))
@@ -35,7 +35,7 @@ void addInput(const std::string &Path, std::vector<Unit> &Units) {
 class BuildUnits {
 public:
   BuildUnits(const std::vector<CompileCommand> &Commands,
-             std::vector<Unit> &Units)
+             std::vector<TranslationUnit> &Units)
       : Units(Units) {
     for (const CompileCommand &C : Commands)
       ByFile.emplace(C.File, &C);
@@ -61,14 +61,14 @@ public:
 
 private:
   void add(const CompileCommand &C) {
-    Unit New{C.File, C.Directory};
+    TranslationUnit New{C.File, C.Directory};
     if (Error Failed = Flags.of(C).moveInto(New.Flags))
       New.Problem = toString(std::move(Failed));
     if (Seen.emplace(New.Path, New.Directory, New.Flags).second)
       Units.push_back(std::move(New));
   }
 
-  std::vector<Unit> &Units;
+  std::vector<TranslationUnit> &Units;
   std::multimap<std::string, const CompileCommand *> ByFile;
   std::set<std::tuple<std::string, std::string, std::vector<std::string>>> Seen;
   BuildFlags Flags;
@@ -99,8 +99,8 @@ void warnAboutVersions(ArrayRef<report::Report> Parts) {
 }
 
 /// Runs in a child.
-Expected<report::Report> readUnit(const Unit &U, const Project &Whole,
-                                  Request Asked,
+Expected<report::Report> readUnit(const TranslationUnit &U,
+                                  const Project &Whole, Request Asked,
                                   const report::Settings &MadeWith) {
   if (Error Failed = U.enter(Asked))
     return Failed;
@@ -139,7 +139,7 @@ Expected<report::Report> readUnit(const Unit &U, const Project &Whole,
 
 } // namespace
 
-Error Unit::enter(Request &Asked) const {
+Error TranslationUnit::enter(Request &Asked) const {
   if (!Problem.empty())
     return createStringError(Problem);
   if (Directory.empty())
@@ -152,8 +152,8 @@ Error Unit::enter(Request &Asked) const {
   return Error::success();
 }
 
-Expected<std::vector<Unit>> listUnits(const Project &Whole) {
-  std::vector<Unit> Units;
+Expected<std::vector<TranslationUnit>> listUnits(const Project &Whole) {
+  std::vector<TranslationUnit> Units;
   if (Whole.BuildDirectory.empty()) {
     for (const std::string &Path : Whole.Inputs)
       addInput(Path, Units);
@@ -184,7 +184,7 @@ Expected<std::vector<Unit>> listUnits(const Project &Whole) {
 
 Expected<report::Report> gather(const Project &Whole, const Request &Asked,
                                 const report::Settings &MadeWith) {
-  Expected<std::vector<Unit>> Units = listUnits(Whole);
+  Expected<std::vector<TranslationUnit>> Units = listUnits(Whole);
   if (!Units)
     return Units.takeError();
   std::vector<report::Report> Parts(Units->size());

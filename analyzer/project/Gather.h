@@ -20,7 +20,7 @@ struct Project {
 };
 
 /// One file, and how its build compiles it.
-struct Unit {
+struct TranslationUnit {
   std::string Path;
   /// Where the flags are meant to run; empty without a compile command.
   std::string Directory;
@@ -32,7 +32,7 @@ struct Unit {
   llvm::Error enter(Request &Asked) const;
 };
 
-llvm::Expected<std::vector<Unit>> listUnits(const Project &Whole);
+llvm::Expected<std::vector<TranslationUnit>> listUnits(const Project &Whole);
 
 /// A file that fails is named on standard error and in the report's `Failed`,
 /// and the others go on. \p MadeWith is recorded for the code that is lowered.

@@ -17,6 +17,8 @@ class GraphView;
 class Picture;
 
 class Workspace : public QSplitter {
+  Q_OBJECT
+
 public:
   explicit Workspace(Session &session);
 

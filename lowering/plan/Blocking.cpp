@@ -80,9 +80,9 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
                   Region &R) {
   const Node &Product = G[*R.Product];
   bool OneRow = Product.Size.Rows == 1;
-  Kernel K = kernelOf(G, *R.Product, P.Cpu,
-                      OneRow ? !R.transposes(G, Role::Right)
-                             : R.transposes(G, Role::Left));
+  Microkernel K = kernelOf(G, *R.Product, P.Cpu,
+                           OneRow ? !R.transposes(G, Role::Right)
+                                  : R.transposes(G, Role::Left));
   R.Depth = G.depth(Product).Fixed;
   R.Dot = sumsAcrossLanes(G, P, R);
   divideDepth(G, P, R, R.Depth);
@@ -164,7 +164,7 @@ void blockOnUnit(const Graph &G, const Options &Opts, const Plan &P,
   if (auto Given = Opts.tileFor(Target::Amx); Given && Unit.On == Target::Amx)
     Group = G.asWritten({Given->M, Given->N}, Product);
   if (!hasUnit(Unit.On)) {
-    Kernel Padded = kernelOf(G, *R.Product, P.Cpu, false);
+    Microkernel Padded = kernelOf(G, *R.Product, P.Cpu, false);
     Padded.M = alignTo(Padded.M, Padded.Lanes = M);
     Group = bestBlocking(Padded, P.Cpu).Tile;
     Limit = {VectorBlockRowBytes / unsigned(temporaryElementBytes(Unit.Sum)),

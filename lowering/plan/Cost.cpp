@@ -44,7 +44,7 @@ struct Sums {
   unsigned Strips, Groups;
   unsigned RaggedRows;
 
-  Sums(const Kernel &K, Blocking B)
+  Sums(const Microkernel &K, Blocking B)
       : Strips(divideCeil(B.Tile.Rows, K.Lanes)), Groups(0),
         RaggedRows(B.Tile.Rows % K.Lanes) {
     if (B.ColumnsPerRegister > 1 && RaggedRows != 0 && B.Tile.Columns > 1) {
@@ -55,7 +55,7 @@ struct Sums {
 };
 
 /// What each k costs a tile whose operands lie in memory.
-Work stepOf(const Kernel &K, Blocking B) {
+Work stepOf(const Microkernel &K, Blocking B) {
   Sums L(K, B);
   double Columns = B.Tile.Columns;
   Work Step{.Arithmetic =
@@ -85,7 +85,7 @@ Work stepOf(const Kernel &K, Blocking B) {
   return Step;
 }
 
-double tileCycles(const Kernel &K, Blocking B, const Throughput &T) {
+double tileCycles(const Microkernel &K, Blocking B, const Throughput &T) {
   Work Step = stepOf(K, B);
   // A short sum overlaps with the code around it.
   double Waits = T.SumLatency * std::min(1.0, double(K.K) / OverlappedSteps);
@@ -102,7 +102,7 @@ double tileCycles(const Kernel &K, Blocking B, const Throughput &T) {
   return K.K * PerStep + Ends.inSequence(T);
 }
 
-double productCycles(const Kernel &K, Blocking B, const Throughput &T) {
+double productCycles(const Microkernel &K, Blocking B, const Throughput &T) {
   auto Cuts = [](unsigned Size, unsigned Step) {
     return std::array{std::pair{Step, Size / Step}, std::pair{Size % Step, 1U}};
   };
@@ -115,7 +115,7 @@ double productCycles(const Kernel &K, Blocking B, const Throughput &T) {
   return Cycles;
 }
 
-unsigned registersFor(const Kernel &K, Blocking B) {
+unsigned registersFor(const Microkernel &K, Blocking B) {
   Sums L(K, B);
   unsigned Left = L.Strips * (K.Transposes ? LoopDepthStep : 1);
   // Besides the sums and the left strips: a broadcast, and an unfused product.
@@ -125,7 +125,7 @@ unsigned registersFor(const Kernel &K, Blocking B) {
 }
 
 void addProduct(const Graph &G, const Plan &P, const Region &R, Work &W) {
-  Kernel K = kernelOf(G, *R.Product, P.Cpu, false);
+  Microkernel K = kernelOf(G, *R.Product, P.Cpu, false);
   Shape Tile = R.productTile();
   if (G[*R.Product].Size.Rows == 1)
     Tile = Tile.transposed();
@@ -219,8 +219,8 @@ std::vector<double> countSpills(const Graph &G, const Plan &P) {
 
 } // namespace
 
-Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
-                bool Transposes) {
+Microkernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
+                     bool Transposes) {
   const Node &N = G[Product];
   Shape Size = N.Size.Rows == 1 ? N.Size.transposed() : N.Size;
   return {Size.rows().planned(),
@@ -234,7 +234,7 @@ Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
               Cpu.permutes(N.Element)};
 }
 
-Blocking bestBlocking(const Kernel &K, const Machine &Cpu) {
+Blocking bestBlocking(const Microkernel &K, const Machine &Cpu) {
   Blocking Best{{std::min(K.M, K.Lanes), 1}};
   double Fewest = productCycles(K, Best, Cpu.PerCycle);
   unsigned Ragged = K.M % K.Lanes;
@@ -256,7 +256,7 @@ Blocking bestBlocking(const Kernel &K, const Machine &Cpu) {
 
 bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu) {
   auto Cycles = [&](bool Transposes) {
-    Kernel K = kernelOf(G, Product, Cpu, Transposes);
+    Microkernel K = kernelOf(G, Product, Cpu, Transposes);
     return productCycles(K, bestBlocking(K, Cpu), Cpu.PerCycle);
   };
   const Node &Left = G.operand(G[Product], 0);
@@ -270,7 +270,7 @@ bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu) {
 }
 
 bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {
-  Kernel K = kernelOf(G, Product, Cpu, false);
+  Microkernel K = kernelOf(G, Product, Cpu, false);
   const Throughput &T = Cpu.PerCycle;
   unsigned Lanes = std::min(K.Lanes, K.K);
   double InOrder = K.K * T.SumLatency;
@@ -283,7 +283,7 @@ bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {
 }
 
 double tiledCycles(const Graph &G, NodeId Product, const Machine &Cpu) {
-  Kernel K = kernelOf(G, Product, Cpu, false);
+  Microkernel K = kernelOf(G, Product, Cpu, false);
   return productCycles(K, bestBlocking(K, Cpu), Cpu.PerCycle);
 }
 

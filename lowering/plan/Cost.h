@@ -8,7 +8,7 @@ namespace matlens {
 
 /// A product as its kernel sees it: vectors run down the M rows. A product of
 /// one row is computed turned, so that they run along it.
-struct Kernel {
+struct Microkernel {
   unsigned M, N, K;
   unsigned Lanes;
   /// Multiply and add are one operation.
@@ -26,14 +26,14 @@ struct Blocking {
   unsigned ColumnsPerRegister = 1;
 };
 
-Kernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
-                bool Transposes);
+Microkernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
+                     bool Transposes);
 
 /// How many k a kernel takes at once when it does not unroll them all.
 inline constexpr unsigned LoopDepthStep = 4;
 
 /// The tile with the fewest cycles among those that fit the registers.
-Blocking bestBlocking(const Kernel &K, const Machine &Cpu);
+Blocking bestBlocking(const Microkernel &K, const Machine &Cpu);
 
 /// Whether transposing the left operand once, into a temporary, beats
 /// transposing it again for each column of tiles.
