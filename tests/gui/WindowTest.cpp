@@ -213,8 +213,12 @@ private slots:
 
     QMimeData data;
     data.setUrls({QUrl::fromLocalFile(m_folder->filePath("k.c"))});
+    // Qt 6.4 has only the constructor that newer versions deprecate.
+    QT_WARNING_PUSH
+    QT_WARNING_DISABLE_DEPRECATED
     QDragEnterEvent enter(QPoint(9, 9), Qt::CopyAction, &data, Qt::LeftButton,
                           {});
+    QT_WARNING_POP
     QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(m_window.get(), &enter);
     QApplication::sendEvent(m_window.get(), &drop);
