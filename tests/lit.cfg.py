@@ -37,8 +37,8 @@ else:
     lit_config.note("SPIR-V tests are skipped: put micromamba on PATH and run ./dev test")
 
 # conda-forge has none of these.
-for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps"]:
-    if shutil.which(tool):
+for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps", "mlir-opt"]:
+    if shutil.which(tool, path=config.environment["PATH"]):
         config.available_features.add(tool)
 
 if shutil.which("qemu-aarch64"):

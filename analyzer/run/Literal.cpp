@@ -173,7 +173,11 @@ void Emitter::emitMultiply(const CallInst &Call) {
 
 void Emitter::emitReduce(const CallInst &Call) {
   Intrinsic::ID ID = Call.getIntrinsicID();
-  unsigned Opcode = getArithmeticReductionInstruction(ID);
+  // LLVM's table of opcodes is undefined for these two.
+  unsigned Opcode = ID == Intrinsic::vector_reduce_fmaximum ||
+                            ID == Intrinsic::vector_reduce_fminimum
+                        ? Instruction::FCmp
+                        : getArithmeticReductionInstruction(ID);
   // A start value comes first; without one, the first lane is the start.
   bool HasStart = Call.arg_size() == 2;
   const Value *Vector = Call.getArgOperand(HasStart);

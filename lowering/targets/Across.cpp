@@ -98,15 +98,7 @@ private:
     }
   }
 
-  Value *join(Value *X, Value *Y) {
-    if (!X)
-      return Y;
-    unsigned Opcode = getArithmeticReductionInstruction(Reduction);
-    if (Instruction::isBinaryOp(Opcode))
-      return B.CreateBinOp(Instruction::BinaryOps(Opcode), X, Y);
-    return B.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(Reduction), X,
-                                   Y);
-  }
+  Value *join(Value *X, Value *Y) { return X ? B.combine(Reduction, X, Y) : Y; }
 
   Value *reduce(Value *Wide) {
     if (!Wide->getType()->isVectorTy())

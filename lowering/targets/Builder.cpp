@@ -2,6 +2,8 @@
 
 #include "lowering/kernel/Builtins.h"
 
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
 using namespace llvm;
 
 namespace matlens {
@@ -47,6 +49,19 @@ void Builder::moveTo(Instruction *Before) {
 
 Value *Builder::sum(Value *X, Value *Y) {
   return X->getType()->isFPOrFPVectorTy() ? CreateFAdd(X, Y) : CreateAdd(X, Y);
+}
+
+Value *Builder::combine(Intrinsic::ID Reduction, Value *X, Value *Y) {
+  // LLVM's table of opcodes is undefined for these two.
+  if (Reduction == Intrinsic::vector_reduce_fmaximum)
+    return CreateIntrinsic(X->getType(), Intrinsic::maximum, {X, Y});
+  if (Reduction == Intrinsic::vector_reduce_fminimum)
+    return CreateIntrinsic(X->getType(), Intrinsic::minimum, {X, Y});
+  unsigned Opcode = getArithmeticReductionInstruction(Reduction);
+  if (Instruction::isBinaryOp(Opcode))
+    return CreateBinOp(Instruction::BinaryOps(Opcode), X, Y);
+  return CreateIntrinsic(X->getType(), getMinMaxReductionIntrinsicOp(Reduction),
+                         {X, Y});
 }
 
 Value *Builder::multiplyAdd(Value *Sum, Value *X, Value *Y, bool Padded) {

@@ -65,6 +65,9 @@ public:
 
   /// Of integers or of floats.
   llvm::Value *sum(llvm::Value *X, llvm::Value *Y);
+  /// One step of a `vector.reduce` intrinsic.
+  llvm::Value *combine(llvm::Intrinsic::ID Reduction, llvm::Value *X,
+                       llvm::Value *Y);
   /// Sum + X * Y in the current product. A null sum has no term yet. Where the
   /// lanes may be padding, they do not count as multiply-adds.
   llvm::Value *multiplyAdd(llvm::Value *Sum, llvm::Value *X, llvm::Value *Y,

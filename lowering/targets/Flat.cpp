@@ -6,7 +6,6 @@
 #include "lowering/targets/Tile.h"
 
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -164,16 +163,7 @@ private:
   }
 
   Value *combine(Value *X, Value *Y) {
-    Intrinsic::ID Reduction = cast<IntrinsicInst>(N.Origin)->getIntrinsicID();
-    unsigned Opcode = getArithmeticReductionInstruction(Reduction);
-    if (Instruction::isBinaryOp(Opcode))
-      return B.CreateBinOp(Instruction::BinaryOps(Opcode), X, Y);
-    Intrinsic::ID Extreme = Reduction == Intrinsic::vector_reduce_fmaximum
-                                ? Intrinsic::maximum
-                            : Reduction == Intrinsic::vector_reduce_fminimum
-                                ? Intrinsic::minimum
-                                : getMinMaxReductionIntrinsicOp(Reduction);
-    return B.CreateIntrinsic(X->getType(), Extreme, {X, Y});
+    return B.combine(cast<IntrinsicInst>(N.Origin)->getIntrinsicID(), X, Y);
   }
 
   /// Reduces \p Strips into \p Total, which may be null.
