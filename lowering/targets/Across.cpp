@@ -23,7 +23,7 @@ public:
         Depth(E.G.depth(Product)),
         Lanes(std::min(E.P.Lanes[*R.Product], Depth.planned())),
         Step(std::max(R.DepthStep / Lanes, 1U) * Lanes),
-        Loops(Depth.Count || Depth.Fixed / Step > 1),
+        Loops(Depth.Count || R.depthTrips() > 1),
         Ways(Loops ? std::min(Step / Lanes, MaxWays) : 1),
         Reduction(Product.Kind == Op::Fold ? Product.Reduction
                   : Product.Element->isIntegerTy()
