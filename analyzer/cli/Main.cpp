@@ -9,6 +9,10 @@ using namespace matlens;
 static ExitStatus run(Arguments Args) {
   if (ExitStatus Refused = checkOutputs(Args))
     return Refused;
+  // Results that also go to a file are worth finishing.
+  if (!Args.Update && !(Args.Asked.Bench && Args.Asked.Bench->Tune) &&
+      llvm::all_of(Args.Outputs, [](const Output &O) { return O.Path == "-"; }))
+    endWithReaderOfOutput();
   switch (Args.Run) {
   case Command::Lower:
     return runLower(std::move(Args));

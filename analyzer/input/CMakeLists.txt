@@ -3,6 +3,6 @@ find_program(MATLENS_CLANG NAMES clang-22 clang HINTS ${LLVM_TOOLS_BINARY_DIR} R
 
 matlens_library(matlens-input SOURCES Clang.cpp Cpu.cpp Input.cpp Ir.cpp JsonFile.cpp Pipeline.cpp
   RemarkFile.cpp RemarkYaml.cpp
-  USES matlens-lowering)
+  USES matlens-lowering matlens-process)
 set_source_files_properties(Clang.cpp PROPERTIES
   COMPILE_DEFINITIONS MATLENS_CLANG="${MATLENS_CLANG}")

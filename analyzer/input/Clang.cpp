@@ -2,14 +2,12 @@
 
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Ir.h"
+#include "analyzer/process/Child.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -98,32 +96,19 @@ Expected<std::unique_ptr<Module>> compileSource(const std::string &Path,
   Expected<std::vector<std::string>> Arguments = argumentsFor(Path, Opts);
   if (!Arguments)
     return Arguments.takeError();
-  SmallString<128> Bitcode;
-  if (std::error_code Problem =
-          sys::fs::createTemporaryFile("matlens", "bc", Bitcode))
-    return errorAt({Path},
-                   "cannot create a temporary file: " + Problem.message());
-  FileRemover Cleanup(Bitcode);
-
-  SmallVector<StringRef> Command{clangPath()};
-  append_range(Command, *Arguments);
-  append_values(Command, "-o", Bitcode);
-  std::string Why;
-  int Status =
-      sys::ExecuteAndWait(clangPath(), Command, std::nullopt, {}, 0, 0, &Why);
-  if (Status == -1)
-    return errorAt({Path}, "cannot run " + clangPath() + ": " + Why +
+  Arguments->insert(Arguments->begin(), clangPath().str());
+  append_values(*Arguments, "-fno-crash-diagnostics", "-o", "-");
+  ChildOutcome Run = runProgram(*Arguments);
+  if (Run.How == ChildOutcome::NotStarted)
+    return errorAt({Path}, "cannot run " + clangPath() + ": " + Run.Cause +
                                "; MATLENS_CLANG can give the path of clang 22");
-  if (Status != 0)
-    return errorAt({Path}, Status < 0 ? "clang crashed: " + Why
-                                      : "clang could not compile it");
-
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Output =
-      MemoryBuffer::getFile(Bitcode);
-  if (!Output || (*Output)->getBufferSize() == 0)
+  if (Run.How != ChildOutcome::Finished)
+    return errorAt({Path}, Run.How == ChildOutcome::Failed
+                               ? "clang could not compile it"
+                               : "clang crashed: " + Run.Cause);
+  if (Run.Output.empty())
     return errorAt({Path}, "clang wrote no IR; check the flags after `--`");
-  return parseIr(*MemoryBuffer::getMemBuffer((*Output)->getBuffer(), Path),
-                 Context);
+  return parseIr(*MemoryBuffer::getMemBuffer(Run.Output, Path), Context);
 }
 
 } // namespace matlens

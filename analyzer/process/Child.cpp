@@ -10,9 +10,11 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,9 +26,46 @@ namespace {
 /// Where the child writes the cause of a fatal error.
 int CauseFile = -1;
 
-[[noreturn]] void dieOf(const char *Cause) {
+/// As a shell has it, for a program that cannot be run.
+constexpr int CannotRun = 127;
+
+bool WatchesOutput = false;
+
+[[noreturn]] void dieOf(const char *Cause, int Status = 1) {
   [[maybe_unused]] ssize_t Written = write(CauseFile, Cause, strlen(Cause));
-  _exit(1);
+  _exit(Status);
+}
+
+/// Waits for a child, or with -1 for any, and returns which has ended.
+pid_t waitFor(pid_t Id, int &Status) {
+  if (!WatchesOutput)
+    return sys::RetryAfterSignal(-1, waitpid, Id, &Status, 0);
+  // SIGCHLD is held back, but for the moments in which it can end the poll.
+  sigset_t Ending, Before;
+  sigemptyset(&Ending);
+  sigaddset(&Ending, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &Ending, &Before);
+  sigset_t Polling = Before;
+  sigdelset(&Polling, SIGCHLD);
+  pid_t Ended;
+  while ((Ended = waitpid(Id, &Status, WNOHANG)) == 0) {
+    pollfd Output{STDOUT_FILENO, 0, 0};
+    if (ppoll(&Output, 1, nullptr, &Polling) > 0) {
+      std::signal(SIGPIPE, SIG_DFL);
+      raise(SIGPIPE);
+      _exit(1);
+    }
+  }
+  sigprocmask(SIG_SETMASK, &Before, nullptr);
+  return Ended;
+}
+
+/// Under an inherited SIG_IGN, children would vanish without their status.
+void hearOfChildren() {
+  struct sigaction Wake = {};
+  Wake.sa_handler = [](int) {};
+  Wake.sa_flags = SA_RESTART;
+  sigaction(SIGCHLD, &Wake, nullptr);
 }
 
 uint64_t mappedBytes() {
@@ -35,10 +74,14 @@ uint64_t mappedBytes() {
   return Pages * sys::Process::getPageSizeEstimate();
 }
 
-void confine(ChildLimits Limits) {
+void confine(pid_t Parent, ChildLimits Limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != Parent)
+    _exit(1);
+  WatchesOutput = false;
   sys::Process::PreventCoreFiles();
-  for (int Signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT})
+  for (int Signal :
+       {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGALRM})
     std::signal(Signal, SIG_DFL);
   alarm(Limits.Time.count());
   if (Limits.MemoryBytes) {
@@ -76,10 +119,12 @@ public:
 
 class Child {
 public:
-  Child(function_ref<void(raw_ostream &)> Work, ChildLimits Limits,
-        bool HoldMessages)
+  /// \p Work gets the file for its output.
+  Child(function_ref<void(int)> Work, ChildLimits Limits, bool HoldMessages)
       : Limits(Limits) {
     outs().flush();
+    hearOfChildren();
+    pid_t Parent = getpid();
     if (Output.File >= 0 && Cause.File >= 0 && Messages.File >= 0)
       Id = fork();
     if (Id != 0)
@@ -87,10 +132,8 @@ public:
     CauseFile = Cause.File;
     if (HoldMessages)
       dup2(Messages.File, STDERR_FILENO);
-    confine(Limits);
-    raw_fd_ostream Stream(Output.File, /*shouldClose=*/false,
-                          /*unbuffered=*/true);
-    Work(Stream);
+    confine(Parent, Limits);
+    Work(Output.File);
     _exit(0);
   }
 
@@ -107,7 +150,11 @@ public:
       Outcome.Cause = strsignal(WTERMSIG(Status));
     } else if (WEXITSTATUS(Status) == 0) {
       Outcome.How = ChildOutcome::Finished;
-    } else if (Outcome.Cause.empty()) {
+    } else if (!Outcome.Cause.empty()) {
+      if (WEXITSTATUS(Status) == CannotRun)
+        Outcome.How = ChildOutcome::NotStarted;
+    } else {
+      Outcome.How = ChildOutcome::Failed;
       Outcome.Cause = formatv("exit status {0}", WEXITSTATUS(Status));
     }
     return Outcome;
@@ -120,20 +167,53 @@ private:
 };
 
 ChildOutcome failedToStart() {
-  return {ChildOutcome::Crashed, "",
+  return {ChildOutcome::NotStarted, "",
           "cannot start a process: " + sys::StrError()};
+}
+
+std::unique_ptr<raw_ostream> streamTo(int File) {
+  return std::make_unique<raw_fd_ostream>(File, /*shouldClose=*/false,
+                                          /*unbuffered=*/true);
+}
+
+ChildOutcome finish(const Child &Only) {
+  if (Only.id() < 0)
+    return failedToStart();
+  int Status = 0;
+  waitFor(Only.id(), Status);
+  return Only.outcome(Status);
 }
 
 } // namespace
 
 ChildOutcome runInChild(function_ref<void(raw_ostream &)> Work,
                         ChildLimits Limits) {
-  Child Only(Work, Limits, /*HoldMessages=*/false);
-  if (Only.id() < 0)
-    return failedToStart();
-  int Status = 0;
-  sys::RetryAfterSignal(-1, waitpid, Only.id(), &Status, 0);
-  return Only.outcome(Status);
+  return finish(Child([&](int File) { Work(*streamTo(File)); }, Limits,
+                      /*HoldMessages=*/false));
+}
+
+ChildOutcome runProgram(ArrayRef<std::string> Command,
+                        const ProgramOptions &Opts) {
+  auto Start = [&](int File) {
+    Channel Input;
+    *streamTo(Input.File) << Opts.Input;
+    lseek(Input.File, 0, SEEK_SET);
+    dup2(Input.File, STDIN_FILENO);
+    dup2(File, STDOUT_FILENO);
+    std::vector<char *> Words;
+    for (const std::string &Word : Command)
+      Words.push_back(const_cast<char *>(Word.c_str()));
+    Words.push_back(nullptr);
+    execv(Words[0], Words.data());
+    dieOf(strerror(errno), CannotRun);
+  };
+  return finish(Child(Start, Opts.Limits, Opts.HoldMessages));
+}
+
+void endWithReaderOfOutput() {
+  struct stat Output = {};
+  WatchesOutput =
+      fstat(STDOUT_FILENO, &Output) == 0 && S_ISFIFO(Output.st_mode);
 }
 
 void runInChildren(size_t Count, unsigned AtOnce,
@@ -143,7 +223,8 @@ void runInChildren(size_t Count, unsigned AtOnce,
   for (size_t Next = 0; Next < Count || !Running.empty();) {
     if (Next < Count && Running.size() < AtOnce) {
       auto New = std::make_unique<Child>(
-          [&](raw_ostream &OS) { Work(Next, OS); }, ChildLimits(), Count > 1);
+          [&](int File) { Work(Next, *streamTo(File)); }, ChildLimits(),
+          Count > 1);
       if (pid_t Id = New->id(); Id > 0) {
         Running[Id] = {Next++, std::move(New)};
         continue;
@@ -155,9 +236,7 @@ void runInChildren(size_t Count, unsigned AtOnce,
       }
     }
     int Status = 0;
-    auto Ended =
-        Running.extract(sys::RetryAfterSignal(-1, waitpid, -1, &Status, 0));
-    if (Ended)
+    if (auto Ended = Running.extract(waitFor(-1, Status)))
       Done(Ended.mapped().first, Ended.mapped().second->outcome(Status));
   }
 }

@@ -3,7 +3,9 @@
 
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <chrono>
 #include <cstdint>
@@ -23,7 +25,14 @@ struct ChildLimits {
 };
 
 struct ChildOutcome {
-  enum Ending { Finished, Crashed, TimedOut } How = Finished;
+  /// Failed is an exit status other than 0.
+  enum Ending {
+    Finished,
+    Failed,
+    Crashed,
+    TimedOut,
+    NotStarted
+  } How = Finished;
   /// What the work wrote, up to the end.
   std::string Output;
   /// Unless it finished: the signal, or the message of LLVM's fatal error.
@@ -36,6 +45,22 @@ struct ChildOutcome {
 /// stream is unbuffered. The caller must have no other threads.
 ChildOutcome runInChild(llvm::function_ref<void(llvm::raw_ostream &)> Work,
                         ChildLimits Limits = {});
+
+struct ProgramOptions {
+  /// Its standard input.
+  llvm::StringRef Input;
+  bool HoldMessages = false;
+  ChildLimits Limits;
+};
+
+/// Runs a program, whose path is the first word, and takes its standard output.
+/// Like any child it ends with this process, and nothing touches the disk.
+ChildOutcome runProgram(llvm::ArrayRef<std::string> Command,
+                        const ProgramOptions &Opts = {});
+
+/// From now on, this process ends by SIGPIPE as soon as nothing reads its
+/// standard output, and does not first wait for its children.
+void endWithReaderOfOutput();
 
 /// Runs \p Count pieces of work, \p AtOnce at a time, and hands over each
 /// outcome as it ends. Several pieces have their messages held back, so that

@@ -1,6 +1,7 @@
 #include "analyzer/project/BuildFlags.h"
 
 #include "analyzer/input/Clang.h"
+#include "analyzer/process/Child.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -158,20 +159,13 @@ Words translate(ArrayRef<const char *> Rest) {
 
 /// Clang's driver quotes each flag that it refuses, or the part up to its `=`.
 std::set<std::string> askClang(const Words &Flags) {
-  SmallString<128> Log;
-  if (sys::fs::createTemporaryFile("matlens", "log", Log))
-    return {};
-  FileRemover Cleanup(Log);
-  SmallVector<StringRef> Command{clangPath(), "-###", "-fsyntax-only",
-                                 "-ferror-limit=0"};
+  Words Command{clangPath().str(), "-###", "-fsyntax-only", "-ferror-limit=0"};
   append_range(Command, Flags);
   append_values(Command, "-xc++", "/dev/null");
-  sys::ExecuteAndWait(clangPath(), Command, std::nullopt,
-                      {StringRef(), StringRef(), Log.str()});
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Said = MemoryBuffer::getFile(Log);
+  std::string Said = runProgram(Command, {.HoldMessages = true}).Messages;
 
   std::set<std::string> Refused;
-  for (StringRef Line : split(Said ? (*Said)->getBuffer() : "", '\n')) {
+  for (StringRef Line : split(Said, '\n')) {
     Line = Line.split("; did you mean").first;
     for (const std::string &Flag : Flags)
       if (Line.contains("error: ") &&
