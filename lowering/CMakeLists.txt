@@ -1,5 +1,6 @@
 matlens_library(matlens-lowering SOURCES
   Lower.cpp
+  OptOut.cpp
   Options.cpp
   Tags.cpp
   graph/Build.cpp
@@ -12,13 +13,17 @@ matlens_library(matlens-lowering SOURCES
   graph/SourceInfo.cpp
   graph/Transposes.cpp
   graph/Validate.cpp
+  kernel/Alignment.cpp
   kernel/Bfloat.cpp
+  kernel/Booleans.cpp
   kernel/Builtins.cpp
   kernel/Export.cpp
+  kernel/Fma.cpp
   kernel/Kernel.cpp
   kernel/Lanes.cpp
   kernel/Limits.cpp
   loops/Dependences.cpp
+  loops/Exceptions.cpp
   loops/Indices.cpp
   loops/Keep.cpp
   loops/Nest.cpp
@@ -38,6 +43,7 @@ matlens_library(matlens-lowering SOURCES
   plan/Plan.cpp
   plan/Planner.cpp
   plan/Regions.cpp
+  plan/Scratch.cpp
   plan/Slots.cpp
   plan/Tuning.cpp
   plan/UnitChoices.cpp
@@ -49,6 +55,7 @@ matlens_library(matlens-lowering SOURCES
   spirv/Vulkan.cpp
   targets/Across.cpp
   targets/Amx.cpp
+  targets/AmxRegisters.cpp
   targets/Blocked.cpp
   targets/Builder.cpp
   targets/Cooperative.cpp
@@ -64,6 +71,8 @@ matlens_library(matlens-lowering SOURCES
   targets/Phis.cpp
   targets/Product.cpp
   targets/Registers.cpp
+  targets/Scratch.cpp
+  targets/SpareLanes.cpp
   targets/Tile.cpp
   targets/Tiled.cpp
   targets/VectorUnit.cpp

@@ -1,5 +1,6 @@
 #include "lowering/Lower.h"
 
+#include "lowering/OptOut.h"
 #include "lowering/graph/Build.h"
 #include "lowering/graph/Rewrites.h"
 #include "lowering/graph/SourceInfo.h"
@@ -10,6 +11,7 @@
 #include "lowering/targets/Emit.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -67,6 +69,14 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
     releaseNests(F);
   Machine Cpu = describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
   bool IsDeviceCode = F.getParent()->getTargetTriple().isSPIROrSPIRV();
+  if (hasOptedOutMatrixCode(F))
+    return PlannedFunction{
+        {.Order = Opts.Order},
+        {Cpu},
+        {{"target", false,
+          "it has matrix code that is annotated with matlens-off, so LLVM's "
+          "own pass lowers it"}},
+        Coverage::None};
   if (!hasWork(F, FAM, Opts)) {
     PlannedFunction Nothing{{.Order = Opts.Order}, {Cpu}};
     // Code that was written for a unit is as its author lowered it.
@@ -115,7 +125,13 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
     return PlannedFunction{std::move(*G), {Cpu}, std::move(Refusals), Taken};
 
   MemorySafety Memory(F, FAM.getResult<AAManager>(F));
-  Plan Chosen = makePlan(*G, Opts, Cpu, Memory, std::move(Units), Decisions);
+  Cpu.HasHeap = mayAllocate(F, FAM.getResult<TargetLibraryAnalysis>(F), Opts);
+  size_t Earlier = Decisions.size();
+  Plan Chosen = makePlan(*G, Opts, Cpu, Memory, Units, Decisions);
+  if (fuseNestsThatOutgrowStack(*G, Chosen)) {
+    Decisions.resize(Earlier);
+    Chosen = makePlan(*G, Opts, Cpu, Memory, Units, Decisions);
+  }
   explainPlan(*G, Chosen, SourceInfo(F), Decisions);
   return PlannedFunction{std::move(*G), std::move(Chosen), std::move(Decisions),
                          Taken};

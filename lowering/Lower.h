@@ -32,8 +32,8 @@ llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
                                              llvm::FunctionAnalysisManager &FAM,
                                              const Options &Opts);
 
-/// Leaves no matrix intrinsic in \p F, and tags what it emits. The caller
-/// invalidates the function's analyses.
+/// Leaves no matrix intrinsic in \p F, unless it has opted out, and tags what
+/// it emits. The caller invalidates the function's analyses.
 void emitLowering(llvm::Function &F, const PlannedFunction &Planned);
 
 /// Both, for a caller that wants no report.

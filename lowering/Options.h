@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,6 +52,11 @@ struct TunedProduct {
 };
 using Tuning = std::vector<TunedProduct>;
 
+/// Counts the nests of one file, of which only the first Most are replaced.
+struct NestLimit {
+  unsigned Most = 0, Seen = 0;
+};
+
 struct Options {
   Target Goal = Target::Auto;
   Layout Order = Layout::ColumnMajor;
@@ -67,6 +73,10 @@ struct Options {
   bool VerifyShapes = false;
   /// Plain loop nests become matrix code too.
   bool RaiseLoops = false;
+  /// Shared by all functions of a file; null for no limit.
+  std::shared_ptr<NestLimit> Limit;
+  /// The emitted code never calls `malloc`.
+  bool NoHeap = false;
 
   /// Lets `auto` use AMX.
   bool AllowAmx = false;

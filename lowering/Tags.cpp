@@ -61,4 +61,15 @@ void removeTags(Function &F) {
     I.setMetadata(Kind, nullptr);
 }
 
+static constexpr StringLiteral ScratchMark = "matlens-scratch";
+
+void markAsScratchCall(CallBase &Call) {
+  Call.addFnAttr(Attribute::get(Call.getContext(), ScratchMark));
+}
+
+bool isScratchCall(const Value &V) {
+  auto *Call = dyn_cast<CallBase>(&V);
+  return Call && Call->hasFnAttr(ScratchMark);
+}
+
 } // namespace matlens

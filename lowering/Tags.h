@@ -6,6 +6,7 @@
 #include "lowering/graph/Graph.h"
 
 namespace llvm {
+class CallBase;
 class Function;
 } // namespace llvm
 
@@ -29,5 +30,10 @@ std::optional<Tag> tagOf(const llvm::Instruction &I);
 /// Tags the guards and the loops of each raised nest, with its last node.
 void tagFallbacks(const Graph &G);
 void removeTags(llvm::Function &F);
+
+/// The engine's calls of the C library, which get and return scratch memory.
+/// The mark outlasts the optimizer.
+void markAsScratchCall(llvm::CallBase &Call);
+bool isScratchCall(const llvm::Value &V);
 
 } // namespace matlens

@@ -49,6 +49,8 @@ void addSettings(CLI::App &App, Request &Asked) {
                "Allow any order of summation in all matrix code");
   App.add_flag("--no-loops", Asked.Input.NoLoops,
                "Leave plain loop nests as they are");
+  App.add_flag("--no-heap", Engine.NoHeap,
+               "Never let emitted code allocate memory");
   App.add_flag("--verify-shapes", Engine.VerifyShapes,
                "Make a value that is read under two shapes an error");
   App.add_flag("--allow-amx", Engine.AllowAmx,

@@ -87,7 +87,7 @@ void Assumptions::irreducible(const BasicBlock &Block) {
 void Assumptions::calls(const DenseMap<const BasicBlock *, uint64_t> &Runs) {
   for (const Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || isa<IntrinsicInst>(Call) || builtinOf(I) ||
+    if (!Call || isa<IntrinsicInst>(Call) || builtinOf(I) || isScratchCall(I) ||
         !Runs.lookup(I.getParent()))
       continue;
     if (const Function *Callee = Call->getCalledFunction())

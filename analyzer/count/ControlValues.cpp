@@ -1,5 +1,7 @@
 #include "analyzer/count/ControlValues.h"
 
+#include "lowering/Tags.h"
+
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/IR/InstIterator.h"
@@ -96,6 +98,12 @@ Known ControlValues::compute(Instruction &I) const {
     return computeWithPointers(I, Operands);
   if (auto *Compare = dyn_cast<ICmpInst>(&I);
       Compare && (Operands[0].Base || Operands[1].Base)) {
+    // Counts are for a heap that has room.
+    if (Compare->isEquality() && Operands[0].Base &&
+        isScratchCall(*Operands[0].Base) &&
+        isa<ConstantPointerNull>(Compare->getOperand(1)))
+      return {
+          ConstantInt::getBool(F.getContext(), Compare->isFalseWhenEqual())};
     if (Operands[0].Base != Operands[1].Base)
       return {};
     return {ConstantFoldCompareInstOperands(

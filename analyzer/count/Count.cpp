@@ -7,6 +7,7 @@
 #include "analyzer/count/Pressure.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/count/UnitInstructions.h"
+#include "lowering/OptOut.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Operations.h"
 
@@ -197,7 +198,7 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   report::Lowering Out{.Target = std::string(nameOf(Opts.Goal)),
                        .Layout = std::string(nameOf(Opts.Order))};
   // A function of nothing but nests that were left alone is there to say why.
-  if (Counted.Nodes.empty() &&
+  if (Counted.Nodes.empty() && !hasOptedOutMatrixCode(F) &&
       none_of(Planned->Decisions,
               [](const Decision &D) { return D.Kind == "loops"; })) {
     emitLowering(F, *Planned);

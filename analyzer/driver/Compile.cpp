@@ -9,6 +9,7 @@
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Ir.h"
 #include "analyzer/input/Pipeline.h"
+#include "analyzer/plugin/Finish.h"
 #include "lowering/graph/Place.h"
 #include "lowering/graph/Shapes.h"
 #include "lowering/kernel/Kernel.h"
@@ -74,6 +75,7 @@ Error lowerModule(Input &In, Pipeline &Passes, const Request &Asked) {
       return L.takeError();
     if (!L->Nodes.empty() && L->Status != "lowered" && L->Decisions[0].Node)
       warn(F, L->Decisions[0], "has a product that stays in vector registers");
+    finishLowering(F, Passes.analyses(), Engine.Order);
   }
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))
@@ -102,6 +104,7 @@ Error lowerToKernels(Input &In, Pipeline &Passes, const Request &Asked) {
     return errorAt({In.Code->getName().str()},
                    "no function becomes a kernel of target " +
                        Asked.Targets[0]);
+  alignVectorAccesses(*Kernels);
   Passes.analyses().clear();
   In.Code = std::move(Kernels);
   return Error::success();

@@ -5,6 +5,7 @@
 #include "analyzer/count/Describe.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/driver/Request.h"
+#include "analyzer/plugin/Finish.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Build.h"
 #include "lowering/graph/Operations.h"
@@ -14,8 +15,6 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 
 using namespace llvm;
 
@@ -88,10 +87,7 @@ private:
 
 void runPass(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   applyFlags(F, Opts);
-  cl::getRegisteredOptions()["matrix-default-layout"]->addOccurrence(
-      0, "matrix-default-layout", nameOf(Opts.Order));
-  LowerMatrixIntrinsicsPass().run(F, FAM);
-  FAM.invalidate(F, PreservedAnalyses::none());
+  runLlvmPass(F, FAM, Opts.Order);
 }
 
 Error checkOutput(const Function &F) {

@@ -1,5 +1,6 @@
 #include "analyzer/input/Pipeline.h"
 
+#include "lowering/OptOut.h"
 #include "lowering/graph/Place.h"
 #include "lowering/loops/Raise.h"
 
@@ -68,6 +69,7 @@ void Pipeline::simplify(Function &F, bool KeepNests) {
 }
 
 void Pipeline::simplify(Module &M, bool KeepNests) {
+  markOptOuts(Own->Builder);
   if (KeepNests)
     keepNests(Own->Builder);
   ModulePassManager Passes = Own->Builder.buildModuleSimplificationPipeline(

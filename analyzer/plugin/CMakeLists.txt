@@ -1,4 +1,6 @@
+matlens_library(matlens-finish SOURCES Finish.cpp USES matlens-lowering)
+
 add_library(matlens-plugin MODULE Pass.cpp Plugin.cpp)
 set_target_properties(matlens-plugin PROPERTIES PREFIX "")
-target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-render matlens-tuning)
+target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-finish matlens-render matlens-tuning)
 matlens_use_llvm(matlens-plugin)

@@ -1,6 +1,7 @@
 #include "analyzer/plugin/Pass.h"
 
 #include "analyzer/count/Count.h"
+#include "analyzer/plugin/Finish.h"
 #include "analyzer/render/Remarks.h"
 #include "analyzer/tuning/TuningFile.h"
 #include "lowering/Tags.h"
@@ -85,9 +86,13 @@ bool parsePassOption(StringRef Text, Options &Opts) {
   if (Key == "vector-bits")
     return !Value.getAsInteger(10, Opts.VectorBits) &&
            isValidVectorBits(Opts.VectorBits);
+  if (Key == "limit")
+    return !Value.getAsInteger(
+        10, (Opts.Limit = std::make_shared<NestLimit>())->Most);
   bool *Flag = Text == "contract"        ? &Opts.Contract
                : Text == "reassoc"       ? &Opts.Reassoc
                : Text == "loops"         ? &Opts.RaiseLoops
+               : Text == "no-heap"       ? &Opts.NoHeap
                : Text == "allow-amx"     ? &Opts.AllowAmx
                : Text == "verify-shapes" ? &Opts.VerifyShapes
                                          : nullptr;
@@ -108,7 +113,8 @@ Error parsePassOptions(StringRef Text, Options &Opts) {
           "invalid matlens option '" + One +
           "'; the options are target=auto|vector|tiles|amx, "
           "layout=column-major|row-major, "
-          "tile=MxNxK, vector-bits=N, contract, reassoc, loops, allow-amx, "
+          "tile=MxNxK, vector-bits=N, contract, reassoc, loops, limit=N, "
+          "no-heap, allow-amx, "
           "narrow=bf16|f16, tuning=FILE and verify-shapes");
     }
   }
@@ -133,6 +139,8 @@ PreservedAnalyses LoweringPass::run(Function &F, FunctionAnalysisManager &FAM) {
         F.getContext().diagnose(DiagnosticInfoUnsupported(
             F, Problem.Cause, Places.find(At.File, At.Line, At.Column)));
       });
+  if (Changes)
+    finishLowering(F, FAM, Opts.Order);
   removeTags(F);
   return Changes ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

@@ -1,6 +1,7 @@
 // Puts the pass into clang's and opt's pipelines, ahead of LLVM's own.
 
 #include "analyzer/plugin/Pass.h"
+#include "lowering/OptOut.h"
 #include "lowering/loops/Raise.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -85,6 +86,7 @@ void registerCallbacks(PassBuilder &Builder) {
         if (Opts && Opts->RaiseLoops && Level != OptimizationLevel::O0)
           keepNestsRolled(Passes);
       });
+  markOptOuts(Builder);
   Builder.registerPipelineParsingCallback(addByName);
 }
 

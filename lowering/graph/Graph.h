@@ -33,12 +33,19 @@ struct Extent {
   /// An i64 that gives it at run time, or null.
   llvm::Value *Count;
   bool MayBeZero;
+  /// A Count is known to be a multiple of this.
+  unsigned Multiple = 1;
 
   Extent(unsigned Fixed, llvm::Value *Count = nullptr, bool MayBeZero = false)
       : Fixed(Fixed), Count(Count), MayBeZero(MayBeZero) {}
+  Extent inStepsOf(unsigned Step) const {
+    Extent Same = *this;
+    Same.Multiple = Count ? Step : 1;
+    return Same;
+  }
   bool is(unsigned Number) const { return !Count && Fixed == Number; }
   bool isMultipleOf(unsigned Step) const {
-    return Step == 1 || (!Count && Fixed % Step == 0);
+    return (Count ? Multiple : Fixed) % Step == 0;
   }
   /// A run-time size is planned for as a large one that most tiles divide.
   unsigned planned() const { return Count ? 1920 : Fixed; }
@@ -48,12 +55,16 @@ struct Shape {
   unsigned Rows = 1, Columns = 1;
   /// Where a size is a run-time value, which is at least 1. See Extent.
   llvm::Value *RowCount = nullptr, *ColumnCount = nullptr;
+  unsigned RowMultiple = 1, ColumnMultiple = 1;
 
   static Shape of(Extent Rows, Extent Columns) {
-    return {Rows.Fixed, Columns.Fixed, Rows.Count, Columns.Count};
+    return {Rows.Fixed,    Columns.Fixed, Rows.Count,
+            Columns.Count, Rows.Multiple, Columns.Multiple};
   }
-  Extent rows() const { return {Rows, RowCount}; }
-  Extent columns() const { return {Columns, ColumnCount}; }
+  Extent rows() const { return Extent(Rows, RowCount).inStepsOf(RowMultiple); }
+  Extent columns() const {
+    return Extent(Columns, ColumnCount).inStepsOf(ColumnMultiple);
+  }
   bool isDynamic() const { return RowCount || ColumnCount; }
 
   unsigned size() const { return Rows * Columns; }

@@ -4,7 +4,6 @@
 
 #include "lowering/kernel/Lanes.h"
 
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -57,18 +56,15 @@ Value *inFloat(IRBuilderBase &B, Instruction &I) {
 } // namespace
 
 void expandBfloat(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
+  replaceInstructions(F, [](IRBuilderBase &B, Instruction &I) -> Value * {
     bool Computes =
         isa<BinaryOperator, UnaryOperator, FCmpInst, IntrinsicInst>(I) ||
         (isa<CastInst>(I) && !isa<BitCastInst>(I));
     if (!Computes || !(isBfloat(&I) || any_of(I.operand_values(), isBfloat)))
-      continue;
-    ReplacingBuilder B(I);
-    if (Value *Result = inFloat(B, I)) {
-      I.replaceAllUsesWith(isBfloat(&I) ? round(B, Result) : Result);
-      I.eraseFromParent();
-    }
-  }
+      return nullptr;
+    Value *Result = inFloat(B, I);
+    return Result && isBfloat(&I) ? round(B, Result) : Result;
+  });
 }
 
 } // namespace matlens

@@ -1,6 +1,6 @@
 #include "lowering/kernel/Builtins.h"
 
-#include "lowering/Options.h"
+#include "lowering/graph/Operations.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -47,21 +47,11 @@ std::string mangle(const Type *Ty) {
                                : "i";
 }
 
-} // namespace
-
-Value *callBuiltin(IRBuilderBase &B, Builtin Which, Type *Result,
-                   ArrayRef<Value *> Arguments) {
-  std::string_view Name = Names[static_cast<size_t>(Which)].Name;
-  std::string Symbol = formatv("_Z{0}{1}", Name.size(), Name);
+Value *callSymbol(IRBuilderBase &B, const std::string &Symbol, Type *Result,
+                  ArrayRef<Value *> Arguments) {
   SmallVector<Type *> Types;
   for (Value *Argument : Arguments)
-    Symbol += mangle(Types.emplace_back(Argument->getType()));
-  if (Arguments.empty())
-    Symbol += 'v';
-  // These two are overloaded on their result.
-  if (Which == Builtin::CooperativeFill || Which == Builtin::CooperativeLoad)
-    Symbol += "." + mangle(Result);
-
+    Types.push_back(Argument->getType());
   FunctionCallee Callee = B.GetInsertBlock()->getModule()->getOrInsertFunction(
       Symbol, FunctionType::get(Result, Types, /*isVarArg=*/false));
   auto *Declared = cast<Function>(Callee.getCallee());
@@ -73,6 +63,42 @@ Value *callBuiltin(IRBuilderBase &B, Builtin Which, Type *Result,
   if (isa<FPMathOperator>(Call))
     Call->copyFastMathFlags(FastMathFlags());
   return Call;
+}
+
+} // namespace
+
+Value *callBuiltin(IRBuilderBase &B, Builtin Which, Type *Result,
+                   ArrayRef<Value *> Arguments) {
+  std::string_view Name = Names[static_cast<size_t>(Which)].Name;
+  std::string Symbol = formatv("_Z{0}{1}", Name.size(), Name);
+  for (Value *Argument : Arguments)
+    Symbol += mangle(Argument->getType());
+  if (Arguments.empty())
+    Symbol += 'v';
+  // These two are overloaded on their result.
+  if (Which == Builtin::CooperativeFill || Which == Builtin::CooperativeLoad)
+    Symbol += "." + mangle(Result);
+
+  return callSymbol(B, Symbol, Result, Arguments);
+}
+
+Value *emitVectorLoad(IRBuilderBase &B, Type *Vector, unsigned Offset,
+                      Value *Pointer) {
+  std::string Name = formatv("vload{0}", elementCount(Vector));
+  return callSymbol(B,
+                    formatv("_Z{0}{1}mPU3AS1K{2}", Name.size(), Name,
+                            mangle(Vector->getScalarType())),
+                    Vector, {B.getInt64(Offset), Pointer});
+}
+
+Value *emitVectorStore(IRBuilderBase &B, Value *Vector, unsigned Offset,
+                       Value *Pointer) {
+  Type *Ty = Vector->getType();
+  std::string Name = formatv("vstore{0}", elementCount(Ty));
+  return callSymbol(B,
+                    formatv("_Z{0}{1}{2}mPU3AS1{3}", Name.size(), Name,
+                            mangle(Ty), mangle(Ty->getScalarType())),
+                    B.getVoidTy(), {Vector, B.getInt64(Offset), Pointer});
 }
 
 std::optional<Builtin> builtinOf(const Instruction &I) {

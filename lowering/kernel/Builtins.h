@@ -35,6 +35,13 @@ std::optional<Builtin> builtinOf(const llvm::Instruction &I);
 /// All lanes wait here, and then see each other's writes.
 void emitBarrier(llvm::IRBuilderBase &B);
 
+/// OpenCL's vloadn and vstoren, on integers in global memory. \p Offset counts
+/// whole vectors.
+llvm::Value *emitVectorLoad(llvm::IRBuilderBase &B, llvm::Type *Vector,
+                            unsigned Offset, llvm::Value *Pointer);
+llvm::Value *emitVectorStore(llvm::IRBuilderBase &B, llvm::Value *Vector,
+                             unsigned Offset, llvm::Value *Pointer);
+
 /// The parameters of OpTypeCooperativeMatrixKHR, at subgroup scope.
 struct CooperativeType {
   llvm::Type *Element;

@@ -184,6 +184,8 @@ void exportKernel(Kernel &K, Module &Into) {
     I.dropUnknownNonDebugMetadata(Context.getMDKindID("matlens"));
   SetVector<GlobalVariable *> Globals = globalsOf(Host);
   useByteOffsets(Host);
+  // An index of one bit has just been extended.
+  expandBooleans(Host);
 
   DeviceTypes Types(Into);
   SmallVector<Type *> Parameters;

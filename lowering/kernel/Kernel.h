@@ -41,6 +41,10 @@ std::optional<Obstruction> findObstruction(llvm::Function &Lowered,
 /// Adds the kernel to \p Into, and its globals and scratch space to its launch.
 void exportKernel(Kernel &K, llvm::Module &Into);
 
+/// The last step for kernels of target `spirv`, which like the work of a back
+/// end is not counted: no vector access is left less aligned than its size.
+void alignVectorAccesses(llvm::Module &Kernels);
+
 /// An empty module for the kernels of \p Goal.
 std::unique_ptr<llvm::Module> makeKernelModule(const llvm::Module &Host,
                                                Target Goal);

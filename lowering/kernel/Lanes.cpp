@@ -53,42 +53,33 @@ void removeHints(Function &F) {
 }
 
 /// Devices have only the minimum and maximum that ignore a NaN.
-void expandNanChoices(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
-    Intrinsic::ID Which =
-        Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-    bool IsMinimum = Which == Intrinsic::minimum;
-    if (!IsMinimum && Which != Intrinsic::maximum)
-      continue;
-    ReplacingBuilder B(I);
-    Value *X = I.getOperand(0), *Y = I.getOperand(1);
-    Value *Sign =
-        B.CreateBitCast(X, B.getIntNTy(X->getType()->getScalarSizeInBits()));
-    Value *Equal = B.CreateFCmpOEQ(X, Y);
-    Value *BetterZero = B.CreateAnd(Equal, IsMinimum ? B.CreateIsNeg(Sign)
-                                                     : B.CreateIsNotNeg(Sign));
-    Value *Better = IsMinimum ? B.CreateFCmpOLT(X, Y) : B.CreateFCmpOGT(X, Y);
-    Value *Wins = B.CreateOr({BetterZero, Better, B.CreateFCmpUNO(X, X)});
-    I.replaceAllUsesWith(B.CreateSelect(Wins, X, Y));
-    I.eraseFromParent();
-  }
+Value *expandNanChoice(IRBuilderBase &B, Instruction &I) {
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  Intrinsic::ID Which =
+      Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  bool IsMinimum = Which == Intrinsic::minimum;
+  if (!IsMinimum && Which != Intrinsic::maximum)
+    return nullptr;
+  Value *X = I.getOperand(0), *Y = I.getOperand(1);
+  Value *Sign =
+      B.CreateBitCast(X, B.getIntNTy(X->getType()->getScalarSizeInBits()));
+  Value *Equal = B.CreateFCmpOEQ(X, Y);
+  Value *BetterZero = B.CreateAnd(Equal, IsMinimum ? B.CreateIsNeg(Sign)
+                                                   : B.CreateIsNotNeg(Sign));
+  Value *Better = IsMinimum ? B.CreateFCmpOLT(X, Y) : B.CreateFCmpOGT(X, Y);
+  Value *Wins = B.CreateOr({BetterZero, Better, B.CreateFCmpUNO(X, X)});
+  return B.CreateSelect(Wins, X, Y);
 }
 
 /// LLVM's SPIR-V back end makes a mask of these itself, but of the wrong width.
-void maskInsteadOfTruncating(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    auto *Cut =
-        isa<ZExtInst>(I) ? dyn_cast<TruncInst>(I.getOperand(0)) : nullptr;
-    if (!Cut || Cut->getSrcTy() == I.getType())
-      continue;
-    ReplacingBuilder B(I);
-    I.replaceAllUsesWith(B.CreateAnd(
-        B.CreateZExtOrTrunc(Cut->getOperand(0), I.getType()),
-        APInt::getLowBitsSet(I.getType()->getScalarSizeInBits(),
-                             Cut->getDestTy()->getScalarSizeInBits())));
-    I.eraseFromParent();
-  }
+Value *maskInsteadOfTruncating(IRBuilderBase &B, Instruction &I) {
+  auto *Cut = isa<ZExtInst>(I) ? dyn_cast<TruncInst>(I.getOperand(0)) : nullptr;
+  if (!Cut || Cut->getSrcTy() == I.getType())
+    return nullptr;
+  return B.CreateAnd(
+      B.CreateZExtOrTrunc(Cut->getOperand(0), I.getType()),
+      APInt::getLowBitsSet(I.getType()->getScalarSizeInBits(),
+                           Cut->getDestTy()->getScalarSizeInBits()));
 }
 
 /// A barrier is needed only between two accesses.
@@ -106,13 +97,22 @@ void removeIdleBarriers(Function &F) {
 
 } // namespace
 
-ReplacingBuilder::ReplacingBuilder(Instruction &Old)
-    : IRBuilder(Old.getContext(), ConstantFolder(),
-                IRBuilderCallbackInserter([Own = tagOf(Old)](Instruction *New) {
-                  if (Own)
-                    setTag(*New, *Own);
-                })) {
-  SetInsertPoint(&Old);
+void replaceInstructions(
+    Function &F,
+    function_ref<Value *(IRBuilderBase &, Instruction &)> Replace) {
+  for (Instruction &Old : make_early_inc_range(instructions(F))) {
+    IRBuilder<ConstantFolder, IRBuilderCallbackInserter> B(
+        F.getContext(), ConstantFolder(),
+        IRBuilderCallbackInserter([&](Instruction *New) {
+          if (std::optional<Tag> Own = tagOf(Old))
+            setTag(*New, *Own);
+        }));
+    B.SetInsertPoint(&Old);
+    if (Value *New = Replace(B, Old)) {
+      Old.replaceAllUsesWith(New);
+      Old.eraseFromParent();
+    }
+  }
 }
 
 void removeUnused(Function &F) {
@@ -134,7 +134,7 @@ std::vector<Instruction *> findScalarAccesses(Function &F, const Graph &G) {
   return Accesses;
 }
 
-void finishKernel(Function &F, Builder &B,
+void finishKernel(Function &F, Builder &B, Target Goal,
                   ArrayRef<Instruction *> ScalarAccesses) {
   for (Instruction *I : ScalarAccesses) {
     B.SetInsertPoint(I->getNextNode());
@@ -148,9 +148,13 @@ void finishKernel(Function &F, Builder &B,
   }
   removeHints(F);
   removeIdleBarriers(F);
-  expandNanChoices(F);
+  replaceInstructions(F, expandNanChoice);
   expandBfloat(F);
-  maskInsteadOfTruncating(F);
+  if (Goal == Target::SpirvKhr)
+    expandFma(F);
+  expandBooleans(F);
+  splitUnalignedAccesses(F);
+  replaceInstructions(F, maskInsteadOfTruncating);
   removeUnused(F);
 }
 

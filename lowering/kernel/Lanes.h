@@ -13,19 +13,26 @@ std::vector<llvm::Instruction *> findScalarAccesses(llvm::Function &F,
 
 /// Leaves each scalar store to one lane, shares out each block copy, and orders
 /// them all with barriers. Also drops what only an optimizer reads.
-void finishKernel(llvm::Function &F, Builder &B,
+void finishKernel(llvm::Function &F, Builder &B, Target Goal,
                   llvm::ArrayRef<llvm::Instruction *> ScalarAccesses);
 
 /// Erases the instructions that have neither an effect nor a user.
 void removeUnused(llvm::Function &F);
 
-/// Writes code in the place of an instruction, which counts as that one did.
-struct ReplacingBuilder
-    : llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> {
-  explicit ReplacingBuilder(llvm::Instruction &Old);
-};
+/// \p Replace writes code in the place of an instruction, which counts as that
+/// one did, and returns its value; or else null.
+void replaceInstructions(llvm::Function &F,
+                         llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &,
+                                                          llvm::Instruction &)>
+                             Replace);
+
+// Each of these spells out something that a device has no instruction for.
 
 /// Computes bfloat arithmetic in float, so that bfloat is only ever moved.
 void expandBfloat(llvm::Function &F);
+void expandBooleans(llvm::Function &F);
+/// Leaves those of doubles.
+void expandFma(llvm::Function &F);
+void splitUnalignedAccesses(llvm::Function &F);
 
 } // namespace matlens

@@ -50,7 +50,9 @@ bool isFragment(const Instruction &I, const Type *Ty) {
          (tagOf(I) || isa<PHINode>(I));
 }
 
-Fault checkCall(const CallInst &Call) {
+Fault checkCall(const CallInst &Call, Target Goal) {
+  if (Goal == Target::SpirvKhr && Call.getIntrinsicID() == Intrinsic::fma)
+    return "an `fma` of doubles, which Vulkan may round twice";
   const Function *Callee = Call.getCalledFunction();
   if (builtinOf(Call) || is_contained(KnownIntrinsics, Call.getIntrinsicID()))
     return std::nullopt;
@@ -75,7 +77,7 @@ Fault checkConstant(const Constant &C) {
   return std::nullopt;
 }
 
-Fault checkAccess(const Instruction &I, Target Goal) {
+Fault checkAccess(const Instruction &I) {
   Type *Ty = getLoadStoreType(&I);
   if (I.isAtomic())
     return "an atomic access";
@@ -84,15 +86,15 @@ Fault checkAccess(const Instruction &I, Target Goal) {
   // Every lane would perform it.
   if (isa<LoadInst>(I) && I.isVolatile() && !tagOf(I))
     return "a volatile load of a scalar";
-  if (Goal == Target::SpirvKhr &&
+  if (!Ty->isVectorTy() &&
       getLoadStoreAlignment(&I) < I.getDataLayout().getTypeStoreSize(Ty))
-    return "an access that is not aligned to its size";
+    return "a volatile access that is not aligned to its size";
   return std::nullopt;
 }
 
 Fault checkInstruction(const Instruction &I, Target Goal) {
   auto *Call = dyn_cast<CallInst>(&I);
-  if (Fault Found = Call ? checkCall(*Call) : std::nullopt)
+  if (Fault Found = Call ? checkCall(*Call, Goal) : std::nullopt)
     return Found;
   auto Check = [&](const Type *Ty) {
     return Goal == Target::Spirv && isFragment(I, Ty) ? std::nullopt
@@ -110,7 +112,7 @@ Fault checkInstruction(const Instruction &I, Target Goal) {
       return Found;
   }
   if (isa<LoadInst, StoreInst>(I))
-    return checkAccess(I, Goal);
+    return checkAccess(I);
   if (auto *Local = dyn_cast<AllocaInst>(&I))
     return Local->isStaticAlloca() ? Fault() : "a variable-length array";
   if (UsesBfloat && isa<FPTruncInst, SIToFPInst, UIToFPInst>(I))

@@ -39,7 +39,7 @@ public:
       if (S.isStore())
         if (Error Failed = checkWrite(S))
           return Failed;
-    if (N.Apart.size() > MaxOverlapChecks)
+    if (N.overlapChecks() > MaxOverlapChecks)
       return refuse("it would need more than " + Twine(MaxOverlapChecks) +
                     " overlap checks; declare its pointers restrict");
     return Error::success();
@@ -58,7 +58,7 @@ private:
                     {Write.Origin, Other.Origin});
     };
     for (const Reference &Size : N.Hoisted)
-      if (!neverMeet(Write, Size))
+      if (!keepsValue(Write, Size))
         return Dependence(Size, "read");
     for (const Statement &Other : N.Statements) {
       if (Other.isStore() && &Other < &S &&
@@ -71,6 +71,24 @@ private:
     return Error::success();
   }
 
+  /// The guard loads \p Size once, and may then divide by it or follow it. So a
+  /// write that the loops perform before that load is tested before it too.
+  bool keepsValue(const Reference &Write, const Reference &Size) {
+    Position BeforeLoad = N.Positions.lookup(Size.Origin) - 1;
+    if (Write.Order > BeforeLoad)
+      return neverMeet(Write, Size);
+    if (Write.Settled < BeforeLoad)
+      return neverMeet(Write, Size, BeforeLoad);
+    if (areDistinctObjects(Write, Size))
+      return true;
+    // The write's steps are not known yet, but its first element is.
+    bool OnlyFirst = !(Write.Address.axes() & ~Known.axesAround(*Size.Origin));
+    Reference First = Write;
+    First.Address.Strides.clear();
+    return OnlyFirst && neverMeet(First, Size, BeforeLoad) &&
+           neverMeet(Write, Size);
+  }
+
   SmallVector<Step, 3> stepsOf(const Reference &R) const {
     SmallVector<Step, 3> Steps;
     for (auto [Id, Stride] : R.Address.Strides)
@@ -81,7 +99,7 @@ private:
   /// Whether each stride clears all that the smaller ones reach.
   bool isOneToOne(SmallVector<Step, 3> Steps, uint64_t Bytes) {
     for (Step &S : Steps)
-      if (SE.isKnownNegative(S.first))
+      if (SE.isKnownNegative(S.first) || S.first->isNonConstantNegative())
         S.first = SE.getNegativeSCEV(S.first);
     sort(Steps, [](Step A, Step B) {
       return constantOf(A.first).value_or(INT64_MAX) <
@@ -184,25 +202,32 @@ private:
     return Bytes ? std::optional(*Bytes >= 0) : std::nullopt;
   }
 
-  bool neverMeet(const Reference &A, const Reference &B) {
+  bool areDistinctObjects(const Reference &A, const Reference &B) const {
     MemoryLocation First = objectOf(A), Second = objectOf(B);
-    if (First.Ptr && First.Ptr == Second.Ptr) {
+    return First.Ptr && Second.Ptr && First.Ptr != Second.Ptr &&
+           AA.isNoAlias(First, Second);
+  }
+
+  /// \p TestAt places the run-time check, if one is needed.
+  bool neverMeet(const Reference &A, const Reference &B,
+                 Position TestAt = EndOfPath) {
+    if (areDistinctObjects(A, B))
+      return true;
+    if (const Value *Object = objectOf(A).Ptr;
+        Object && Object == objectOf(B).Ptr) {
       if (interleave(A, B))
         return true;
       if (typicallyPrecedes(A, B) == false && typicallyPrecedes(B, A) == false)
         return false;
-    } else if (First.Ptr && Second.Ptr && AA.isNoAlias(First, Second)) {
-      return true;
     }
-    std::pair Pair{spanOf(A), spanOf(B)};
+    Apart Pair{spanOf(A), spanOf(B)};
     auto Precedes = [&](Span X, Span Y) {
       const SCEV *Gap = SE.getMinusSCEV(Y.first, X.second);
       return !isa<SCEVCouldNotCompute>(Gap) && SE.isKnownNonNegative(Gap);
     };
-    if (!Precedes(Pair.first, Pair.second) &&
-        !Precedes(Pair.second, Pair.first) && !is_contained(N.Apart, Pair) &&
-        !is_contained(N.Apart, std::pair(Pair.second, Pair.first)))
-      N.Apart.push_back(Pair);
+    if (!Precedes(Pair.First, Pair.Second) &&
+        !Precedes(Pair.Second, Pair.First))
+      N.require({Pair, TestAt});
     return true;
   }
 
@@ -217,6 +242,7 @@ private:
 } // namespace
 
 Error checkDependences(Indices &Known, AAResults &AA) {
+  Known.Now = EndOfPath;
   return Checker(Known, AA).check();
 }
 

@@ -4,6 +4,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -47,8 +48,7 @@ bool Indices::require(CmpInst::Predicate Holds, const SCEV *Left,
                       const SCEV *Right) {
   if (std::optional<bool> Known = SE.evaluatePredicate(Holds, Left, Right))
     return *Known;
-  if (!is_contained(N.Conditions, Condition{Holds, Left, Right}))
-    N.Conditions.push_back({Holds, Left, Right});
+  N.require({Comparison{Holds, Left, Right}, Now});
   return true;
 }
 
@@ -76,6 +76,7 @@ bool Indices::isInvariant(Value *V, bool MayLoad) {
                   return isInvariant(Operand, MayLoad);
                 });
   if (Result && Load) {
+    SaveAndRestore BeforeLoad(Now, N.Positions.lookup(Load) - 1);
     const SCEV *Address = invariant(SE.getSCEV(Load->getPointerOperand()),
                                     Loops.getLoopFor(Load->getParent()));
     Result = Address && Load->getPointerAddressSpace() == 0;
@@ -136,6 +137,9 @@ std::optional<Affine> Indices::solve(PHINode &Counter, const Loop *Scope) {
   const Loop &L = *Loops.getLoopFor(Counter.getParent());
   if (axisOf(&L) == NoAxis || Counter.getParent() != L.getHeader())
     return std::nullopt;
+  // The step may be computed anywhere in the loop.
+  Now = std::max(
+      Now, N.Positions.lookup_or(L.getLoopLatch()->getTerminator(), EndOfPath));
   Solving.insert(&Counter);
   const SCEV *Next = invariant(
       SE.getSCEV(Counter.getIncomingValueForBlock(L.getLoopLatch())), &L);

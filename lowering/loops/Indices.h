@@ -24,6 +24,8 @@ public:
   Nest &N;
   llvm::ScalarEvolution &SE;
   const llvm::LoopInfo &Loops;
+  /// Where on the path new conditions stand.
+  Position Now = EndOfPath;
 
   /// \p V as code in \p Scope sees it: loops that have ended stand at their
   /// last iteration. May add conditions and hoisted loads to the nest.

@@ -33,6 +33,26 @@ bool reads(const Term &Value, const Reference &Place) {
                 [&](const Term *T) { return mayMeet(T->Memory, Place); });
 }
 
+void Nest::require(const Condition &New) {
+  auto Same = std::ranges::find(Conditions, New.Test, &Condition::Test);
+  if (Same != Conditions.end() && Same->At <= New.At)
+    return;
+  if (Same != Conditions.end())
+    Conditions.erase(Same);
+  // At one place, the cheap comparisons come before the overlap checks.
+  auto Rank = [](const Condition &C) {
+    return std::pair(C.At, C.Test.index());
+  };
+  Conditions.insert(std::ranges::upper_bound(Conditions, Rank(New), {}, Rank),
+                    New);
+}
+
+size_t Nest::overlapChecks() const {
+  return count_if(Conditions, [](const Condition &C) {
+    return std::holds_alternative<Apart>(C.Test);
+  });
+}
+
 Value *Nest::follow(Value *V) const {
   while (Value *Next = Decided.lookup(V))
     V = Next;

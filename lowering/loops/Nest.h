@@ -18,6 +18,7 @@
 
 #include <deque>
 #include <map>
+#include <variant>
 
 namespace llvm {
 class Loop;
@@ -51,6 +52,11 @@ struct Affine {
   bool operator==(const Affine &) const = default;
 };
 
+/// A place on the path through one iteration of every loop. Instructions stand
+/// at even ones, so that odd ones are free for what happens between two.
+using Position = unsigned;
+inline constexpr Position EndOfPath = ~0U;
+
 /// The elements that one instruction reads or writes.
 struct Reference {
   llvm::Instruction *Origin = nullptr;
@@ -60,8 +66,11 @@ struct Reference {
   llvm::Align Alignment;
   /// The loops in each of whose iterations it happens.
   AxisSet Within = 0;
-  /// Rises in the order in which one iteration performs the accesses.
-  unsigned Order = 0;
+  /// When one iteration performs the access.
+  Position Order = 0;
+  /// From where on its whole address is known. That is after Order if a pointer
+  /// moves by a step that is computed later in its loop.
+  Position Settled = 0;
 
   uint64_t bytes() const { return Element->getScalarSizeInBits() / 8; }
 };
@@ -111,25 +120,44 @@ struct Statement {
   bool isStore() const { return Target.Address.Start; }
 };
 
-struct Condition {
+struct Comparison {
   llvm::CmpInst::Predicate Holds;
   const llvm::SCEV *Left, *Right;
 
-  bool operator==(const Condition &) const = default;
+  bool operator==(const Comparison &) const = default;
 };
 
 /// Addresses from the first up to, but without, the second.
 using Span = std::pair<const llvm::SCEV *, const llvm::SCEV *>;
+
+struct Apart {
+  Span First, Second;
+
+  bool operator==(const Apart &Other) const {
+    return (First == Other.First && Second == Other.Second) ||
+           (First == Other.Second && Second == Other.First);
+  }
+};
+
+/// What must hold at run time for the raised code to stand for the loops.
+///
+/// To test a condition, the guard repeats loads and divisions of the nest,
+/// which may trap. So each condition has a place on the path, and uses nothing
+/// from after it. Tested in that order, they let the guard perform only what
+/// the loops would perform too, and with the same operands.
+struct Condition {
+  std::variant<Comparison, Apart> Test;
+  Position At;
+};
 
 struct Nest {
   llvm::Loop *Root;
   std::vector<Axis> Axes;
   std::vector<Statement> Statements;
 
-  /// Each may rely on those before it.
+  /// In the order of the path.
   std::vector<Condition> Conditions;
-  /// Pairs that must not overlap.
-  std::vector<std::pair<Span, Span>> Apart;
+  llvm::DenseMap<const llvm::Instruction *, Position> Positions{};
   /// The phis at the ends of branches that the conditions decide.
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Decided{};
   /// Loads of sizes and addresses, which are performed once, ahead of the nest.
@@ -143,6 +171,9 @@ struct Nest {
 
   std::deque<Term> Terms;
 
+  /// Adds a condition, unless the same test comes no later already.
+  void require(const Condition &New);
+  size_t overlapChecks() const;
   llvm::Value *follow(llvm::Value *V) const;
   /// Fills in what the term varies with.
   const Term *add(Term T);

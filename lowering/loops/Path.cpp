@@ -4,6 +4,8 @@
 
 #include "lowering/loops/Steps.h"
 
+#include "lowering/OptOut.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -54,6 +56,28 @@ Error checkInstruction(const Instruction &I) {
   return Error::success();
 }
 
+/// Every loop of the nest, and every loop around it, needs a preheader, one
+/// latch, and exits that only it leads to. The guard goes in a preheader, and
+/// the raised code joins the loops at an exit. An index that follows an outer
+/// loop may need a new counter, whose step goes in that loop's latch; were the
+/// latch a block of a nest, the raised code would pass it by.
+Error checkLoopShapes(const Loop &Root) {
+  SmallVector<const Loop *> All(Root.getLoopsInPreorder());
+  for (const Loop *L = Root.getParentLoop(); L; L = L->getParentLoop())
+    All.push_back(L);
+  for (const Loop *L : All) {
+    auto HoldsLatch = [&](const Loop *Inner) {
+      return Inner->contains(L->getLoopLatch());
+    };
+    if (!L->getLoopPreheader() || !L->getLoopLatch() ||
+        any_of(L->getSubLoops(), HoldsLatch) ||
+        (Root.contains(L) && !L->hasDedicatedExits()))
+      return refuse("the loop{@0} is entered or left by a computed jump",
+                    L->getHeader()->getTerminator());
+  }
+  return Error::success();
+}
+
 class Tracer {
 public:
   explicit Tracer(Indices &Known) : Known(Known), N(Known.N), SE(Known.SE) {}
@@ -90,12 +114,13 @@ public:
   }
 
 private:
+  /// Of the last instruction that the path has taken.
+  Position here() const { return 2 * Path.size(); }
+
   Error addAxis(const Loop &L) {
     const BasicBlock *Exiting = L.getExitingBlock();
     const Instruction *Place = L.getHeader()->getTerminator();
-    if (!Exiting || !L.getExitBlock() || !L.getLoopLatch() ||
-        !L.getLoopPredecessor() ||
-        !isa<BranchInst>(L.getLoopPredecessor()->getTerminator()) ||
+    if (!Exiting || !L.getExitBlock() ||
         !isa<BranchInst>(L.getLoopLatch()->getTerminator()) ||
         (Exiting != L.getHeader() && Exiting != L.getLoopLatch()))
       return refuse("the loop{@0} can be left early", Place);
@@ -104,14 +129,11 @@ private:
       return refuse("it stays a loop around the matrix operations in it");
 
     const SCEV *Taken = SE.getBackedgeTakenCount(&L);
-    if (isa<SCEVCouldNotCompute>(Taken) && testsLocalInMemory(*Exiting))
-      return refuse("the counter of the loop{@0} is kept in memory, as in "
-                    "unoptimized IR; compile with -O1 or more",
-                    Place);
     if (isa<SCEVCouldNotCompute>(Taken) ||
         SE.getTypeSizeInBits(Taken->getType()) > 64)
       return refuse(
           "the trip count of the loop{@0} is not known when it starts", Place);
+    Known.Now = here();
     Taken = Known.invariant(Taken, L.getParentLoop());
     if (!Taken)
       return refuse("the bounds of the loop{@0} change with an outer loop",
@@ -120,6 +142,7 @@ private:
     const SCEV *Trips =
         SE.getAddExpr(SE.getNoopOrZeroExtend(Taken, Zero->getType()),
                       Known.number(!Known.exitsAtTop(L)));
+    Known.Now = here();
     if (!Known.require(CmpInst::ICMP_SGT, Trips, Zero))
       return refuse("the loop{@0} never runs", Place);
     N.Axes.push_back({&L, Trips});
@@ -135,6 +158,7 @@ private:
       if (!From && Known.exitsAtTop(L) && isa<StoreInst, MemIntrinsic>(I))
         return refuse("the store{@0} comes before the test of its loop", &I);
       Path.push_back(&I);
+      N.Positions[&I] = here();
     }
     return Error::success();
   }
@@ -156,14 +180,16 @@ private:
     auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
     if (Branch && (Branch->isUnconditional() || L.isLoopExiting(&Block)))
       return Branch->getSuccessor(!L.contains(Branch->getSuccessor(0)));
+    Known.Now = here();
     if (!Branch || !Known.isInvariant(Branch->getCondition(), true))
       return refuse("the branch{@0} depends on the data or on a counter",
                     Block.getTerminator());
     bool Holds = workFrom(Branch->getSuccessor(0), L) >=
                  workFrom(Branch->getSuccessor(1), L);
-    N.Conditions.push_back({CmpInst::ICMP_EQ,
-                            SE.getUnknown(Branch->getCondition()),
-                            SE.getConstant(APInt(1, Holds))});
+    N.require(
+        {Comparison{CmpInst::ICMP_EQ, SE.getUnknown(Branch->getCondition()),
+                    SE.getConstant(APInt(1, Holds))},
+         here()});
     return Branch->getSuccessor(!Holds);
   }
 
@@ -176,6 +202,13 @@ private:
 
 Expected<std::vector<Instruction *>> tracePath(Indices &Known) {
   const Loop &Root = *Known.N.Root;
+  if (const BasicBlock *Exiting = Root.getExitingBlock();
+      Exiting && testsLocalInMemory(*Exiting))
+    return refuse("the counter of the loop{@0} is kept in memory, as in "
+                  "unoptimized IR; compile with -O1 or more",
+                  Exiting->getTerminator());
+  if (std::optional<std::string> Why = findOptOut(Root))
+    return refuse(*Why);
   if (Root.getHeader()->getDataLayout().getIndexSizeInBits(0) != 64)
     return refuse("addresses on this target are not 64 bits wide");
   size_t Size = 0;
@@ -184,6 +217,8 @@ Expected<std::vector<Instruction *>> tracePath(Indices &Known) {
   if (Size > MaxInstructions || Root.getLoopsInPreorder().size() > MaxLoops)
     return refuse("it has more than " + Twine(MaxLoops) + " loops or " +
                   Twine(MaxInstructions) + " instructions");
+  if (Error Failed = checkLoopShapes(Root))
+    return Failed;
   Tracer T(Known);
   if (Error Failed = T.trace(Root))
     return Failed;

@@ -1,5 +1,6 @@
 #include "lowering/loops/Raise.h"
 
+#include "lowering/OptOut.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/graph/Place.h"
 #include "lowering/graph/SourceInfo.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 using namespace matlens::loops;
@@ -76,6 +78,14 @@ public:
         Decisions(Decisions) {}
 
   Graph run() {
+    // This gives loops the shape that tracePath() asks for. Those that LLVM has
+    // not rotated, as under -Oz, often lack it.
+    for (Loop *L : SmallVector<Loop *>(Loops.begin(), Loops.end()))
+      if (any_of(L->getLoopsInPreorder(), [](const Loop *Own) {
+            return isNest(*Own) && !findOptOut(*Own);
+          }))
+        simplifyLoop(L, &Dominators, &Loops, &SE, nullptr, nullptr,
+                     /*PreserveLCSSA=*/false);
     SmallVector<Loop *> Pending(Loops.begin(), Loops.end());
     while (!Pending.empty())
       if (Loop *L = Pending.pop_back_val(); !tryToRaise(*L))
@@ -84,6 +94,7 @@ public:
   }
 
 private:
+  /// False if the loops in \p L are still to be tried.
   bool tryToRaise(Loop &L) {
     if (!isNest(L))
       return false;
@@ -106,6 +117,11 @@ private:
         return false;
       }
       requireEnoughWork(*N, SE, Loops);
+    }
+    if (Opts.Limit && ++Opts.Limit->Seen > Opts.Limit->Most) {
+      leaveAlone(L, formatv("it is nest {0} of the file, and the limit is {1}",
+                            Opts.Limit->Seen, Opts.Limit->Most));
+      return true;
     }
     Decisions.push_back({"loops", true, describe(*N), placeFor(L)});
     buildNodes(*N, SE, Loops, Dominators, Opts, G);
@@ -145,7 +161,7 @@ private:
         formatv("{0} loop{1} raised to {2} matrix statement{3}", Count,
                 Count == 1 ? " is" : "s are", N.Statements.size(),
                 N.Statements.size() == 1 ? "" : "s");
-    if (!N.Apart.empty())
+    if (N.overlapChecks() != 0)
       return Text + "; the original runs if a check finds that its arrays "
                     "overlap, which restrict would rule out";
     if (!N.Conditions.empty())
@@ -180,6 +196,8 @@ Expected<Nest> loops::readNest(Loop &Root, ScalarEvolution &SE,
   if (!Path)
     return Path.takeError();
   if (Error Failed = readStatements(Known, *Path))
+    return Failed;
+  if (Error Failed = checkExceptions(N))
     return Failed;
   if (Error Failed = shapeStatements(Known))
     return Failed;

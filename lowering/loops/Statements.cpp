@@ -24,17 +24,14 @@ bool isElement(const Type *Ty) {
 class Reader {
 public:
   Reader(Indices &Known, ArrayRef<Instruction *> Path)
-      : Known(Known), N(Known.N), SE(Known.SE), Path(Path) {
-    // Odd numbers stay free for what happens just after an instruction.
-    for (auto [Number, I] : enumerate(Path))
-      Order[I] = 2 * Number;
-  }
+      : Known(Known), N(Known.N), SE(Known.SE), Path(Path) {}
 
   Error read() {
     for (Instruction *I : Path)
       if (isa<StoreInst, MemIntrinsic>(I))
         if (Error Failed = readWrite(*I))
           return Failed;
+    Known.Now = EndOfPath;
     for (BasicBlock *Block : N.Root->blocks())
       for (Instruction &I : *Block)
         if (any_of(I.users(), [&](const User *U) {
@@ -63,8 +60,12 @@ private:
     if (!Address)
       return refuse("the index of {0}{@0} is not affine in the loop counters",
                     &I);
-    Reference R{&I,       *Address, Element, Alignment, Known.axesAround(I),
-                Order[&I]};
+    Reference R{.Origin = &I,
+                .Address = *Address,
+                .Element = Element,
+                .Within = Known.axesAround(I),
+                .Order = N.Positions.lookup(&I),
+                .Settled = Known.Now};
     R.Alignment = commonAlignment(Alignment, R.bytes());
     return R;
   }
@@ -326,6 +327,7 @@ private:
   }
 
   Error readWrite(Instruction &I) {
+    Known.Now = N.Positions.lookup(&I);
     Expected<Statement> S = isa<StoreInst>(I)
                                 ? readStore(cast<StoreInst>(I))
                                 : readBlockMove(cast<MemIntrinsic>(I));
@@ -365,13 +367,13 @@ private:
         N.Counters.emplace_back(&I, Last);
         return Error::success();
       }
-    if (!Order.contains(&I) || !isElement(I.getType()))
+    if (!N.Positions.contains(&I) || !isElement(I.getType()))
       return refuse("the value{@0} is needed after it", &I);
     Expected<const Term *> T = termOf(&I, After);
     if (!T)
       return T.takeError();
     N.Statements.push_back(
-        {{.Origin = &I, .Element = I.getType(), .Order = ~0U},
+        {{.Origin = &I, .Element = I.getType(), .Order = EndOfPath},
          reloadStored(**T)});
     return Error::success();
   }
@@ -380,7 +382,6 @@ private:
   Nest &N;
   ScalarEvolution &SE;
   ArrayRef<Instruction *> Path;
-  DenseMap<const Instruction *, unsigned> Order;
   DenseMap<const Value *, const Term *> Terms;
   DenseMap<std::pair<const Term *, AxisId>, const Term *> Closed;
   DenseMap<const Term *, const Term *> Reloads;

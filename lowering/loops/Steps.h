@@ -24,6 +24,10 @@ llvm::Expected<std::vector<llvm::Instruction *>> tracePath(Indices &Known);
 llvm::Error readStatements(Indices &Known,
                            llvm::ArrayRef<llvm::Instruction *> Path);
 
+/// Checks that nothing which a test guards could raise a floating-point
+/// exception where the test fails.
+llvm::Error checkExceptions(const Nest &N);
+
 /// Gives each statement its rows and columns, and checks that its folds fit
 /// them.
 llvm::Error shapeStatements(Indices &Known);

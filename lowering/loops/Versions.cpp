@@ -4,7 +4,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -14,33 +13,38 @@ Versions::Versions(Nest &N, ScalarEvolution &SE, LoopInfo &Loops,
                    DominatorTree &Dominators)
     : N(N), SE(SE), Loops(Loops), Dominators(Dominators),
       Expander(SE, "nest", /*PreserveLCSSA=*/false) {
-  // The expander needs a preheader for each counter that it is asked for.
-  for (Loop *L = N.Root; L; L = L->getParentLoop())
-    if (!L->getLoopPreheader())
-      InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false);
   Raised = N.Root->getLoopPreheader();
   Fallback = SplitBlock(Raised, end()->getIterator(), &Dominators, &Loops,
                         nullptr, "nest.fallback");
   end()->setDebugLoc(N.Root->getStartLoc());
   fallBackIf(ConstantInt::getFalse(Raised->getContext()));
 
-  for (auto [Holds, Left, Right] : N.Conditions) {
-    Value *First = hoist(Left), *Second = hoist(Right);
-    fallBackIf(IRBuilder<>(end()).CreateICmp(
-        CmpInst::getInversePredicate(Holds), First, Second));
-  }
+  // The overlap checks at the end of the path share one branch.
   Value *Overlap = nullptr;
-  for (auto [A, B] : N.Apart) {
-    std::array Ends{hoist(A.first), hoist(A.second), hoist(B.first),
-                    hoist(B.second)};
-    IRBuilder<> Plain(end());
-    Value *StartsBefore = Plain.CreateICmpULT(Ends[0], Ends[3]);
-    Value *Meet =
-        Plain.CreateAnd(StartsBefore, Plain.CreateICmpULT(Ends[2], Ends[1]));
-    Overlap = Overlap ? Plain.CreateOr(Overlap, Meet) : Meet;
+  for (const Condition &C : N.Conditions) {
+    Value *Fails =
+        std::visit([&](const auto &Test) { return fails(Test); }, C.Test);
+    if (C.At != EndOfPath || std::holds_alternative<Comparison>(C.Test))
+      fallBackIf(Fails);
+    else
+      Overlap = Overlap ? IRBuilder<>(end()).CreateOr(Overlap, Fails) : Fails;
   }
   if (Overlap)
     fallBackIf(Overlap);
+}
+
+Value *Versions::fails(const Comparison &Test) {
+  Value *Left = hoist(Test.Left), *Right = hoist(Test.Right);
+  return IRBuilder<>(end()).CreateICmp(CmpInst::getInversePredicate(Test.Holds),
+                                       Left, Right);
+}
+
+Value *Versions::fails(const Apart &Test) {
+  std::array Ends{hoist(Test.First.first), hoist(Test.First.second),
+                  hoist(Test.Second.first), hoist(Test.Second.second)};
+  IRBuilder<> Plain(end());
+  Value *StartsBefore = Plain.CreateICmpULT(Ends[0], Ends[3]);
+  return Plain.CreateAnd(StartsBefore, Plain.CreateICmpULT(Ends[2], Ends[1]));
 }
 
 void Versions::fallBackIf(Value *Condition) {
@@ -80,7 +84,6 @@ Value *Versions::hoist(const SCEV *S) {
 void Versions::handOn(Instruction &Old, Value *New) { Results[&Old] = New; }
 
 SmallVector<BranchInst *> Versions::finish() {
-  formDedicatedExitBlocks(N.Root, &Dominators, &Loops, nullptr, false);
   BasicBlock *Exit = N.Root->getExitBlock();
   // With one way out, every use after the nest can go through a phi there.
   for (auto [Old, New] : Results) {

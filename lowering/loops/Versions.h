@@ -16,7 +16,7 @@ namespace matlens::loops {
 
 class Versions {
 public:
-  /// Emits the conditions and the overlap check.
+  /// Emits the tests of the conditions.
   Versions(Nest &N, llvm::ScalarEvolution &SE, llvm::LoopInfo &Loops,
            llvm::DominatorTree &Dominators);
 
@@ -32,6 +32,8 @@ public:
   llvm::SmallVector<llvm::BranchInst *> finish();
 
 private:
+  llvm::Value *fails(const Comparison &Test);
+  llvm::Value *fails(const Apart &Test);
   void fallBackIf(llvm::Value *Condition);
 
   Nest &N;

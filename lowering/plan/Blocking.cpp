@@ -20,6 +20,9 @@ constexpr unsigned MaxUnrolledTileOperations = 256;
 /// Registers that sums across lanes keep, so that none waits for itself.
 constexpr unsigned SumsAcrossLanes = 4;
 
+/// Rows of a tile that lie apart in memory.
+constexpr unsigned MaxScatteredRows = 128;
+
 /// A matrix unit takes this many rows and columns of a result, and bytes of K,
 /// at a time. Three such blocks fit a second-level cache.
 constexpr unsigned UnitBlockSide = 128, UnitBlockDepthBytes = 1024;
@@ -76,6 +79,17 @@ void divideDepth(const Graph &G, const Plan &P, Region &R, unsigned Step) {
       R.Dot ? 0 : R.Depth % R.DepthStep + (Product.start() ? 0 : R.DepthStep);
 }
 
+/// One operand stays the same from tile to tile. LLVM moves what a tile loads
+/// of it outside its loop over k in front of the loop over tiles, and spills it
+/// to the user's frame. \p PerStep is how many registers that is for each k.
+unsigned stepThatKeepsFrameSmall(unsigned Depth, unsigned Step,
+                                 unsigned PerStep, const Machine &Cpu) {
+  auto OutsideLoop = [&] { return Depth / Step < 2 ? Depth : Depth % Step; };
+  while (Step > 1 && OutsideLoop() * PerStep > Cpu.Registers)
+    Step = std::min(Step / 2, LoopDepthStep);
+  return Step;
+}
+
 void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
                   Region &R) {
   const Node &Product = G[*R.Product];
@@ -89,7 +103,9 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   if (P.Unrolled[R.Root])
     return;
 
-  Blocking Best{{std::min(K.M, StripsPerColumn * K.Lanes), 1}};
+  // All that a tile transposes is in registers at once, or else in the frame.
+  unsigned Most = Product.Raised && K.Transposes ? 1 : StripsPerColumn;
+  Blocking Best{{std::min(K.M, Most * K.Lanes), 1}};
   if (R.Dot)
     Best.Tile = {std::min(Product.Size.Rows, SumsAcrossLanes), 1};
   else if (R.Goal == Target::Tiles)
@@ -116,6 +132,18 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
     // The longer a run of each column, the better the core prefetches.
     Tile.Rows = std::min(K.M, K.Lanes * P.Cpu.Registers / 2);
   }
+  // A scattered result has an address for each row, and LLVM keeps those in the
+  // frame.
+  if (const Node &Root = G[R.Root]; Product.Raised && K.N == 1 &&
+                                    Root.Kind == Op::Store &&
+                                    !accessOf(Root).Contiguous)
+    Tile.Rows = std::min(Tile.Rows, K.K <= 2 * LoopDepthStep
+                                        ? K.Lanes
+                                        : std::max(K.Lanes, MaxScatteredRows));
+  if (Product.Raised && !R.Dot && !G.depth(Product).Count &&
+      Tile != Shape{K.M, K.N})
+    R.DepthStep = stepThatKeepsFrameSmall(
+        K.K, R.DepthStep, std::max(Strips, Tile.Columns), P.Cpu);
   if (OneRow)
     Tile = Tile.transposed();
   if (auto Given = givenTile(G, *R.Product, Opts, P.Cpu);

@@ -60,21 +60,11 @@ bool writesInPlace(const Graph &G, const Region &R) {
 } // namespace
 
 void chooseBuffers(const Graph &G, Plan &P) {
-  for (Region &R : P.Regions) {
-    if (!R.Blocked)
-      continue;
-    Blocks &B = *R.Blocked;
-
-    for (Role For : {Role::Result, Role::Left, Role::Right}) {
-      bool IsSum = For == Role::Result;
-      if (IsSum ? writesInPlace(G, R) : readsInPlace(G, P, R, For))
-        continue;
-      Type *Element = IsSum ? B.Unit.Sum : B.Unit.Operand;
-      P.SlotBytes.push_back(B.bufferShape(For).size() *
-                            temporaryElementBytes(Element));
-      B.buffer(For) = P.SlotBytes.size() - 1;
-    }
-  }
+  for (Region &R : P.Regions)
+    if (R.Blocked)
+      R.Blocked->Buffered = {!writesInPlace(G, R),
+                             !readsInPlace(G, P, R, Role::Left),
+                             !readsInPlace(G, P, R, Role::Right)};
 }
 
 } // namespace matlens

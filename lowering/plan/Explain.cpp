@@ -39,7 +39,7 @@ const Value *writtenPointer(const Instruction &I) {
 }
 
 bool packs(const Region &R, Role As) {
-  return R.Blocked && As != Role::Result && R.Blocked->buffer(As);
+  return R.Blocked && As != Role::Result && R.Blocked->hasBuffer(As);
 }
 
 class Explainer {
@@ -63,6 +63,8 @@ public:
         explainUnit(R);
       else if (R.Product)
         explainProduct(R);
+      if (R.Blocked && R.Blocked->Where == Storage::Heap)
+        explainHeap(R);
       if (R.Protection != Guard::None)
         explainGuard(R);
     }
@@ -191,7 +193,7 @@ private:
                      G.isRowMajor(Product) ? "rows" : "columns");
     if (R.Blocked)
       How += formatv(" within {0}x{1} blocks",
-                     G.spell(R.Blocked->bufferShape(Role::Result), Product),
+                     G.spell({R.Blocked->Size.M, R.Blocked->Size.N}, Product),
                      R.Blocked->Size.K);
     How += (Product.Kind == Op::Fold ? ": the fold " : ": the product ") +
            describeFusion(R);
@@ -200,6 +202,11 @@ private:
         say("tile", true, Id, How);
       else
         say("fuse", true, Id, "fused in " + How);
+    } else if (!P.Unrolled[Id] && Product.Raised) {
+      say("unroll", false, Id,
+          formatv("not unrolled: past {0} multiplies, or {1} bytes of operands "
+                  "in registers, target vector keeps a raised product's loops",
+                  MaxUnrolledMultiplies, MaxUnrolledOperandBytes));
     } else if (!P.Unrolled[Id]) {
       say("unroll", false, Id,
           formatv(
@@ -227,6 +234,16 @@ private:
       say("fma", false, Id,
           "no FMA: multiplies and adds stay apart; -ffp-contract=fast or "
           "--contract would join them, and change the rounding");
+  }
+
+  void explainHeap(const Region &R) {
+    say("pack", true, *R.Product,
+        formatv(
+            "from {0} multiply-adds, up to {1} KiB of buffers come from the "
+            "heap; if that fails, or under --no-heap, smaller blocks use "
+            "{2} KiB of stack",
+            MinHeapMacs, divideCeil(R.Blocked->bytes(R.Blocked->Size), 1024),
+            divideCeil(R.Blocked->bytes(R.Blocked->SizeOnStack), 1024)));
   }
 
   void explainGuard(const Region &R) {

@@ -1,5 +1,6 @@
 #include "lowering/plan/Machine.h"
 
+#include "lowering/OptOut.h"
 #include "lowering/graph/Operations.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -7,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+#include "llvm/Transforms/Utils/BuildLibCalls.h"
 
 using namespace llvm;
 
@@ -137,7 +139,6 @@ unsigned subgroupSize(const Options &Opts) {
 
 Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
                         const Options &Opts) {
-
   const Triple &Arch = F.getParent()->getTargetTriple();
   if (const MDNode *Required = F.getMetadata("intel_reqd_sub_group_size"))
     if (auto *Lanes =
@@ -147,6 +148,8 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
                   unsigned(std::max<uint64_t>(Lanes->getLimitedValue(128), 1))};
   if (isSpirv(Opts.Goal) || Arch.isSPIROrSPIRV())
     return {.PerCycle = Other, .Subgroup = subgroupSize(Opts)};
+  if (forbidsVectors(F))
+    return {.Registers = 8, .PerCycle = Other};
   unsigned OwnBits = registerBits(Arch, TTI);
   unsigned Class = TTI.getRegisterClassForType(
       OwnBits != 0, Type::getFloatTy(F.getContext()));
@@ -155,6 +158,16 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
           .Registers = std::max(8U, TTI.getNumberOfRegisters(Class)),
           .PerCycle = throughputOf(F, Bits),
           .Features = featuresOf(F)};
+}
+
+bool mayAllocate(const Function &F, const TargetLibraryInfo &Library,
+                 const Options &Opts) {
+  // The emitter knows where `errno` is only for glibc and musl.
+  const Triple &System = F.getParent()->getTargetTriple();
+  return !Opts.NoHeap && System.isOSLinux() && !System.isAndroid() &&
+         !F.hasFnAttribute(Attribute::SanitizeRealtime) &&
+         isLibFuncEmittable(F.getParent(), &Library, LibFunc_malloc) &&
+         isLibFuncEmittable(F.getParent(), &Library, LibFunc_free);
 }
 
 bool widenVectors(const Function &F, const Graph &G, const Options &Opts,

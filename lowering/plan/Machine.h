@@ -8,6 +8,7 @@
 
 namespace llvm {
 class Function;
+class TargetLibraryInfo;
 class TargetTransformInfo;
 } // namespace llvm
 
@@ -36,6 +37,8 @@ struct Machine {
   unsigned Subgroup = 0;
   /// Of an x86-64 or AArch64 CPU.
   llvm::StringMap<bool> Features;
+  /// Whether emitted code may call `malloc`.
+  bool HasHeap = false;
 
   bool has(llvm::StringRef Feature) const { return Features.lookup(Feature); }
 
@@ -52,6 +55,10 @@ struct Machine {
 Machine describeMachine(const llvm::Function &F,
                         const llvm::TargetTransformInfo &TTI,
                         const Options &Opts);
+
+/// Whether \p F runs with a C library, and nothing forbids it to allocate.
+bool mayAllocate(const llvm::Function &F,
+                 const llvm::TargetLibraryInfo &Library, const Options &Opts);
 
 /// The lanes of a SPIR-V target.
 unsigned subgroupSize(const Options &Opts);

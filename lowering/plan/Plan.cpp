@@ -7,6 +7,17 @@ using namespace llvm;
 
 namespace matlens {
 
+uint64_t Blocks::bytes(Role For, TileSize Block) const {
+  auto [Rows, Columns] = sidesOf(For, Block.M, Block.N, Block.K);
+  return hasBuffer(For) ? temporaryElementBytes(element(For)) * Rows * Columns
+                        : 0;
+}
+
+uint64_t Blocks::bytes(TileSize Block) const {
+  return sum_of(
+      map_range(AllRoles, [&](Role For) { return bytes(For, Block); }));
+}
+
 std::vector<NodeId> Region::nodes() const {
   std::vector<NodeId> All{Root};
   append_range(All, make_first_range(Fused));

@@ -17,6 +17,7 @@
 
 #include "lowering/plan/Units.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace matlens {
@@ -44,24 +45,52 @@ struct Hazard {
 /// and then copies.
 enum class Guard { None, DetourOnOverlap, AlwaysDetour };
 
+/// What a function's frame may hold of the engine's buffers, and of the
+/// temporaries of raised loops. The rest of 4 KiB is left for spilled
+/// registers.
+inline constexpr uint64_t MaxFrameScratch = 1 << 10;
+/// What one nest or product may take from the stack while it runs.
+inline constexpr uint64_t MaxStackScratch = 32 << 10;
+/// A product of fewer multiply-adds never asks the heap for its buffers.
+inline constexpr uint64_t MinHeapMacs = 1 << 19;
+
+/// Where the buffers of a blocked product lie.
+enum class Storage {
+  Frame, ///< In slots.
+  Stack, ///< Taken when the product starts, and given back when it ends.
+  Heap,  ///< If the product turns out big and `malloc` succeeds; else as Stack.
+};
+
+inline constexpr std::array AllRoles = {Role::Result, Role::Left, Role::Right};
+
+/// The rows and the columns that a role has in a product of these sizes.
+template <typename T> std::pair<T, T> sidesOf(Role For, T M, T N, T K) {
+  return {For == Role::Right ? K : M, For == Role::Left ? K : N};
+}
+
 /// How a product goes through memory block by block; see targets/Blocked.cpp.
 struct Blocks {
-  /// Padded to whole instructions.
+  /// Padded to whole instructions. Buffers are no larger than the product turns
+  /// out to need.
   TileSize Size;
   UnitChoice Unit;
   /// The sums that are in the unit's registers together.
   Shape Group;
-  /// By role: the slot of the sums or of a packed operand, unless in place.
-  std::array<std::optional<unsigned>, 3> Buffers;
+  /// By role: whether the sums or an operand go through a buffer.
+  std::array<bool, 3> Buffered{};
+  Storage Where = Storage::Frame;
+  /// By role, for buffers in the frame.
+  std::array<std::optional<unsigned>, 3> Slots;
+  /// Takes the place of Size where that would need too much of the stack.
+  TileSize SizeOnStack;
 
-  std::optional<unsigned> &buffer(Role For) { return Buffers[unsigned(For)]; }
-  std::optional<unsigned> buffer(Role For) const {
-    return Buffers[unsigned(For)];
+  bool hasBuffer(Role For) const { return Buffered[unsigned(For)]; }
+  llvm::Type *element(Role For) const {
+    return For == Role::Result ? Unit.Sum : Unit.Operand;
   }
-  Shape bufferShape(Role For) const {
-    return {For == Role::Right ? Size.K : Size.M,
-            For == Role::Left ? Size.K : Size.N};
-  }
+  /// Of one buffer, or 0; and of all.
+  uint64_t bytes(Role For, TileSize Block) const;
+  uint64_t bytes(TileSize Block) const;
 };
 
 struct Region {
@@ -160,6 +189,10 @@ struct Plan {
   std::vector<Region> Regions;
   /// The size of each temporary.
   std::vector<uint64_t> SlotBytes;
+  /// By the anchor of a raised nest: the slots that are on the stack only while
+  /// it runs. All others are in the frame.
+  llvm::MapVector<llvm::Instruction *, llvm::SmallSetVector<unsigned, 4>>
+      NestSlots;
   std::vector<Obstacle> Obstacles;
 
   unsigned strips(const Graph &G, NodeId Id) const {
@@ -177,6 +210,8 @@ struct Plan {
 /// Target `vector` keeps loops past these sizes.
 inline constexpr unsigned MaxUnrolledRegisters = 64;
 inline constexpr unsigned MaxUnrolledMultiplies = 1024;
+/// And for a product that was raised from loops, past this size of operands.
+inline constexpr unsigned MaxUnrolledOperandBytes = 3072;
 
 /// A loop transposes square blocks of at most this size.
 inline constexpr unsigned MaxTransposeLanes = 8;

@@ -32,6 +32,16 @@ std::vector<unsigned> chooseLanes(const Graph &G, const Machine &Cpu) {
   return Lanes;
 }
 
+/// The registers that an unrolled product loads. In a loop of the user's, LLVM
+/// may move all of them in front, and keep them in the frame.
+uint64_t operandBytes(const Graph &G, const Plan &P, NodeId Id) {
+  const Node &Product = G[Id];
+  uint64_t Strips = divideCeil(Product.Size.Rows, P.Lanes[Id]);
+  return (Strips + Product.Size.Columns) * G.depth(Product).Fixed *
+         std::min(Product.Size.Rows, P.Lanes[Id]) *
+         temporaryElementBytes(Product.Element);
+}
+
 bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
   const Node &N = G[Id];
   auto IsSmall = [&](NodeId Value) {
@@ -42,7 +52,8 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
     return false;
   if (N.Kind == Op::Multiply)
     return uint64_t{P.strips(G, Id)} * G.depth(N).Fixed <=
-           MaxUnrolledMultiplies;
+               MaxUnrolledMultiplies &&
+           !(N.Raised && operandBytes(G, P, Id) > MaxUnrolledOperandBytes);
   // A product that loops stores its columns as it goes.
   return N.Kind != Op::Store || P.Unrolled[N.Operands[0]];
 }
@@ -64,7 +75,9 @@ Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
   chooseBlocking(G, Opts, P);
   chooseHomes(G, Memory, P);
   chooseBuffers(G, P);
+  placeBuffers(G, P);
   shareSlots(G, P);
+  placeTemporaries(G, P);
   return P;
 }
 

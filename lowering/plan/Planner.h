@@ -16,4 +16,8 @@ Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
               const MemorySafety &Memory, UnitChoices Units,
               std::vector<Decision> &Decisions);
 
+/// A nest whose temporaries would take too much of the stack has to do without.
+/// Returns whether there was one, so that \p G needs a new plan.
+bool fuseNestsThatOutgrowStack(Graph &G, const Plan &P);
+
 } // namespace matlens

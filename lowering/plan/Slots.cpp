@@ -76,7 +76,7 @@ void shareSlots(const Graph &G, Plan &P) {
     if (R.DetourSlot)
       R.DetourSlot = Own.emplace_back(Take(Needs[*R.DetourSlot]));
     if (R.Blocked)
-      for (std::optional<unsigned> &Buffer : R.Blocked->Buffers)
+      for (std::optional<unsigned> &Buffer : R.Blocked->Slots)
         if (Buffer)
           Buffer = Own.emplace_back(TakeFree(Needs[*Buffer]));
     for_each(Own, Release);

@@ -19,10 +19,17 @@ void chooseBlocking(const Graph &G, const Options &Opts, Plan &P);
 /// that needs a temporary gets one of its own.
 void chooseHomes(const Graph &G, const MemorySafety &Memory, Plan &P);
 
-/// Gives each blocked product the buffers that it needs.
+/// Decides which operands and sums of each blocked product need a buffer.
 void chooseBuffers(const Graph &G, Plan &P);
+
+/// Puts those buffers in the frame, on the stack or on the heap, and chooses
+/// blocks that fit there.
+void placeBuffers(const Graph &G, Plan &P);
 
 /// Lets values share a temporary where their lives do not meet.
 void shareSlots(const Graph &G, Plan &P);
+
+/// Takes the temporaries of raised nests out of the frame once that is full.
+void placeTemporaries(const Graph &G, Plan &P);
 
 } // namespace matlens

@@ -50,6 +50,10 @@ constexpr std::array Opcodes = {
     Row{Instruction::FPTrunc, op::FConvert},
     Row{Instruction::BitCast, op::Bitcast}};
 
+constexpr std::array Logic = {Row{Instruction::And, op::LogicalAnd},
+                              Row{Instruction::Or, op::LogicalOr},
+                              Row{Instruction::Xor, op::LogicalNotEqual}};
+
 constexpr std::array Predicates = {
     Row{CmpInst::ICMP_EQ, op::IEqual},
     Row{CmpInst::ICMP_NE, op::INotEqual},
@@ -69,14 +73,13 @@ constexpr std::array Predicates = {
     Row{CmpInst::FCMP_OLE, op::FOrdLessThanEqual}};
 
 constexpr std::array Intrinsics = {
-    Row{Intrinsic::abs, glsl::SAbs},       Row{Intrinsic::ceil, glsl::Ceil},
-    Row{Intrinsic::fabs, glsl::FAbs},      Row{Intrinsic::floor, glsl::Floor},
-    Row{Intrinsic::fma, glsl::Fma},        Row{Intrinsic::fmuladd, glsl::Fma},
-    Row{Intrinsic::maxnum, glsl::NMax},    Row{Intrinsic::minnum, glsl::NMin},
-    Row{Intrinsic::rint, glsl::RoundEven}, Row{Intrinsic::smax, glsl::SMax},
-    Row{Intrinsic::smin, glsl::SMin},      Row{Intrinsic::sqrt, glsl::Sqrt},
-    Row{Intrinsic::trunc, glsl::Trunc},    Row{Intrinsic::umax, glsl::UMax},
-    Row{Intrinsic::umin, glsl::UMin}};
+    Row{Intrinsic::abs, glsl::SAbs},    Row{Intrinsic::ceil, glsl::Ceil},
+    Row{Intrinsic::fabs, glsl::FAbs},   Row{Intrinsic::floor, glsl::Floor},
+    Row{Intrinsic::fmuladd, glsl::Fma}, Row{Intrinsic::maxnum, glsl::NMax},
+    Row{Intrinsic::minnum, glsl::NMin}, Row{Intrinsic::rint, glsl::RoundEven},
+    Row{Intrinsic::smax, glsl::SMax},   Row{Intrinsic::smin, glsl::SMin},
+    Row{Intrinsic::sqrt, glsl::Sqrt},   Row{Intrinsic::trunc, glsl::Trunc},
+    Row{Intrinsic::umax, glsl::UMax},   Row{Intrinsic::umin, glsl::UMin}};
 
 unsigned bitsOf(const Type *Ty) {
   return Ty->isPointerTy() ? 64 : Ty->getScalarSizeInBits();
@@ -85,16 +88,8 @@ unsigned bitsOf(const Type *Ty) {
 Id resize(Declarations &D, Id V, unsigned From, unsigned To, bool Signed) {
   if (From == To)
     return V;
-  if (From == 1)
-    return D.Out.compute(
-        op::Select, D.integer(To),
-        {V, D.number(Signed ? ~0ULL : 1, To), D.number(0, To)});
-  if (To != 1)
-    return D.Out.compute(Signed ? op::SConvert : op::UConvert, D.integer(To),
-                         {V});
-  Id Low =
-      D.Out.compute(op::BitwiseAnd, D.integer(From), {V, D.number(1, From)});
-  return D.Out.compute(op::INotEqual, D.boolean(), {Low, D.number(0, From)});
+  return D.Out.compute(Signed ? op::SConvert : op::UConvert, D.integer(To),
+                       {V});
 }
 
 class Translator {
@@ -119,15 +114,11 @@ public:
         I.getOperand(0)->getType()->isDoubleTy())
       clampForHalf();
 
-    // Booleans have no arithmetic, so they take a turn through 32 bits.
-    for (auto [V, Given] : zip(In, I.operand_values()))
-      if (Given->getType()->isIntegerTy(1))
-        V = resize(D, V, 1, 32, !isa<UIToFPInst>(I));
     if (auto *Compare = dyn_cast<ICmpInst>(&I))
       return Out.compute(wordFor(Predicates, Compare->getPredicate()),
                          D.boolean(), all());
     if (I.getType()->isIntegerTy(1))
-      return resize(D, arithmetic(D.integer(32)), 32, 1, false);
+      return Out.compute(wordFor(Logic, I.getOpcode()), D.boolean(), all());
     return arithmetic(D.type(I.getType()));
   }
 

@@ -12,6 +12,8 @@
 
 #include "lowering/targets/Unit.h"
 
+#include "lowering/targets/AmxRegisters.h"
+
 #include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
@@ -22,7 +24,11 @@ namespace {
 class Amx final : public Unit {
 public:
   Amx(Builder &B, const UnitChoice &Choice)
-      : B(B), Types(Choice.Types), Rows(dimension(16)), Bytes(dimension(64)) {}
+      : B(B), Types(Choice.Types), Rows(B.getInt16(16)), Bytes(B.getInt16(64)) {
+  }
+
+  void begin() override { markTileUse(B.untagged(), TileUse::Begins); }
+  void end() override { markTileUse(B.untagged(), TileUse::Ends); }
 
   Value *zero() override {
     return B.CreateIntrinsic(Intrinsic::x86_tilezero_internal, {Rows, Bytes});
@@ -44,17 +50,6 @@ public:
   }
 
 private:
-  /// At -O0 the back end sets a constant anew for each use and configures the
-  /// tiles after it, and then crashes on the tiles that were live.
-  Value *dimension(uint16_t Size) {
-    Function &F = *B.GetInsertBlock()->getParent();
-    if (!F.hasOptNone())
-      return B.getInt16(Size);
-    BasicBlock &Entry = F.getEntryBlock();
-    return IRBuilder<>(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca())
-        .CreateFreeze(B.getInt16(Size));
-  }
-
   /// The first letter of a sign pair is for our right operand.
   Intrinsic::ID instruction() const {
     auto [Left, Right] = Types;

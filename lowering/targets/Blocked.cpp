@@ -13,6 +13,7 @@
 
 #include "lowering/graph/Operations.h"
 #include "lowering/targets/Packing.h"
+#include "lowering/targets/Scratch.h"
 #include "lowering/targets/Tile.h"
 #include "lowering/targets/Unit.h"
 
@@ -33,14 +34,15 @@ public:
   BlockedProduct(Emitter &E, const Region &R, const View &To)
       : E(E), B(E.B), R(R), To(To), Plan(*R.Blocked), Product(E.G[*R.Product]),
         Depth(E.G.depth(Product)), Step(Plan.Unit.Instruction),
-        Code(makeUnit(B, Plan.Unit)),
+        Code(makeUnit(B, Plan.Unit)), Space(E, R),
         FromStart(!hasUnit(R.Goal) && !startsFromZero(E.G, Product)),
         // The sum of -0 and a product is that product, even if it is -0.
         Nothing(hasUnit(R.Goal) || Product.start() ||
                         Product.Element->isIntegerTy()
                     ? Constant::getNullValue(Plan.Unit.Sum)
                     : ConstantFP::getNegativeZero(Plan.Unit.Sum)),
-        Resumes(Depth.Count || Depth.Fixed > Plan.Size.K || FromStart ||
+        Resumes(Depth.Count || Depth.Fixed > Space.K.Usual ||
+                (Space.K.IsShort && Depth.Fixed > Space.K.Short) || FromStart ||
                 !Nothing->isNullValue()) {}
 
   void emit() {
@@ -48,22 +50,23 @@ public:
       Builder::Scope Own = B.forNode(*R.Product);
       B.noteMacs(Product.Size, Depth);
     }
+    Code->begin();
     B.forEachBlock(
-        Product.Size.columns(), Plan.Size.N, [&](Index Column, Extent Columns) {
-          B.forEachBlock(Product.Size.rows(), Plan.Size.M,
+        Product.Size.columns(), Space.N, [&](Index Column, Extent Columns) {
+          B.forEachBlock(Product.Size.rows(), Space.M,
                          [&](Index Row, Extent Rows) {
                            emitBlock({Row, Column, Shape::of(Rows, Columns)});
                          });
         });
+    Code->end();
+    Space.release();
   }
 
 private:
   void emitBlock(const Window &Block) {
-    std::optional<unsigned> Buffer = Plan.buffer(Role::Result);
-
-    View Sums =
-        Buffer ? E.slot(*Buffer, Plan.Unit.Sum, Plan.bufferShape(Role::Result))
-               : To.from(B, Block.Row, Block.Column);
+    bool Buffer = Plan.hasBuffer(Role::Result);
+    View Sums = Buffer ? Space.buffer(Role::Result)
+                       : To.from(B, Block.Row, Block.Column);
     {
       Builder::Scope Own = B.forNode(*R.Product);
       Shape Padded = Shape::of(B.roundUp(Block.Size.rows(), Step.M),
@@ -72,12 +75,12 @@ private:
         start(Block, Sums, Padded);
       else if (Resumes)
         emitFill(E, Sums, Padded, Nothing);
-      B.forEachBlock(Depth, Plan.Size.K, [&](Index K, Extent Count) {
+      B.forEachBlock(Depth, Space.K, [&](Index K, Extent Count) {
         Operand Left =
-            prepareOperand(E, R, Role::Left,
+            prepareOperand(E, R, Space, Role::Left,
                            {Block.Row, K, Shape::of(Block.Size.rows(), Count)});
         Operand Right = prepareOperand(
-            E, R, Role::Right,
+            E, R, Space, Role::Right,
             {K, Block.Column, Shape::of(Count, Block.Size.columns())});
         Extent Steps = B.divideUp(Count, Step.K);
         B.forEachGroup(Padded, Plan.Group, {Step.M, Step.N},
@@ -128,7 +131,7 @@ private:
       return SoFar;
     });
     Builder::Scope Own =
-        B.forNode(Plan.buffer(Role::Result) ? *R.Product : R.Root);
+        B.forNode(Plan.hasBuffer(Role::Result) ? *R.Product : R.Root);
     for (auto [Tile, Corner] : zip(Tiles, Corners))
       Code->store(Tile, Corner);
   }
@@ -137,7 +140,7 @@ private:
   Value *load(Role As, const View &At) {
     NodeId Leaf = R.unwidened(E.G, As);
     Builder::Scope Own = B.forNode(
-        !Plan.buffer(As) && E.P.Homes[Leaf].InPlace ? Leaf : *R.Product);
+        !Plan.hasBuffer(As) && E.P.Homes[Leaf].InPlace ? Leaf : *R.Product);
     return Code->load(As, At);
   }
 
@@ -161,6 +164,7 @@ private:
   Extent Depth;
   TileSize Step;
   std::unique_ptr<Unit> Code;
+  Workspace Space;
   /// The sums begin with the product's start, or else with Nothing.
   bool FromStart;
   Constant *Nothing;

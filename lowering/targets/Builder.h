@@ -34,6 +34,14 @@ struct Window {
   bool isFixed() const { return !Row.Variable && !Column.Variable; }
 };
 
+/// The length of the blocks that a size is cut into.
+struct BlockLength {
+  unsigned Usual;
+  /// Takes its place if the i1 IsShort, which may be null, holds at run time.
+  unsigned Short = 0;
+  llvm::Value *IsShort = nullptr;
+};
+
 using Values = llvm::SmallVector<llvm::Value *>;
 
 /// It folds nothing, so that the plan and the counts describe the same code.
@@ -97,12 +105,12 @@ public:
 
   /// Takes \p Depth in pieces of each of \p Steps in turn, as many as fit, and
   /// hands the results on. A constant rest is one last piece; before a run-time
-  /// one, the last step is 1.
+  /// one, the last step must leave none.
   Values inPieces(Extent Depth, llvm::ArrayRef<unsigned> Steps, Values Carried,
                   llvm::function_ref<Values(Index, unsigned, Values)> Body);
 
-  /// Cuts \p Size into blocks of \p Step. The last may be shorter.
-  void forEachBlock(Extent Size, unsigned Step,
+  /// Cuts \p Size into blocks. The last may be shorter.
+  void forEachBlock(Extent Size, BlockLength Length,
                     llvm::function_ref<void(Index, Extent)> Body);
 
   /// Covers \p Space, which \p Unit divides, with windows of constant size.
@@ -115,8 +123,9 @@ public:
   void forEachTile(Shape Space, Shape Tile,
                    llvm::function_ref<void(const Window &)> Body);
 
-  /// The branch carries the current tag.
-  void when(llvm::Value *Condition, llvm::function_ref<void()> Body);
+  /// For a \p Body that is seldom run. The branch carries the current tag.
+  void when(llvm::Value *Condition, llvm::StringRef Name,
+            llvm::function_ref<void()> Body);
 
   Index lane();
   /// Nothing on a CPU.

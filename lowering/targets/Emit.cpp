@@ -76,7 +76,7 @@ void emitPlan(Function &F, const Graph &G, const Plan &P) {
   removeOriginals(E);
   removeUnusedShuffles(F);
   if (P.Cpu.Subgroup)
-    finishKernel(F, E.B, Unshared);
+    finishKernel(F, E.B, P.Targets.front(), Unshared);
   // Loops that no condition leads to go with the branch that kept them.
   for (const RaisedNest &Nest : G.Nests)
     ConstantFoldTerminator(Nest.Guards.front()->getParent());

@@ -1,6 +1,7 @@
 #include "lowering/targets/Emitter.h"
 
 #include "lowering/graph/Operations.h"
+#include "lowering/targets/Scratch.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/Module.h"
@@ -9,9 +10,6 @@ using namespace llvm;
 
 namespace matlens {
 
-/// No vector load gains from more than a cache line.
-static constexpr uint64_t MaxAlignment = 64;
-
 GlobalVariable *makeTable(Module &M, Constant *Elements) {
   // Packed, or a long vector would ask to be aligned to its own size.
   Elements = ConstantStruct::getAnon(Elements, /*Packed=*/true);
@@ -19,24 +17,37 @@ GlobalVariable *makeTable(Module &M, Constant *Elements) {
       new GlobalVariable(M, Elements->getType(), /*isConstant=*/true,
                          GlobalValue::PrivateLinkage, Elements, "matrix.table");
   Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-  Table->setAlignment(Align(MaxAlignment));
+  Table->setAlignment(Align(CacheLineBytes));
   return Table;
 }
 
 Emitter::Emitter(Function &F, const Graph &G, const Plan &P)
-    : G(G), P(P), B(F, G, P.Cpu), Registers(G.size()), F(F) {
-  for (uint64_t Bytes : P.SlotBytes)
-    Slots.push_back(allocate(Bytes));
+    : G(G), P(P), B(F, G, P.Cpu), Registers(G.size()), F(F),
+      Slots(P.SlotBytes.size()) {
+  for (const auto &[Anchor, Own] : P.NestSlots) {
+    IRBuilder<> Plain(Anchor);
+    Value *Before = Plain.CreateStackSave();
+    for (unsigned Slot : Own)
+      Slots[Slot] =
+          takeFromStack(Plain, B.getInt64(P.SlotBytes[Slot]), alignment());
+    IRBuilder<>(Anchor->getNextNode()).CreateStackRestore(Before);
+  }
+  for (auto [Slot, Bytes] : zip(Slots, P.SlotBytes))
+    if (!Slot)
+      Slot = allocate(Bytes);
+}
+
+Align Emitter::alignment() const {
+  return Align(P.Units.empty()
+                   ? std::clamp<uint64_t>(bit_floor(P.Cpu.VectorBits / 8), 8,
+                                          CacheLineBytes)
+                   : CacheLineBytes);
 }
 
 AllocaInst *Emitter::allocate(uint64_t Bytes) {
-  Align Alignment(P.Units.empty()
-                      ? std::clamp<uint64_t>(bit_floor(P.Cpu.VectorBits / 8), 8,
-                                             MaxAlignment)
-                      : MaxAlignment);
   return new AllocaInst(ArrayType::get(B.getInt8Ty(), Bytes),
                         F.getDataLayout().getAllocaAddrSpace(), nullptr,
-                        Alignment, "matrix.tmp", F.getEntryBlock().begin());
+                        alignment(), "matrix.tmp", F.getEntryBlock().begin());
 }
 
 View Emitter::slot(unsigned Slot, Type *Element, Shape Size) {

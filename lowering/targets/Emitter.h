@@ -10,7 +10,7 @@ namespace matlens {
 
 class Emitter {
 public:
-  /// Allocates the temporaries, once, in the entry block.
+  /// Allocates the temporaries, in the entry block or around their nest.
   Emitter(llvm::Function &F, const Graph &G, const Plan &P);
 
   const Graph &G;
@@ -21,6 +21,7 @@ public:
   /// Values of the original code, and what takes their place at the end.
   std::vector<std::pair<llvm::Value *, llvm::Value *>> Replacements;
 
+  llvm::Value *slotAddress(unsigned Slot) const { return Slots[Slot]; }
   View slot(unsigned Slot, llvm::Type *Element, Shape Size);
   View newTemporary(llvm::Type *Element, Shape Size);
   /// A leaf's temporary, a load's own memory, or a constant's global.
@@ -32,6 +33,7 @@ public:
   void keep(NodeId Id, Shape Size, llvm::ArrayRef<llvm::Value *> Strips);
 
 private:
+  llvm::Align alignment() const;
   llvm::AllocaInst *allocate(uint64_t Bytes);
 
   llvm::Function &F;

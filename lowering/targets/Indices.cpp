@@ -46,7 +46,7 @@ Extent Builder::times(Extent Size, unsigned Factor) {
   Size.Fixed *= Factor;
   if (Size.Count && Factor != 1)
     Size.Count = untagged().CreateMul(Size.Count, getInt64(Factor));
-  return Size;
+  return Size.inStepsOf(Size.Multiple * Factor);
 }
 
 Extent Builder::divideUp(Extent Size, unsigned Divisor) {
@@ -56,7 +56,7 @@ Extent Builder::divideUp(Extent Size, unsigned Divisor) {
     Size.Count = Plain.CreateUDiv(
         Plain.CreateAdd(Size.Count, getInt64(Divisor - 1)), getInt64(Divisor));
   }
-  return Size;
+  return Size.inStepsOf(Size.Multiple % Divisor ? 1 : Size.Multiple / Divisor);
 }
 
 Extent Builder::roundUp(Extent Size, unsigned Multiple) {

@@ -4,6 +4,8 @@
 
 #include "llvm/IR/MDBuilder.h"
 
+#include <numeric>
+
 using namespace llvm;
 
 namespace matlens {
@@ -88,16 +90,35 @@ Values Builder::repeat(Extent Trips, uint64_t Step, Values Carried,
   return Results;
 }
 
-void Builder::forEachBlock(Extent Size, unsigned Step,
+void Builder::forEachBlock(Extent Size, BlockLength Length,
                            function_ref<void(Index, Extent)> Body) {
-  if (!Size.Count)
-    return forEachPiece(Size, Step, 1,
-                        [&](Index At, unsigned Length) { Body(At, Length); });
-  repeat(divideUp(Size, Step), Step, {}, [&](Index At, const Values &None) {
+  auto [Usual, Short, IsShort] = Length;
+  bool Varies = IsShort && Short != Usual && (Size.Count || Size.Fixed > Short);
+  if (!Size.Count && !Varies)
+    return forEachPiece(Size, Usual, 1,
+                        [&](Index At, unsigned Own) { Body(At, Own); });
+
+  Extent Trips = divideUp(Size, Usual);
+  Value *Step = getInt64(Usual);
+  // What all blocks start at a multiple of, and what divides all their lengths.
+  unsigned Starts = Usual;
+  if (Varies) {
+    Value *More = valueOf(divideUp(Size, Short));
+    Trips.Count = untagged().CreateSelect(IsShort, More, valueOf(Trips));
+    Step = untagged().CreateSelect(IsShort, getInt64(Short), Step);
+    Starts =
+        !Size.Count && Size.Fixed <= Usual ? Short : std::gcd(Usual, Short);
+  }
+  unsigned Lengths = Size.Count ? 1 : std::gcd(Starts, Size.Fixed);
+  repeat(Trips, 1, {}, [&](Index Number, const Values &None) {
     IRBuilder<> Plain = untagged();
-    Value *Rest = Plain.CreateSub(Size.Count, At.Variable);
-    Body(At, {Step, Plain.CreateBinaryIntrinsic(Intrinsic::umin, Rest,
-                                                getInt64(Step))});
+    // The minimum changes no value. It keeps LLVM from giving each address in
+    // the block a counter of its own in this loop, which mostly runs once.
+    Value *First = Plain.CreateBinaryIntrinsic(
+        Intrinsic::umin, Plain.CreateMul(Number.Variable, Step), valueOf(Size));
+    Value *Own = Plain.CreateBinaryIntrinsic(
+        Intrinsic::umin, Plain.CreateSub(valueOf(Size), First), Step);
+    Body({0, First, Starts}, Extent(Usual, Own).inStepsOf(Lengths));
     return None;
   });
 }
@@ -134,7 +155,13 @@ Values Builder::inPieces(Extent Depth, ArrayRef<unsigned> Steps, Values Carried,
 void Builder::forEachPiece(Extent Size, unsigned Step, unsigned Unit,
                            function_ref<void(Index, unsigned)> Body) {
   SmallVector<unsigned> Steps{Step};
-  while (Size.Count && Steps.back() != Unit)
+  // A step that divides the size, and all steps before it, leaves no rest.
+  auto LeavesRest = [&] {
+    return Steps.back() != Unit &&
+           !(Size.isMultipleOf(Steps.back()) &&
+             all_of(Steps, [&](unsigned S) { return S % Steps.back() == 0; }));
+  };
+  while (Size.Count && LeavesRest())
     Steps.push_back(Unit * bit_ceil(divideCeil(Steps.back() / Unit, 4)));
   inPieces(Size, Steps, {}, [&](Index At, unsigned Length, const Values &None) {
     Body(At, Length);
@@ -189,12 +216,12 @@ void Builder::spreadOverLanes(Shape Space,
   barrier();
 }
 
-void Builder::when(Value *Condition, function_ref<void()> Body) {
+void Builder::when(Value *Condition, StringRef Name,
+                   function_ref<void()> Body) {
   BranchInst *Plain = split();
   Instruction *After = &*GetInsertPoint();
   BasicBlock *Join = After->getParent();
-  BasicBlock *Then =
-      BasicBlock::Create(Context, "matrix.overlap", Join->getParent(), Join);
+  BasicBlock *Then = BasicBlock::Create(Context, Name, Join->getParent(), Join);
   moveTo(Plain);
   CreateCondBr(Condition, Then, Join,
                MDBuilder(Context).createUnlikelyBranchWeights());

@@ -95,8 +95,9 @@ View View::from(Builder &B, Index Row, Index Column) const {
   uint64_t FixedBytes = 0;
   auto Advance = [&](Index By, Value *Scale) {
     auto *Fixed = dyn_cast<ConstantInt>(Scale);
-    // A run-time stride is only known to be a whole number of elements.
-    uint64_t Unit = Fixed ? Fixed->getZExtValue() : RowBytes;
+    uint64_t Unit = Fixed            ? Fixed->getZExtValue()
+                    : ColumnMultiple ? ColumnMultiple
+                                     : RowBytes;
     if (Fixed && Fixed->isZero())
       return;
     auto Add = [&](Value *Count, uint64_t Multiple) {

@@ -17,6 +17,9 @@ struct View {
   llvm::Value *ColumnBytes;
   llvm::Align Alignment;
   bool Volatile = false;
+  /// If not 0, a run-time ColumnBytes is a multiple of this, not just of
+  /// RowBytes.
+  uint64_t ColumnMultiple = 0;
 
   /// What a load or store reaches. Only a contiguous one can take a shape other
   /// than its own.

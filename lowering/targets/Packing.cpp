@@ -60,10 +60,12 @@ Value *interleave(Builder &B, Values Columns) {
 
 class Packer {
 public:
-  Packer(Emitter &E, const Region &R, Role As, const Window &Block)
+  Packer(Emitter &E, const Region &R, Role As, const Window &Block,
+         const View &Buffer)
       : E(E), B(E.B), R(R), As(As), Block(Block), Unit(R.Blocked->Unit),
         Element(Unit.Operand),
-        Interleave(As == Role::Left ? Unit.Interleave : 1), To(buffer()) {}
+        Interleave(As == Role::Left ? Unit.Interleave : 1),
+        To{Buffer, Interleave} {}
 
   Operand pack() {
     pad();
@@ -106,12 +108,6 @@ private:
               .store(B, {.Size = {Height, 1}}, V);
       }
   }
-  Operand buffer() {
-    Shape Size = R.Blocked->bufferShape(As);
-    return {E.slot(*R.Blocked->buffer(As), Element,
-                   {Size.Rows * Interleave, Size.Columns / Interleave}),
-            Interleave};
-  }
 
   /// One column of the block, which has gaps for its neighbours.
   View columnAt(Index Row, Index Column) {
@@ -127,11 +123,16 @@ private:
     Shape Tile = As == Role::Left ? Shape{M, K} : Shape{K, N};
     Extent Rows = B.roundUp(Block.Size.rows(), Tile.Rows);
     Extent Columns = B.roundUp(Block.Size.columns(), Tile.Columns);
+    // In a vector register only rows are padded, and their sums go unused. Zero
+    // times infinity would raise an exception there, and a quiet NaN does not.
+    Constant *Padding = !hasUnit(Unit.On) && Element->isFloatingPointTy()
+                            ? ConstantFP::getQNaN(Element)
+                            : Constant::getNullValue(Element);
     auto Clear = [&](Index Row, Index Column, Extent Height, Extent Width) {
       emitFill(
           E, To.at(B, Row, Column),
           Shape::of(B.times(Height, Interleave), B.divideUp(Width, Interleave)),
-          Constant::getNullValue(Element));
+          Padding);
     };
     if (!Block.Size.rows().isMultipleOf(Tile.Rows))
       Clear(B.last(Rows, Tile.Rows), {}, Tile.Rows, Columns);
@@ -157,10 +158,10 @@ View Operand::at(Builder &B, Index Row, Index Column) const {
                      B.divide(Column, Interleave).first);
 }
 
-Operand prepareOperand(Emitter &E, const Region &R, Role As,
-                       const Window &Block) {
-  if (R.Blocked->buffer(As))
-    return Packer(E, R, As, Block).pack();
+Operand prepareOperand(Emitter &E, const Region &R, const Workspace &Space,
+                       Role As, const Window &Block) {
+  if (R.Blocked->hasBuffer(As))
+    return Packer(E, R, As, Block, Space.buffer(As)).pack();
   NodeId Leaf = R.unwidened(E.G, As);
   return {E.memoryOf(Leaf, E.G[Leaf].Size).from(E.B, Block.Row, Block.Column)};
 }

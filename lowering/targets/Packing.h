@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lowering/targets/Emitter.h"
+#include "lowering/targets/Scratch.h"
 
 namespace matlens {
 
@@ -18,7 +19,7 @@ struct Operand {
 };
 
 /// Packs \p Block and pads it to whole tiles, unless it can be read in place.
-Operand prepareOperand(Emitter &E, const Region &R, Role As,
-                       const Window &Block);
+Operand prepareOperand(Emitter &E, const Region &R, const Workspace &Space,
+                       Role As, const Window &Block);
 
 } // namespace matlens

@@ -64,7 +64,7 @@ void emitGuardedStore(Emitter &E, const Region &R) {
   To.Alignment = std::min(To.Alignment, Detour.Alignment);
   fill(E, R, To);
   Builder::Scope Apart(E.B, {.Node = R.Root, .OnOverlap = true});
-  E.B.when(Overlaps, CopyBack);
+  E.B.when(Overlaps, "matrix.overlap", CopyBack);
 }
 
 } // namespace

@@ -12,6 +12,10 @@ class Unit {
 public:
   virtual ~Unit() = default;
 
+  /// These two enclose all the code of one product.
+  virtual void begin() {}
+  virtual void end() {}
+
   virtual llvm::Value *zero() = 0;
   /// \p At is the tile's corner. Role Result stands for the sums.
   virtual llvm::Value *load(Role Part, const View &At) = 0;

@@ -1,0 +1,20 @@
+// What happens to a function between the engine and LLVM's optimizer. Like the
+// work of a back end, it is not counted.
+
+#pragma once
+
+#include "lowering/Options.h"
+
+#include "llvm/IR/PassManager.h"
+
+namespace matlens {
+
+/// LLVM's own lowering of the matrix intrinsics.
+void runLlvmPass(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                 Layout Order);
+
+/// \p F still has the engine's tags.
+void finishLowering(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                    Layout Order);
+
+} // namespace matlens
