@@ -25,7 +25,9 @@ dependencies:
   - llvmdev=22
   - ninja
   - nlohmann_json
+  - ocl-icd
   - openblas
+  - opencl-headers
   - pkg-config
   - pygments
   - pyyaml

@@ -12,7 +12,8 @@ foreach(suite ${suites})
   add_test(NAME lit/${suite}
     COMMAND ${MATLENS_LIT} --verbose --show-unsupported --workers=1 ${CMAKE_CURRENT_SOURCE_DIR}/${suite}
             -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_tools=${LLVM_TOOLS_BINARY_DIR}
-            -Dtest_tools=${filecheck_dir} -Dspirv=${MATLENS_SPIRV_PREFIX})
+            -Dtest_tools=${filecheck_dir} -Dspirv=${MATLENS_SPIRV_PREFIX}
+            -Dopencl=${MATLENS_OPENCL_PREFIX})
 endforeach()
 
 if(TARGET matlens-app)
@@ -22,11 +23,15 @@ add_subdirectory(examples)
 add_subdirectory(run)
 add_subdirectory(property)
 
+add_library(matlens-amx-preload MODULE support/AmxPreload.cpp)
+target_link_libraries(matlens-amx-preload PRIVATE matlens-run)
+matlens_use_llvm(matlens-amx-preload)
+
 # Two types of one name link without complaint, and then share their inline
 # members. With all headers in one file, they fail to compile.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/analyzer/[A-Z]*.h ${PROJECT_SOURCE_DIR}/lowering/[A-Z]*.h)
-list(FILTER headers EXCLUDE REGEX "/runner/")
+list(FILTER headers EXCLUDE REGEX "/(opencl|vulkan)/")
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 list(JOIN headers "" includes)
 file(CONFIGURE OUTPUT AllHeaders.cpp CONTENT "${includes}")

@@ -3,7 +3,6 @@
 import os
 import platform
 import shutil
-import shutil
 import sys
 from pathlib import Path
 
@@ -36,6 +35,13 @@ if (spirv / "bin" / "spirv-val").exists() and lavapipe:
 else:
     lit_config.note("SPIR-V tests are skipped: put micromamba on PATH and run ./dev test")
 
+# Only the tests that ask for it run on OpenCL, which takes a second for each kernel.
+config.environment["OCL_ICD_VENDORS"] = os.devnull
+vendors: Path = Path(lit_config.params["opencl"]) / "etc" / "OpenCL" / "vendors"
+if vendors.is_dir() and (build / "bin" / "matlens-opencl").exists():
+    config.available_features.add("opencl")
+    config.substitutions.append(("%with-opencl", f"env OCL_ICD_VENDORS={vendors}"))
+
 # conda-forge has none of these.
 for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps", "mlir-opt"]:
     if shutil.which(tool, path=config.environment["PATH"]):
@@ -46,6 +52,8 @@ if shutil.which("qemu-aarch64"):
 
 config.available_features.add(platform.machine())
 config.substitutions += [
+    ("%with-loops", "-fpass-plugin=%plugin -mllvm -matlens=loops"),
+    ("%with-amx", f"env LD_PRELOAD={build / 'lib' / 'libmatlens-amx-preload.so'}"),
     ("%plugin", str(build / "lib" / "matlens-plugin.so")),
     ("%build", str(build)),
     ("%source", str(tests.parent)),

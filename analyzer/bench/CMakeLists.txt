@@ -1,2 +1,2 @@
-matlens_library(matlens-bench SOURCES Buffers.cpp Caller.cpp Search.cpp Timer.cpp
+matlens_library(matlens-bench SOURCES Caller.cpp Search.cpp Timer.cpp
   USES matlens-lowering matlens-run)

@@ -1,11 +1,18 @@
 #include "analyzer/bench/Caller.h"
 
+#include "analyzer/count/BlockRuns.h"
+#include "analyzer/process/Child.h"
 #include "analyzer/run/Harness.h"
+#include "analyzer/run/Jit.h"
+#include "analyzer/run/Regions.h"
+#include "analyzer/run/amx/Amx.h"
+#include "lowering/Tags.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -37,7 +44,8 @@ Error checkTimeable(const Module &M) {
                                      : "it calls through a pointer");
       // A failed assertion ends the child, and does no other harm.
       if (Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
-          !run::isMathFunction(*Callee) && !Call->doesNotReturn())
+          !run::isMathFunction(*Callee) && !isScratchCall(*Call) &&
+          !Call->doesNotReturn())
         return createStringError("it calls the external function `" +
                                  demangle(Callee->getName()) + "`");
     }
@@ -92,6 +100,48 @@ void addCaller(Function &F, const ParameterValues &Given) {
   B.CreateCondBr(B.CreateIsNull(Next), Exit, Body);
   B.SetInsertPoint(Exit);
   B.CreateRetVoid();
+}
+
+run::LazyBuffers buffersFor(const Function &Original) {
+  static_assert(run::LazyBuffers::TypicalSize == AssumedBound,
+                "a rate divides the counts by the time, at the same sizes");
+  return {Original,
+          to_vector_of<const Value *>(make_pointer_range(Original.args()))};
+}
+
+/// UBSan would look for a signature before the code.
+LLVM_NO_SANITIZE("function")
+static void callOnce(run::EntryPoint Loaded, void *const *Addresses) {
+  bit_cast<Caller *>(Loaded.Code)(Addresses, 1);
+}
+
+IdleRegions findIdleRegions(const Function &F, const ParameterValues &Given,
+                            run::LazyBuffers &Memory,
+                            std::chrono::seconds TimeLimit) {
+  // If this run fails, the timed one does too, and says why.
+  ChildOutcome Outcome = runInChild(
+      [&](raw_ostream &OS) {
+        std::unique_ptr<Module> Copy = CloneModule(*F.getParent());
+        Function &Probed = *Copy->getFunction(F.getName());
+        run::RegionLog Regions;
+        Regions.addProbes(Probed);
+        if (Regions.missing().empty())
+          return;
+        addCaller(Probed, Given);
+        run::enableAmxFor(*Copy);
+        std::optional<run::EntryPoint> Code = expectedToOptional(
+            run::compileForHost(*Copy, CallerName,
+                                run::usesAmx(*Copy) ? CodeGenOptLevel::Default
+                                                    : CodeGenOptLevel::None));
+        if (!Code)
+          return;
+        callOnce(*Code, Memory.install().data());
+        Regions.endRun(/*IsEvidence=*/true);
+        OS << (Regions.anyHasRun() ? '+' : '-') << Regions.missing();
+      },
+      {.Time = TimeLimit});
+  StringRef Said = Outcome.Output;
+  return {Said.substr(1).str(), Said.starts_with('-')};
 }
 
 } // namespace matlens

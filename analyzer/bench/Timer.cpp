@@ -3,10 +3,10 @@
 
 #include "analyzer/bench/Timer.h"
 
-#include "analyzer/bench/Buffers.h"
 #include "analyzer/bench/Caller.h"
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Jit.h"
+#include "analyzer/run/LazyBuffers.h"
 #include "analyzer/run/amx/Amx.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -107,10 +107,8 @@ Error sampleAll(ArrayRef<StringRef> Objects, const Function &Original,
   Expected<run::EntryPoint> Clock = compileClock(Original.getContext());
   if (!Clock)
     return Clock.takeError();
-  Buffers Memory(Original);
-  Expected<std::vector<void *>> Addresses = Memory.install();
-  if (!Addresses)
-    return Addresses.takeError();
+  run::LazyBuffers Memory = buffersFor(Original);
+  std::vector<void *> Addresses = Memory.install();
 
   std::vector<Subject> Subjects;
   for (StringRef Object : Objects) {
@@ -119,8 +117,8 @@ Error sampleAll(ArrayRef<StringRef> Objects, const Function &Original,
     if (!Loaded)
       return Loaded.takeError();
     Subject &S = Subjects.emplace_back(bit_cast<Caller *>(Loaded->Code));
-    S.run(Addresses->data());
-    while (std::min(S.sample(Addresses->data()), S.sample(Addresses->data())) <
+    S.run(Addresses.data());
+    while (std::min(S.sample(Addresses.data()), S.sample(Addresses.data())) <
            SampleNanoseconds)
       S.Times *= 2;
   }
@@ -130,7 +128,7 @@ Error sampleAll(ArrayRef<StringRef> Objects, const Function &Original,
       threadNanoseconds() + double(Opts.Time.count() * Subjects.size()) * 1e6;
   while (Ticks.size() < LeastSamples || threadNanoseconds() < End) {
     for (Subject &S : Subjects)
-      S.Samples.push_back(S.sample(Addresses->data()) / double(S.Times));
+      S.Samples.push_back(S.sample(Addresses.data()) / double(S.Times));
     Ticks.push_back(timeOf(*Clock));
   }
   OS << Sampling;

@@ -4,6 +4,7 @@
 #include "analyzer/bench/Search.h"
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/RegionMarks.h"
 #include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Targets.h"
 #include "analyzer/estimate/Estimate.h"
@@ -11,7 +12,9 @@
 #include "analyzer/estimate/Runs.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Pipeline.h"
+#include "analyzer/plugin/Finish.h"
 #include "analyzer/report/Json.h"
+#include "analyzer/run/Regions.h"
 #include "analyzer/tuning/TuningFile.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -40,11 +43,14 @@ Error lowerAll(Module &M, Pipeline &Passes, const Options &Engine,
                bool WithStock) {
   if (Engine.Goal == Target::Amx)
     retargetForAmx(M);
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      if (Error Failed =
-              (WithStock ? runStockPass : lower)(F, Passes.analyses(), Engine))
-        return Failed;
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    if (Error Failed =
+            (WithStock ? runStockPass : lower)(F, Passes.analyses(), Engine))
+      return Failed;
+    finishLowering(F, Passes.analyses(), Engine.Order);
+  }
   return Error::success();
 }
 
@@ -56,17 +62,31 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
   StripDebugInfo(M);
   Options Engine = Asked.engineFor(L.Target, In.Order);
   Pipeline Passes(In.Machine.get());
+  run::LazyBuffers Memory = buffersFor(F);
+  if (L.Target == StockTarget)
+    markMatrixBlocks(F);
   if (Error Failed = lowerAll(M, Passes, Engine, L.Target == StockTarget))
     return Failed;
+  markRegions(F, L, Fallbacks::AreTheRegion);
+
+  ParameterValues Values = valuesFor(Described, Asked);
+  IdleRegions Idle;
+  if (Asked.Bench && !errorToBool(checkTimeable(M)))
+    Idle = findIdleRegions(F, typicalValues(F, Values), Memory,
+                           Asked.Bench->TimeLimit);
+  run::unmarkRegions(F);
   Passes.optimize(M);
 
   Build Out;
-  ParameterValues Values = valuesFor(Described, Asked);
   StringRef Model = F.getFnAttribute("target-cpu").getValueAsString();
   if (Asked.Bench) {
     if (Error Refused = checkTimeable(M)) {
       Out.Found.Timed = {.Reason = toString(std::move(Refused))};
+    } else if (Idle.AreAll) {
+      Out.Found.Timed = {.Reason =
+                             Idle.Names + " never ran on made-up arguments"};
     } else {
+      Out.Found.Timed = {.DidNotRun = Idle.Names};
       addCaller(F, typicalValues(F, Values));
       // A time is best set beside the model of the CPU that it is taken on.
       Model = Engine.Goal == Target::Amx ? Model : sys::getHostCPUName();
@@ -78,7 +98,7 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
   if (!Code)
     return Code.takeError();
   addRoofs(L, Cpu, Out.Found.Estimated.emplace(Code->Estimated));
-  if (Asked.Bench && !Out.Found.Timed)
+  if (Asked.Bench && Out.Found.Timed->Reason.empty())
     Out.Object = std::move(Code->Object);
   return Out;
 }
@@ -150,9 +170,11 @@ void addEstimates(Input &In, const Request &Asked, report::Function &F) {
   if (Objects.empty())
     return;
   for (auto [L, Time] :
-       zip(ToTime,
-           timeObjects(Objects, *In.Code->getFunction(F.Symbol), *Asked.Bench)))
+       zip(ToTime, timeObjects(Objects, *In.Code->getFunction(F.Symbol),
+                               *Asked.Bench))) {
+    Time.DidNotRun = L->Timed->DidNotRun;
     L->Timed = Time;
+  }
 }
 
 void tune(Input &In, Request &Asked, report::Function &F) {

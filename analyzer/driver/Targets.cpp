@@ -3,10 +3,13 @@
 #include "analyzer/count/Count.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/driver/Kernels.h"
+#include "analyzer/driver/RegionMarks.h"
 #include "analyzer/driver/Stock.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Pipeline.h"
+#include "analyzer/plugin/Finish.h"
 #include "analyzer/run/Device.h"
+#include "lowering/OptOut.h"
 #include "lowering/kernel/Kernel.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -55,11 +58,11 @@ public:
         Done.emplace_back(&F, std::move(*L));
     }
     if (Asked.Verify)
-      if (Error Failed = lowerUnselected(Functions))
+      if (Error Failed = finishModule(Functions))
         return Failed;
     for (auto &[F, L] : Done) {
       if (Asked.Verify)
-        L.Verified = L.Status == "declined" ? notRun(L) : verifyLowered(*F, L);
+        L.Verified = L.Status == "declined" ? notRun(L) : verifyTagged(*F, L);
       F->Lowerings.push_back(std::move(L));
     }
     return Error::success();
@@ -83,14 +86,8 @@ public:
         L.Verified = notRun(L);
       else if (Asked.Verify && NoDevice)
         L.Verified = {.Reason = *NoDevice};
-      else if (Asked.Verify && Engine.Goal == Target::Spirv)
-        L.Verified =
-            verifyKernel(*In.Code, F.Symbol, *Own, *K->How, optionsFor(F, L));
       else if (Asked.Verify)
-        L.Verified = verifyOnVulkan(
-            *In.Code, F.Symbol,
-            cantFail(writeSpirv(*Own, Engine.Goal, CodeKind::Spirv)), *K->How,
-            optionsFor(F, L));
+        L.Verified = verifyAsKernel(F, L, *Own, *K->How);
       F.Lowerings.push_back(std::move(L));
     }
     return Error::success();
@@ -120,14 +117,23 @@ private:
   }
 
   /// A selected function may call the others.
-  Error lowerUnselected(ArrayRef<report::Function> Selected) {
+  Error finishModule(ArrayRef<report::Function> Selected) {
     SmallPtrSet<Function *, 8> Finished;
     for (const report::Function &F : Selected)
       Finished.insert(&code(F));
-    for (Function &F : *Lowered)
-      if (!F.isDeclaration() && !Finished.contains(&F))
+    for (Function &F : *Lowered) {
+      if (F.isDeclaration())
+        continue;
+      if (!Finished.contains(&F))
         if (Error Failed = lower(F, Passes.analyses(), Engine))
           return Failed;
+      if (hasOptedOutMatrixCode(F))
+        runLlvmPass(F, Passes.analyses(), Engine.Order);
+    }
+    Shipped = CloneModule(*Lowered);
+    for (Function &F : *Shipped)
+      if (!F.isDeclaration())
+        finishLowering(F, Passes.analyses(), Engine.Order);
     return Error::success();
   }
 
@@ -154,7 +160,29 @@ private:
 
   report::Verification verifyLowered(const report::Function &F,
                                      const report::Lowering &L) const {
-    return verify(*In.Code, *Lowered, F.Symbol, optionsFor(F, L));
+    return verify(*In.Code, *Lowered, F.Symbol, optionsFor(F, L),
+                  Shipped.get());
+  }
+
+  report::Verification verifyTagged(const report::Function &F,
+                                    const report::Lowering &L) {
+    markRegions(code(F), L, Fallbacks::AreNoPart);
+    return verifyLowered(F, L);
+  }
+
+  report::Verification verifyAsKernel(const report::Function &F,
+                                      const report::Lowering &L, Module &Kernel,
+                                      const Launch &How) const {
+    Expected<std::string> Binary =
+        isolate("LLVM's SPIR-V back end failed", [&] {
+          alignVectorAccesses(Kernel);
+          return writeSpirv(Kernel, Engine.Goal, CodeKind::Spirv);
+        });
+    if (!Binary)
+      return {.Reason = toString(Binary.takeError())};
+    markRegions(*Kernel.getFunction(How.Entry), L, Fallbacks::AreNoPart);
+    return verifyKernel(*In.Code, F.Symbol, {Engine.Goal, &Kernel, *Binary},
+                        How, optionsFor(F, L));
   }
 
   report::Verification verifyStock(const report::Function &F) {
@@ -167,6 +195,7 @@ private:
       Limits = {};
     Expected<report::Lowering> L =
         inChild(F, Limits, [&]() -> Expected<report::Lowering> {
+          markMatrixBlocks(code(F));
           for (Function *Needed : withCallees(code(F)))
             if (Error Failed = runStockPass(*Needed, Passes.analyses(), Engine))
               return Failed;
@@ -207,7 +236,8 @@ private:
   const Input &In;
   const Request &Asked;
   Options Engine;
-  std::unique_ptr<Module> Lowered;
+  /// As the engine leaves it, and as it goes to the back end.
+  std::unique_ptr<Module> Lowered, Shipped;
   Pipeline Passes;
 };
 

@@ -21,7 +21,7 @@ bool ran(const r::Lowering &L) { return L.Timed && L.Timed->ran(); }
 
 /// Of the estimate, as a share of the measured cycles.
 std::optional<double> errorOf(const r::Lowering &L) {
-  if (!ran(L) || !L.Estimated || !L.Estimated->Cycles)
+  if (!ran(L) || !L.Timed->ranAll() || !L.Estimated || !L.Estimated->Cycles)
     return std::nullopt;
   return *L.Estimated->Cycles / L.Timed->cycles() - 1;
 }
@@ -184,7 +184,7 @@ Table timeTable(const r::Report &R) {
           Cells, estimatedCycles(L),
           Error ? formatv("{0}{1:P0}", *Error < 0 ? "" : "+", *Error).str()
                 : "-",
-          ran(L) && L.Total.Macs
+          ran(L) && L.Timed->ranAll() && L.Total.Macs
               ? formatv("{0:F1}", double(L.Total.Macs) / L.Timed->cycles())
                     .str()
               : "-",
@@ -224,6 +224,9 @@ std::vector<std::string> timeSummary(const r::Report &R) {
       if (L.Timed && L.isDeclined())
         Lines.push_back(F.Name + ", target " + L.Target +
                         " declined: " + L.Timed->Reason);
+      else if (ran(L) && !L.Timed->ranAll())
+        Lines.push_back(F.Name + ", target " + L.Target + " has no rate: " +
+                        L.Timed->DidNotRun + " never ran in the timed call");
   for (const auto &Line :
        {describeErrors(R), describeAuto(R), describeTuning(R)})
     if (Line)

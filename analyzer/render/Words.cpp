@@ -114,7 +114,10 @@ std::string evidence(const r::Verification &V) {
                     *V.LargestError, V.ShareOfBound.value_or(0))
                 .str()
           : "bit-identical";
-  return formatv("{0}, {1}, {2}", counted(V.Cases, "case"), V.RanOn, Error);
+  return formatv(
+      "{0}{1}, {2}, {3}", counted(V.Cases, "case"),
+      V.Reference.empty() ? "" : " against the original compiled natively",
+      V.RanOn, Error);
 }
 
 std::vector<Note> caveats(const r::Lowering &L) {

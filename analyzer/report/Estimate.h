@@ -54,8 +54,12 @@ struct Timing {
   /// The clock rate that was measured between the samples.
   double Gigahertz = 0;
   std::string Host;
+  /// The matrix code that the call did not reach, as "the product at line 7".
+  std::string DidNotRun;
 
   bool ran() const { return Samples != 0; }
+  /// Whether the time is that of the work which was counted.
+  bool ranAll() const { return ran() && DidNotRun.empty(); }
   double cycles() const { return Nanoseconds * Gigahertz; }
   double spread() const { return MedianNanoseconds / Nanoseconds - 1; }
 };

@@ -130,6 +130,7 @@ void fields(auto &Field, Verification &V) {
   Field("seed", V.Seed);
   Field("largest_error", V.LargestError);
   Field("share_of_bound", V.ShareOfBound);
+  Field.ifPresent("reference", V.Reference);
 }
 
 void fields(auto &Field, Argument &A) {
@@ -166,6 +167,7 @@ void fields(auto &Field, Timing &T) {
   Field("samples", T.Samples);
   Field("gigahertz", T.Gigahertz);
   Field("host", T.Host);
+  Field.ifPresent("did_not_run", T.DidNotRun);
 }
 
 void fields(auto &Field, RooflinePoint &P) {

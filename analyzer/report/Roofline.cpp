@@ -16,8 +16,9 @@ static LogAxis axisAround(const std::vector<double> &Values) {
 std::optional<RooflinePoint> rooflinePoint(const Lowering &L) {
   if (!L.Estimated)
     return std::nullopt;
-  double Cycles = L.Timed && L.Timed->ran() ? L.Timed->cycles()
-                                            : L.Estimated->Cycles.value_or(0);
+  double Cycles = L.Timed && L.Timed->ranAll()
+                      ? L.Timed->cycles()
+                      : L.Estimated->Cycles.value_or(0);
   auto Macs = double(L.Total.Macs);
   double PerByte =
       Macs / (double(L.Total.BytesLoaded) + double(L.Total.BytesStored));

@@ -10,9 +10,12 @@ namespace matlens::report {
 
 enum class Verdict { Ok, Wrong, NotRun };
 
+/// The original, compiled for this machine.
+inline constexpr const char *NativeReference = "native";
+
 struct Verification {
   Verdict Result = Verdict::NotRun;
-  /// "native"; empty when nothing ran.
+  /// "native", an emulator or a device; empty when nothing ran.
   std::string RanOn;
   /// Why it is wrong, or why it did not run.
   std::string Reason;
@@ -23,6 +26,8 @@ struct Verification {
   /// the largest share of its error bound that any difference used.
   std::optional<double> LargestError;
   std::optional<double> ShareOfBound;
+  /// Empty for the literal reading, or NativeReference.
+  std::string Reference;
 };
 
 } // namespace matlens::report

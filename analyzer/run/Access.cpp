@@ -7,10 +7,13 @@
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
 
 namespace matlens::run {
+
+static constexpr uint64_t MaxArrayBytes = 4 << 20;
 
 void Machine::access(const Operation &Op) {
   const Instruction &I = Op.Inst;
@@ -22,7 +25,13 @@ void Machine::access(const Operation &Op) {
     return accessPlain(I, lanes(I.getOperand(0)));
 
   const auto &Call = cast<CallInst>(I);
+  if (std::optional<MaskedAccess> Masked = asMaskedAccess(Call))
+    return accessMasked(Op, *Masked);
   switch (Call.getIntrinsicID()) {
+  case Intrinsic::x86_sse3_ldu_dq:
+  case Intrinsic::x86_avx_ldu_dq_256:
+    return transfer(I, number(I.getOperand(0)), I.getType()->getScalarType(),
+                    Op.Out, /*Writes=*/false);
   case Intrinsic::matrix_column_major_load:
     return accessStrided(Call, 0, Op.Out);
   case Intrinsic::matrix_column_major_store:
@@ -33,6 +42,7 @@ void Machine::access(const Operation &Op) {
       B->forget();
     return;
   case Intrinsic::trap:
+  case Intrinsic::ubsantrap:
     return stop("it aborts");
   default:
     return accessBlock(Call);
@@ -47,8 +57,13 @@ void Machine::allocate(const Operation &Op) {
   if (!B)
     return stop("it has too many locals");
   uint64_t Address = B->Pointers[0].Address;
-  uint64_t Bytes = *cast<AllocaInst>(Op.Inst).getAllocationSize(DL);
-  B->Bounds = {Address, std::min(B->Bounds.End, Address + Bytes)};
+  const auto &Local = cast<AllocaInst>(Op.Inst);
+  uint64_t Bytes = SaturatingMultiply<uint64_t>(
+      number(Local.getArraySize()),
+      DL.getTypeAllocSize(Local.getAllocatedType()));
+  if (!Local.isStaticAlloca() && Bytes > MaxArrayBytes)
+    return stop("a variable-length array would overflow the stack");
+  B->Bounds = {Address, Address + std::min(Bytes, Memory::BufferBytes)};
   B->forget();
   Op.Out[0] = {.Words = {Address}};
 }
@@ -67,8 +82,11 @@ uint64_t Machine::address(const Value *Pointer, Align Needed) {
 MutableArrayRef<Cell> Machine::touch(const Instruction &I, Span Bytes,
                                      Type *Element, bool Writes) {
   Buffer *B = Mem.find(Bytes.Begin);
-  if (!B || !B->Bounds.contains(Bytes))
-    stop("an access is out of bounds, or a buffer would exceed 24 MB");
+  if (B &&
+      Bytes.End > Mem.origin(Mem.slotOf(Bytes.Begin)) + Memory::BufferBytes)
+    giveUp("a buffer would exceed 24 MB");
+  else if (!B || !B->Bounds.contains(Bytes))
+    stop("an access is out of bounds");
   if (!Undefined.empty())
     return {};
   In.noteAccess(*B, Element, Writes);
@@ -171,15 +189,46 @@ void Machine::accessStrided(const CallInst &Call, unsigned PointerOperand,
                Writes);
 }
 
+/// A lane is taken if the top bit of its mask is set.
+void Machine::accessMasked(const Operation &Op, const MaskedAccess &Where) {
+  const Instruction &I = Op.Inst;
+  bool Writes = I.getType()->isVoidTy();
+  Type *Element =
+      (Writes ? I.getOperand(*Where.Data) : &I)->getType()->getScalarType();
+  MutableArrayRef<Lane> Data =
+      Writes ? lanes(I.getOperand(*Where.Data)) : Op.Out;
+  auto Number = [&](unsigned Operand, size_t Index) {
+    const Lane &L = Op.In[Operand][Index];
+    if (!L.known())
+      stop("a branch or an address depends on poison or on rounding");
+    return bitsOf(L, I.getOperand(Operand)->getType()->getScalarType());
+  };
+  uint64_t Base = number(I.getOperand(Where.Pointer));
+  for (auto [Index, L] : enumerate(Data)) {
+    if (Where.Indices && Index >= Op.In[*Where.Indices].size()) {
+      L = {};
+    } else if (Number(Where.Mask, Index).isNegative()) {
+      uint64_t Offset = Where.Indices
+                            ? Number(*Where.Indices, Index).getSExtValue() *
+                                  number(I.getOperand(Where.Mask + 1))
+                            : Index * widthOf(Element) / 8;
+      transfer(I, Base + Offset, Element, L, Writes);
+    } else if (!Writes) {
+      L = Where.Data ? Op.In[*Where.Data][Index] : Lane();
+    }
+  }
+}
+
 void Machine::accessBlock(const CallInst &Call) {
   const auto &Block = cast<MemIntrinsic>(Call);
   uint64_t Bytes = number(Block.getLength());
   if (Bytes == 0)
     return;
   if (Bytes > Memory::SlotBytes)
-    return stop("a buffer would exceed 24 MB");
+    return giveUp("a buffer would exceed 24 MB");
   uint64_t To = address(Block.getRawDest(), Block.getDestAlign().valueOrOne());
   Type *Element = In.usualElement();
+  Work += Bytes / 16;
 
   std::vector<Cell> Content(Bytes);
   if (auto *Set = dyn_cast<MemSetInst>(&Block)) {

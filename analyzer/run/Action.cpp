@@ -7,15 +7,44 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace matlens::run {
 
+std::optional<MaskedAccess> asMaskedAccess(const Instruction &I) {
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  StringRef Name = Call ? Call->getCalledFunction()->getName() : "";
+  if (Name.starts_with("llvm.masked.load"))
+    return MaskedAccess{.Pointer = 0, .Mask = 1, .Data = 2};
+  if (Name.starts_with("llvm.masked.store"))
+    return MaskedAccess{.Pointer = 1, .Mask = 2, .Data = 0};
+  if (!Name.starts_with("llvm.x86.avx"))
+    return std::nullopt;
+  if (Name.contains(".maskload."))
+    return MaskedAccess{.Pointer = 0, .Mask = 1};
+  if (Name.contains(".maskstore."))
+    return MaskedAccess{.Pointer = 0, .Mask = 1, .Data = 2};
+  if (Name.contains("avx2.gather.") || Name.contains(".mask.gather"))
+    return MaskedAccess{.Pointer = 1, .Mask = 3, .Data = 0, .Indices = 2};
+  return std::nullopt;
+}
+
+static bool runsNatively(const CallInst &Call) {
+  auto *Fields = dyn_cast<StructType>(Call.getType());
+  return Call.doesNotAccessMemory() && !Call.getType()->isVoidTy() &&
+         (Fields ? all_of(Fields->elements(),
+                          [](Type *Ty) { return Ty->isIntegerTy(); })
+                 : Call.getCalledFunction()->isTargetIntrinsic());
+}
+
 static std::optional<Action> actionOfCall(const CallInst &Call) {
   if (!Call.getCalledFunction()->isDeclaration())
     return Action::Call;
+  if (asMaskedAccess(Call))
+    return Action::Access;
   switch (Intrinsic::ID ID = Call.getIntrinsicID()) {
   case Intrinsic::not_intrinsic: // The harness has left only those of libm.
     return Action::Elementwise;
@@ -29,12 +58,18 @@ static std::optional<Action> actionOfCall(const CallInst &Call) {
   case Intrinsic::lifetime_start:
   case Intrinsic::lifetime_end:
   case Intrinsic::trap:
+  case Intrinsic::ubsantrap:
+  case Intrinsic::x86_sse3_ldu_dq:
+  case Intrinsic::x86_avx_ldu_dq_256:
     return Action::Access;
   case Intrinsic::assume:
   case Intrinsic::donothing:
   case Intrinsic::experimental_noalias_scope_decl:
   case Intrinsic::prefetch:
   case Intrinsic::sideeffect:
+  case Intrinsic::stackrestore:
+  case Intrinsic::stacksave:
+  case Intrinsic::x86_avx_vzeroupper:
     return Action::Ignore;
   default:
     if (isa<MemSetInst, MemTransferInst>(Call))
@@ -43,6 +78,8 @@ static std::optional<Action> actionOfCall(const CallInst &Call) {
       return Action::Reduce;
     if (isTriviallyVectorizable(ID) && !Call.getType()->isStructTy())
       return Action::Elementwise;
+    if (runsNatively(Call))
+      return Action::Native;
     return std::nullopt;
   }
 }
@@ -55,8 +92,7 @@ std::optional<Action> actionOf(const Instruction &I) {
   if (isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, GetElementPtrInst>(
           I))
     return Action::Elementwise;
-  if (isa<LoadInst, StoreInst>(I) ||
-      (isa<AllocaInst>(I) && cast<AllocaInst>(I).isStaticAlloca()))
+  if (isa<LoadInst, StoreInst, AllocaInst>(I))
     return Action::Access;
   if (isa<PHINode, BranchInst, SwitchInst, ReturnInst, UnreachableInst>(I))
     return Action::Ignore;

@@ -18,6 +18,8 @@ enum class Action {
   Elementwise,
   Multiply,
   Reduce,
+  /// An intrinsic that only this CPU knows the meaning of, on whole vectors.
+  Native,
   /// Done by the machine: lanes change places, or memory is accessed.
   Move,
   Access,
@@ -25,6 +27,16 @@ enum class Action {
   /// It tells the optimizer something and does nothing.
   Ignore,
 };
+
+/// Where a masked load or store, or a gather, has its operands.
+struct MaskedAccess {
+  unsigned Pointer, Mask;
+  /// What is stored, or what a load gives in the other lanes if not zero.
+  std::optional<unsigned> Data;
+  /// Of a gather, whose scale follows its mask.
+  std::optional<unsigned> Indices;
+};
+std::optional<MaskedAccess> asMaskedAccess(const llvm::Instruction &I);
 
 std::optional<Action> actionOf(const llvm::Instruction &I);
 

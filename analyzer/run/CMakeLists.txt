@@ -1,6 +1,7 @@
 matlens_library(matlens-run SOURCES
   Access.cpp
   Action.cpp
+  Addresses.cpp
   Arguments.cpp
   ChainRounding.cpp
   Compare.cpp
@@ -9,13 +10,18 @@ matlens_library(matlens-run SOURCES
   Harness.cpp
   Inputs.cpp
   Jit.cpp
+  Journal.cpp
   Lane.cpp
+  LazyBuffers.cpp
   Literal.cpp
   Machine.cpp
   Memory.cpp
+  NativeTrial.cpp
   Number.cpp
   Poison.cpp
   ProductRounding.cpp
+  Regions.cpp
+  Relations.cpp
   Rounding.cpp
   Steering.cpp
   Trial.cpp
@@ -23,13 +29,16 @@ matlens_library(matlens-run SOURCES
   Watch.cpp
   amx/Amx.cpp
   amx/Tile.cpp
+  amx/Trap.cpp
+  device/Block.cpp
+  device/Runner.cpp
+  device/Session.cpp
+  subgroup/Cooperative.cpp
   subgroup/Multiply.cpp
   subgroup/Races.cpp
   subgroup/Resumable.cpp
   subgroup/Subgroup.cpp
-  vulkan/Block.cpp
-  vulkan/Runner.cpp
-  vulkan/Session.cpp
   USES matlens-process)
 
-add_subdirectory(vulkan/runner)
+add_subdirectory(device/opencl)
+add_subdirectory(device/vulkan)

@@ -1,6 +1,6 @@
 #include "analyzer/run/Device.h"
 
-#include "analyzer/run/vulkan/Runner.h"
+#include "analyzer/run/device/Runner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -11,10 +11,10 @@ namespace matlens {
 namespace {
 
 Expected<std::string> askForDescription() {
-  Expected<run::Runner> Runner = run::Runner::start();
+  Expected<run::Runner> Runner = run::Runner::start(run::VulkanRunner);
   if (!Runner)
     return Runner.takeError();
-  Expected<vulkan::Message> Reply = Runner->ask({"describe"});
+  Expected<device::Message> Reply = Runner->ask({"describe"});
   if (!Reply)
     return Reply.takeError();
   if (Reply->empty())
@@ -24,7 +24,7 @@ Expected<std::string> askForDescription() {
 }
 
 Expected<std::string> readDescription(const std::string &Folder) {
-  std::string Path = Folder + "/" + vulkan::DeviceFile;
+  std::string Path = Folder + "/" + device::DeviceFile;
   auto Text = MemoryBuffer::getFile(Path);
   if (!Text)
     return createStringError(

@@ -1,6 +1,7 @@
 #include "analyzer/run/Harness.h"
 
 #include "analyzer/run/Jit.h"
+#include "analyzer/run/Regions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -22,18 +23,14 @@ namespace {
 constexpr StringLiteral PrintedName = "matlens.printed";
 constexpr StringLiteral PrintedCountName = "matlens.printed.count";
 
+constexpr std::array ForScratchMemory = {"malloc", "free", "__errno_location"};
+
 std::string argumentName(const Argument &A) {
   return formatv("matlens.argument.{0}", A.getArgNo());
 }
 
 GlobalVariable *declare(Module &M, StringRef Name, Type *Ty) {
   return M.getOrInsertGlobal(Name, Ty);
-}
-
-Constant *addressOf(uint64_t Address, Type *Pointer) {
-  return ConstantExpr::getIntToPtr(
-      ConstantInt::get(Type::getInt64Ty(Pointer->getContext()), Address),
-      Pointer);
 }
 
 Constant *givenValue(const Argument &A, const ParameterValues &Values) {
@@ -97,7 +94,7 @@ void logInsteadOfPrinting(CallInst &Call) {
 }
 
 /// Leaves only calls that can run, and adds their callees to Reached.
-Error closeCalls(Function &F, SetVector<Function *> &Reached) {
+Error closeCalls(Function &F, Side Of, SetVector<Function *> &Reached) {
   // Throwing takes an external call, so nothing that runs here unwinds.
   for (BasicBlock &Block : F)
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
@@ -117,7 +114,9 @@ Error closeCalls(Function &F, SetVector<Function *> &Reached) {
     if (Callee->getIntrinsicID() == Intrinsic::threadlocal_address) {
       Call->replaceAllUsesWith(Call->getArgOperand(0));
     } else if (!Callee->isDeclaration() || Callee->isIntrinsic() ||
-               isMathFunction(*Callee)) {
+               isMathFunction(*Callee) ||
+               (Of == Side::Lowered &&
+                is_contained(ForScratchMemory, Callee->getName()))) {
       Reached.insert(Callee);
       continue;
     } else if (is_contained({"printf", "puts", "putchar"}, Callee->getName())) {
@@ -149,44 +148,6 @@ void dropOtherFunctions(Module &M, const SetVector<Function *> &Reached) {
   }
 }
 
-Expected<std::unique_ptr<Module>> close(const Module &Source, StringRef Symbol,
-                                        const VerifyOptions &Opts) {
-  if (Error E = checkValid(Source))
-    return E;
-  std::unique_ptr<Module> M = CloneModule(Source);
-  if (Error E = retargetToHost(*M))
-    return E;
-  StripDebugInfo(*M);
-  M->setModuleInlineAsm("");
-  Function *F = M->getFunction(Symbol);
-  if (!F || F->isDeclaration())
-    return createStringError("the module does not define `" + Symbol + "`");
-
-  for (GlobalAlias &Alias : make_early_inc_range(M->aliases())) {
-    Alias.replaceAllUsesWith(Alias.getAliasee());
-    Alias.eraseFromParent();
-  }
-  for (GlobalVariable &G : make_early_inc_range(M->globals())) {
-    if (G.getName().starts_with("llvm."))
-      G.eraseFromParent();
-    else if (!G.hasName())
-      G.setName("unnamed");
-  }
-  SetVector<Function *> Reached;
-  Reached.insert(addEntry(*F, Opts.Parameters));
-  for (size_t Next = 0; Next < Reached.size(); ++Next)
-    if (!Reached[Next]->isDeclaration())
-      if (Error E = closeCalls(*Reached[Next], Reached))
-        return E;
-  dropOtherFunctions(*M, Reached);
-  for (GlobalVariable &G : make_early_inc_range(M->globals())) {
-    G.removeDeadConstantUsers();
-    if (G.use_empty())
-      G.eraseFromParent();
-  }
-  return M;
-}
-
 std::string nameOf(const Argument &A, ArrayRef<std::string> Names) {
   StringRef Name = A.getName();
   if (A.getArgNo() < Names.size() && !Names[A.getArgNo()].empty())
@@ -196,8 +157,16 @@ std::string nameOf(const Argument &A, ArrayRef<std::string> Names) {
   return formatv("`{0}`", Name);
 }
 
-Global describe(GlobalVariable &G, const Function &F,
-                const VerifyOptions &Opts) {
+} // namespace
+
+Constant *addressOf(uint64_t Address, Type *Pointer) {
+  return ConstantExpr::getIntToPtr(
+      ConstantInt::get(Type::getInt64Ty(Pointer->getContext()), Address),
+      Pointer);
+}
+
+Global describeGlobal(GlobalVariable &G, const Function &F,
+                      const VerifyOptions &Opts) {
   for (const Argument &A : F.args())
     if (G.getName() == argumentName(A))
       return {&G, nameOf(A, Opts.ParameterNames), 0, &A};
@@ -207,8 +176,6 @@ Global describe(GlobalVariable &G, const Function &F,
     return {&G, "the printed numbers"};
   return {&G, "`" + demangle(G.getName()) + "`"};
 }
-
-} // namespace
 
 bool isMathFunction(const Function &F) {
   auto IsFloat = [](Type *Ty) { return Ty->isFloatingPointTy(); };
@@ -228,6 +195,52 @@ Error checkValid(const Module &M) {
   return Error::success();
 }
 
+Expected<std::unique_ptr<Module>> closeProgram(const Module &Source,
+                                               StringRef Symbol,
+                                               const VerifyOptions &Opts,
+                                               Side Of) {
+  if (Error E = checkValid(Source))
+    return E;
+  std::unique_ptr<Module> M = CloneModule(Source);
+  if (Error E = retargetToHost(*M))
+    return E;
+  StripDebugInfo(*M);
+  M->setModuleInlineAsm("");
+  Function *F = M->getFunction(Symbol);
+  if (!F || F->isDeclaration())
+    return createStringError("the module does not define `" + Symbol + "`");
+
+  for (Function &Other : *M)
+    if (&Other != F)
+      unmarkRegions(Other);
+  for (GlobalAlias &Alias : make_early_inc_range(M->aliases())) {
+    Alias.replaceAllUsesWith(Alias.getAliasee());
+    Alias.eraseFromParent();
+  }
+  for (GlobalVariable &G : make_early_inc_range(M->globals())) {
+    if (G.getName().starts_with("llvm."))
+      G.eraseFromParent();
+    else if (!G.hasName())
+      G.setName("unnamed");
+  }
+  SetVector<Function *> Reached;
+  Reached.insert(addEntry(*F, Opts.Parameters));
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    if (!Reached[Next]->isDeclaration())
+      if (Error E = closeCalls(*Reached[Next], Of, Reached))
+        return E;
+  dropOtherFunctions(*M, Reached);
+  for (GlobalVariable &G : make_early_inc_range(M->globals())) {
+    G.removeDeadConstantUsers();
+    if (G.use_empty())
+      G.eraseFromParent();
+  }
+  for (const Function &Callee : *M)
+    if (Of == Side::Lowered && Callee.getName().starts_with("llvm.matrix."))
+      return createStringError("it still calls `" + Callee.getName() + "`");
+  return M;
+}
+
 const CallInst &Harness::call() const {
   return cast<CallInst>(
       *find_if(Program->getFunction(EntryName)->front(), IsaPred<CallInst>));
@@ -236,7 +249,8 @@ const CallInst &Harness::call() const {
 Expected<Harness> harnessOriginal(const Module &M, StringRef Symbol,
                                   const VerifyOptions &Opts,
                                   const Memory &Mem) {
-  Expected<std::unique_ptr<Module>> Program = close(M, Symbol, Opts);
+  Expected<std::unique_ptr<Module>> Program =
+      closeProgram(M, Symbol, Opts, Side::Original);
   if (!Program)
     return Program.takeError();
   Harness H{std::move(*Program)};
@@ -244,7 +258,7 @@ Expected<Harness> harnessOriginal(const Module &M, StringRef Symbol,
     return createStringError("it uses too many globals");
   const DataLayout &DL = H.Program->getDataLayout();
   for (GlobalVariable &G : H.Program->globals()) {
-    Global Placed = describe(G, *H.Program->getFunction(Symbol), Opts);
+    Global Placed = describeGlobal(G, *H.Program->getFunction(Symbol), Opts);
     // No better aligned than the IR says.
     Placed.Address =
         Mem.origin(H.Globals.size()) + G.getPointerAlignment(DL).value();
@@ -258,12 +272,10 @@ Expected<std::unique_ptr<Module>> harnessLowered(const Module &M,
                                                  StringRef Symbol,
                                                  const VerifyOptions &Opts,
                                                  const Harness &Original) {
-  Expected<std::unique_ptr<Module>> Program = close(M, Symbol, Opts);
+  Expected<std::unique_ptr<Module>> Program =
+      closeProgram(M, Symbol, Opts, Side::Lowered);
   if (!Program)
     return Program;
-  for (const Function &F : **Program)
-    if (F.getName().starts_with("llvm.matrix."))
-      return createStringError("it still calls `" + F.getName() + "`");
   for (const Global &Placed : Original.Globals)
     if (auto *G = (*Program)->getNamedGlobal(Placed.Variable->getName())) {
       G->replaceAllUsesWith(addressOf(Placed.Address, G->getType()));

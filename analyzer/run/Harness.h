@@ -41,7 +41,20 @@ bool isMathFunction(const llvm::Function &F);
 /// Asks LLVM's verifier, but overlooks faults in debug info.
 llvm::Error checkValid(const llvm::Module &M);
 
-/// The error says why the function cannot run on this machine.
+enum class Side { Original, Lowered };
+
+/// The program, with its globals still to be placed. The error says why the
+/// function cannot run on this machine.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+closeProgram(const llvm::Module &Source, llvm::StringRef Symbol,
+             const VerifyOptions &Opts, Side Of);
+
+/// \p G is a global of the program that calls \p F.
+Global describeGlobal(llvm::GlobalVariable &G, const llvm::Function &F,
+                      const VerifyOptions &Opts);
+llvm::Constant *addressOf(uint64_t Address, llvm::Type *Pointer);
+
+/// The original's program, with its globals in \p Mem.
 llvm::Expected<Harness> harnessOriginal(const llvm::Module &M,
                                         llvm::StringRef Symbol,
                                         const VerifyOptions &Opts,

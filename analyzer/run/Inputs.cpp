@@ -38,7 +38,7 @@ static bool promisesNoAlias(const Module &M) {
 
 Inputs::Inputs(const Harness &H, Memory &Mem, uint64_t Seed)
     : H(H), Mem(Mem), Random(Seed), Steering(findSteeringValues(*H.Program)),
-      Usual(firstVectorElement(*H.Program)),
+      Related(findRelations(*H.Program)), Usual(firstVectorElement(*H.Program)),
       MayOverlap(!promisesNoAlias(*H.Program)) {}
 
 void Inputs::beginCase(unsigned Number) {
@@ -59,6 +59,10 @@ void Inputs::beginCase(unsigned Number) {
   Reach = std::array{4, 12, 24, 40}[below(4)] << std::min(Widenings / 12, 4U);
   Step = Reach > 16 && below(3) == 0 ? 8 << below(2) : 1;
   WideStrides = below(2);
+  IsConsistent = Number % 8 != 5;
+  DrewBound = Explores = false;
+  Agreed.clear();
+  Awaited.clear();
   LongBound.reset();
   Shareable.clear();
   Arrangement.clear();
@@ -77,12 +81,26 @@ void Inputs::beginCase(unsigned Number) {
 }
 
 void Inputs::lengthen(unsigned Bound, uint64_t Size) {
+  explore();
+  Explores = false;
   LongBound = Bound;
   Reach = Size + below(4);
   Step = 1;
-  WideStrides = true;
   Data = Style::Tame;
+}
+
+void Inputs::explore() {
+  Explores = WideStrides = IsConsistent = true;
+  Reach = 24;
+  Step = below(3) ? 1 : 8;
+  Data = std::array{Style::Tame, Style::Positive, Style::Whole}[below(3)];
   Sharing = Overlap::None;
+}
+
+bool Inputs::noteRunaway() {
+  AvoidsZero |= DrewBound;
+  Widenings = 0;
+  return DrewBound;
 }
 
 void Inputs::endCase() {
@@ -194,14 +212,57 @@ uint64_t Inputs::drawSteering(const Instruction &Reader, Range R) {
     unsigned Which = find(Bounds, &Reader) - Bounds.begin();
     if (Which == Bounds.size())
       Bounds.push_back(&Reader);
+    DrewBound = true;
     if (LongBound)
       Value = Which == LongBound ? Reach : 17 - Which % 3 * 3;
+    else if (Explores)
+      Value = alignTo(R.Least + 7 + below(Reach - 6), Step);
+    else if (Value == 0 && AvoidsZero)
+      Value = Step;
+  } else if (auto Tested = Related.Landmarks.find(&Reader);
+             Tested != Related.Landmarks.end() && below(2)) {
+    Value = Tested->second[below(Tested->second.size())];
   } else if (WideStrides && !Bounds.empty()) {
     Value = alignTo(std::max(R.Least, Reach) + below(4), Step);
   }
   if (Value > R.Most && R.Least <= R.Most)
     return R.Least + below(R.Most - R.Least + 1);
   return Value;
+}
+
+uint64_t Inputs::drawRelated(const Instruction &Reader, Range R) {
+  if (unsigned Bits = Related.FieldBits.lookup(&Reader)) {
+    uint64_t Fields = 0, Same = drawSteering(Reader, R);
+    for (unsigned First = 0; First < 64; First += Bits)
+      Fields |= (below(2) ? Same : drawSteering(Reader, R)) << First;
+    return Fields;
+  }
+  if (!IsConsistent || !Related.Equal.contains(&Reader))
+    return drawSteering(Reader, R);
+  const Instruction *Leader = Related.Equal.getLeaderValue(&Reader);
+  if (!Agreed.contains(Leader)) {
+    for (const Instruction *Other : Related.Equal.members(Leader))
+      R.IsBound |= Steering.lookup(Other).IsBound;
+    Agreed[Leader] = drawSteering(*Leader, R);
+  }
+  return Agreed[Leader];
+}
+
+/// Whichever of the two is read first decides both.
+Lane Inputs::drawOfPair(const Instruction &Reader,
+                        const Relations::PointerPair &Pair,
+                        const std::string &Name, const Argument *Parameter) {
+  if (auto Ready = Awaited.find(&Reader); Ready != Awaited.end()) {
+    Lane Own = Ready->second;
+    Awaited.erase(Ready);
+    return Own;
+  }
+  Lane Begin = drawPointer(Name, Parameter), End = Begin;
+  End.Words[0] +=
+      Pair.ElementBytes * drawSteering(*Pair.End, {.IsBound = true});
+  bool IsBegin = &Reader == Pair.Begin;
+  Awaited[IsBegin ? Pair.End : Pair.Begin] = IsBegin ? End : Begin;
+  return IsBegin ? Begin : End;
 }
 
 uint64_t Inputs::placeApart(uint64_t Origin, const Facts &F) {
@@ -298,12 +359,16 @@ Lane Inputs::draw(const Instruction &Reader, Buffer &B, uint64_t Address,
     return laneOf(drawInteger(widthOf(Element)));
   if (Facts *F = factsOf(B); F && !Reader.getType()->isVectorTy())
     F->Steers = true;
-  if (Element->isPointerTy())
-    return drawPointer(Parameter ? B.Pointers[0].Name
-                                 : "the pointer at " + B.describe(Address, 0),
-                       Parameter);
+  if (Element->isPointerTy()) {
+    std::string Name = Parameter ? B.Pointers[0].Name
+                                 : "the pointer at " + B.describe(Address, 0);
+    auto Pair = Related.Pairs.find(&Reader);
+    if (Pair == Related.Pairs.end())
+      return drawPointer(Name, Parameter);
+    return drawOfPair(Reader, Pair->second, Name, Parameter);
+  }
 
-  APInt Value(widthOf(Element), drawSteering(Reader, Steers->second),
+  APInt Value(widthOf(Element), drawRelated(Reader, Steers->second),
               /*isSigned=*/false, /*implicitTrunc=*/true);
   if (Parameter)
     Integers.push_back(B.Pointers[0].Name + " = " +

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "analyzer/run/Harness.h"
+#include "analyzer/run/Relations.h"
 #include "analyzer/run/Steering.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -25,6 +26,12 @@ public:
   /// Makes one of bounds() about Size in this case. The others stay small, and
   /// nothing gives the lowered code a reason to avoid its fastest path.
   void lengthen(unsigned Bound, uint64_t Size);
+  /// Gives this case middling sizes and no overlap, so that it is likely to run
+  /// whichever code its branches lead to.
+  void explore();
+  /// Learns from a case that did not end. Returns false if no size in it was
+  /// drawn, so that all others will be as large.
+  bool noteRunaway();
   /// Learns from a case that ran to its end.
   void endCase();
   /// Loop bounds grow while most cases do nothing.
@@ -69,6 +76,10 @@ private:
   llvm::APInt drawInteger(unsigned Width);
   llvm::APFloat drawFloat(const llvm::fltSemantics &Format);
   uint64_t drawSteering(const llvm::Instruction &Reader, Range R);
+  uint64_t drawRelated(const llvm::Instruction &Reader, Range R);
+  Lane drawOfPair(const llvm::Instruction &Reader,
+                  const Relations::PointerPair &Pair, const std::string &Name,
+                  const llvm::Argument *Parameter);
   Lane drawPointer(const std::string &Name, const llvm::Argument *Parameter);
   uint64_t placeApart(uint64_t Origin, const Facts &F);
   uint64_t placeOver(const Pointer &Other, const Facts &F);
@@ -77,6 +88,7 @@ private:
   Memory &Mem;
   std::mt19937_64 Random;
   SteeringValues Steering;
+  Relations Related;
   llvm::Type *Usual;
   bool MayOverlap;
 
@@ -84,6 +96,8 @@ private:
   bool HasFinishedCase = false;
   unsigned Widenings = 0;
   llvm::SmallVector<const llvm::Instruction *> Bounds;
+  /// A loop that tests at its bottom counts down from 0 for a very long time.
+  bool AvoidsZero = false;
 
   Style Data = Style::Whole;
   Overlap Sharing = Overlap::None;
@@ -96,6 +110,13 @@ private:
   bool WideStrides = false;
   std::optional<unsigned> LongBound;
   bool KeepInitializers = false;
+  /// Integers that the function tests for being equal are so.
+  bool IsConsistent = false;
+  bool DrewBound = false, Explores = false;
+  /// By the leader of those integers.
+  llvm::DenseMap<const llvm::Instruction *, uint64_t> Agreed;
+  /// By its load: the pointer of a pair that is still to be read.
+  llvm::DenseMap<const llvm::Instruction *, Lane> Awaited;
   std::vector<Pointer> Shareable;
   std::vector<std::string> Arrangement, Integers;
 };

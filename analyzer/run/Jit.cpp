@@ -83,6 +83,9 @@ Expected<std::unique_ptr<Host>> startHost() {
   // The instructions that these add for rounding to bfloat flush denormals.
   if (Builder->getTargetTriple().isX86())
     Builder->addFeatures({"-avx512bf16", "-avxneconvert"});
+  // Only code that has tile intrinsics gets tile instructions.
+  if (Builder->getTargetTriple().isX86_64())
+    Builder->addFeatures({"+amx-tile", "+amx-int8", "+amx-bf16", "+amx-fp16"});
   Builder->setRelocationModel(Reloc::PIC_);
   Builder->setCodeModel(CodeModel::Small);
   auto Machine = Builder->createTargetMachine();
@@ -138,7 +141,7 @@ Error retargetToHost(Module &M) {
   M.setTargetTriple(Own);
   M.setDataLayout(H->Machine->createDataLayout());
   for (Function &F : M)
-    for (StringRef Name : {"target-cpu", "target-features", "tune-cpu",
+    for (StringRef Name : {"target-cpu", "target-features",
                            "min-legal-vector-width", "prefer-vector-width"})
       F.removeFnAttr(Name);
   return Error::success();

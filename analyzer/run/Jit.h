@@ -16,8 +16,9 @@ class Value;
 
 namespace matlens::run {
 
-/// Drops the CPU that the module asks for in favour of the host's. A module
-/// without a triple counts as the host's; another architecture is an error.
+/// Drops the CPU that the module asks for, but not its tuning, in favour of the
+/// host's. A module without a triple counts as the host's; another architecture
+/// is an error.
 llvm::Error retargetToHost(llvm::Module &M);
 
 /// A compiled `void ()`, which stays loaded until the process ends.

@@ -38,6 +38,7 @@ private:
   void emitElementwise(const Instruction &I);
   void emitMultiply(const CallInst &Call);
   void emitReduce(const CallInst &Call);
+  void emitNative(const CallInst &Call);
   void emit(const Instruction &I);
 
   Module &Output;
@@ -192,6 +193,26 @@ void Emitter::emitReduce(const CallInst &Call) {
   });
 }
 
+void Emitter::emitNative(const CallInst &Call) {
+  SmallVector<Value *> Operands;
+  for (const Value *Operand : Call.args()) {
+    auto *Ty = dyn_cast<FixedVectorType>(Operand->getType());
+    Value *Whole = Ty ? PoisonValue::get(Ty) : read(Operand, nullptr);
+    for (unsigned Index : seq(Ty ? Ty->getNumElements() : 0))
+      Whole =
+          B.CreateInsertElement(Whole, read(Operand, B.getInt64(Index)), Index);
+    Operands.push_back(Whole);
+  }
+  Value *Result =
+      B.CreateIntrinsic(Call.getType(), Call.getIntrinsicID(), Operands);
+  Type *Ty = Result->getType();
+  for (auto [Index, L] : enumerate(State.lanes(&Call)))
+    B.CreateStore(Ty->isVectorTy()   ? B.CreateExtractElement(Result, Index)
+                  : Ty->isStructTy() ? B.CreateExtractValue(Result, Index)
+                                     : Result,
+                  hostAddress(B, &L));
+}
+
 void Emitter::emit(const Instruction &I) {
   Action What = *actionOf(I);
   auto *Call = dyn_cast<CallInst>(&I);
@@ -201,6 +222,8 @@ void Emitter::emit(const Instruction &I) {
     emitMultiply(*Call);
   else if (What == Action::Reduce)
     emitReduce(*Call);
+  else if (What == Action::Native)
+    emitNative(*Call);
   callMachine(callStep, B.getVoidTy(), I, B.getInt32(to_underlying(What)));
   if (What == Action::Call) {
     B.CreateCall(counterpart(*Call->getCalledFunction()));

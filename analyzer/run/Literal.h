@@ -1,6 +1,7 @@
 // Compiles the literal reading of a program: every instruction runs where it
 // stands, as a loop over its lanes whose body is the scalar instruction without
-// its flags. No vector reaches the back end, however wide the matrices are.
+// its flags. No vector reaches the back end, however wide the matrices are, but
+// for the operands of the CPU's own intrinsics.
 
 #pragma once
 

@@ -101,6 +101,18 @@ std::vector<Lane> lanesOfConstant(Constant *Whole, const DataLayout &DL) {
   return Lanes;
 }
 
+/// Nothing tells which lanes an intrinsic combines, or whether it looks at the
+/// payload of a NaN. So its results are exact if all its operands are, and may
+/// be anything if not.
+void boundNative(const Operation &Op) {
+  bool IsExact = true;
+  for (auto [Operand, Lanes] : zip(Op.Inst.operand_values(), Op.In))
+    for (const Lane &L : Lanes)
+      IsExact &= L.Slack == 0 && !isNaN(L, Operand->getType()->getScalarType());
+  for (Lane &L : Op.Out)
+    L = {.Words = {L.Words[0], L.Words[1]}, .Slack = IsExact ? 0 : Unknown};
+}
+
 size_t firstLaneOf(Type *Ty, ArrayRef<unsigned> Path, const DataLayout &DL) {
   size_t First = 0;
   for (unsigned Index : Path) {
@@ -147,6 +159,7 @@ Product Machine::productOf(const CallInst &Multiply) const {
 
 void Machine::beginCase(uint64_t Limit) {
   Undefined = {};
+  GaveUp = false;
   Work = 0;
   MaxWork = Limit;
   Allocas.clear();
@@ -163,6 +176,11 @@ StringRef Machine::endCase() {
 void Machine::stop(const char *Reason) {
   if (Undefined.empty())
     Undefined = Reason;
+}
+
+void Machine::giveUp(const char *Reason) {
+  GaveUp |= Undefined.empty();
+  stop(Reason);
 }
 
 /// A scalar that decides what runs or what is accessed, zero-extended.
@@ -189,6 +207,8 @@ void Machine::step(const Instruction &I, Action What) {
     return multiply(Op);
   case Action::Reduce:
     return boundReduction(Op, Given);
+  case Action::Native:
+    return boundNative(Op);
   case Action::Move:
     move(Op);
     return applyFlags(I, Op.Out);
@@ -331,7 +351,7 @@ void Machine::resume(const CallInst &Call) {
 int Machine::branch(const Instruction &Terminator) {
   unsigned Taken = 0;
   if (++Work > MaxWork)
-    stop("it runs for too long");
+    giveUp("it runs for too long");
   if (auto *Return = dyn_cast<ReturnInst>(&Terminator)) {
     if (const Value *Result = Return->getReturnValue())
       copy(lanes(Result), lanes(Return->getFunction()).begin());

@@ -29,6 +29,8 @@ public:
   uint64_t work() const { return Work; }
   /// Why the original has no defined behaviour on this case, or nothing.
   llvm::StringRef endCase();
+  /// Whether that is only because the case is too large for this reading.
+  bool gaveUp() const { return GaveUp; }
 
   void step(const llvm::Instruction &I, Action What);
   /// Takes the result of a call that has returned.
@@ -43,6 +45,7 @@ private:
   };
 
   void stop(const char *Reason);
+  void giveUp(const char *Reason);
   uint64_t number(const llvm::Value *V);
   Strides stridesOf(unsigned Rows, unsigned Columns) const;
 
@@ -58,6 +61,7 @@ private:
                    llvm::MutableArrayRef<Lane> Lanes);
   void accessStrided(const llvm::CallInst &Call, unsigned PointerOperand,
                      llvm::MutableArrayRef<Lane> Lanes);
+  void accessMasked(const Operation &Op, const MaskedAccess &Where);
   void accessBlock(const llvm::CallInst &Call);
   uint64_t address(const llvm::Value *Pointer, llvm::Align Needed);
   llvm::MutableArrayRef<Cell> touch(const llvm::Instruction &I, Span Bytes,
@@ -80,6 +84,7 @@ private:
 
   /// Once this is set, steps do nothing and every branch leaves.
   llvm::StringRef Undefined;
+  bool GaveUp = false;
   uint64_t Work = 0, MaxWork = 0;
   llvm::DenseMap<const llvm::Value *, Buffer *> Allocas;
   /// By address, the stored lanes that have a Mass, for which cells have no

@@ -1,10 +1,10 @@
 #include "analyzer/run/Memory.h"
 
+#include "analyzer/run/Addresses.h"
+
 #include "llvm/IR/Type.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
-
-#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -131,15 +131,7 @@ std::string Buffer::describe(uint64_t Address, unsigned ElementBytes) const {
   return formatv("element {0} of {1}", Offset / ElementBytes, Best.Name);
 }
 
-Expected<Memory> Memory::reserve() {
-  void *Range = mmap(nullptr, Slots * SlotBytes, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (Range == MAP_FAILED)
-    return createStringError("cannot reserve addresses for the buffers");
-  Memory M;
-  M.Base = reinterpret_cast<uint64_t>(Range);
-  return M;
-}
+Memory::Memory() : Base(claimAddresses(Slots * SlotBytes)) {}
 
 Buffer *Memory::add(Buffer::Kind What, std::string Name) {
   if (Buffers.size() == Slots)
@@ -147,7 +139,7 @@ Buffer *Memory::add(Buffer::Kind What, std::string Name) {
   uint64_t Origin = origin(Buffers.size());
   Buffer &B = Buffers.emplace_back();
   B.What = What;
-  B.Bounds = {Origin - SlotBytes / 16, Origin + SlotBytes / 4 * 3};
+  B.Bounds = {Origin - SlotBytes / 16, Origin + BufferBytes};
   B.Pointers.push_back({std::move(Name), Origin});
   return &B;
 }
@@ -168,8 +160,7 @@ Error Memory::install() {
     Span Pages = pagesOf(B);
     if (Pages.empty())
       continue;
-    if (mprotect(bytesAt(Pages.Begin), Pages.End - Pages.Begin,
-                 PROT_READ | PROT_WRITE) != 0)
+    if (!mapPages(Pages.Begin, Pages.End - Pages.Begin))
       return createStringError("cannot map a buffer");
     Mapped.push_back(Pages);
     std::fill(bytesAt(Pages.Begin), bytesAt(Pages.End), Filler);
@@ -187,7 +178,7 @@ Error Memory::install() {
 
 void Memory::clear() {
   for (Span Pages : Mapped)
-    mprotect(bytesAt(Pages.Begin), Pages.End - Pages.Begin, PROT_NONE);
+    unmapPages(Pages.Begin, Pages.End - Pages.Begin);
   Mapped.clear();
   Buffers.clear();
 }

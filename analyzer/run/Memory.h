@@ -1,7 +1,7 @@
 // The memory of one case as the literal reading sees it: for every byte its
 // value before and after, its slack, and how it was accessed.
 //
-// Each buffer has a slot of its own in one reserved range of addresses. The
+// Each buffer has a slot of its own in one range of addresses. The
 // lowered code later runs at the same addresses, so pointers compare as values.
 
 #pragma once
@@ -97,10 +97,11 @@ private:
 class Memory {
 public:
   static constexpr uint64_t SlotBytes = 32 << 20;
+  /// How far a buffer may reach above its origin.
+  static constexpr uint64_t BufferBytes = 24 << 20;
   static constexpr unsigned Slots = 1024;
 
-  /// The range stays reserved until the process ends.
-  static llvm::Expected<Memory> reserve();
+  Memory();
 
   /// A page boundary in the slot, with room for negative offsets below it.
   uint64_t origin(size_t Slot) const {
@@ -131,7 +132,7 @@ public:
   std::deque<Buffer> Buffers;
 
 private:
-  uint64_t Base = 0;
+  uint64_t Base;
   std::vector<Span> Mapped;
 };
 

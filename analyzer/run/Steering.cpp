@@ -1,5 +1,7 @@
 #include "analyzer/run/Steering.h"
 
+#include "analyzer/run/Action.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -56,6 +58,10 @@ void Slice::addRoots(const Instruction &I, const LoopInfo &Loops) {
     if (auto *Vector = dyn_cast<FixedVectorType>(I.getOperand(0)->getType()))
       add(I.getOperand(I.getNumOperands() - 1),
           {.Most = Vector->getNumElements() - 1});
+  } else if (auto *Local = dyn_cast<AllocaInst>(&I)) {
+    add(Local->getArraySize());
+  } else if (auto Masked = asMaskedAccess(I); Masked && Masked->Indices) {
+    add(I.getOperand(*Masked->Indices));
   } else if (auto *Block = dyn_cast<MemIntrinsic>(&I)) {
     add(Block->getLength());
   } else if (auto *Assume = dyn_cast<AssumeInst>(&I)) {
@@ -89,7 +95,7 @@ void Slice::addSources(const Value *V, Range R) {
   if (auto *Call = dyn_cast<CallBase>(V)) {
     const Function *Callee = Call->getCalledFunction();
     // Matrices keep their full range, even if a branch looks at a result.
-    if (Callee->getName().starts_with("llvm.matrix."))
+    if (!Callee || Callee->getName().starts_with("llvm.matrix."))
       return;
     for (const BasicBlock &Block : *Callee)
       if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))

@@ -3,16 +3,15 @@
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Compare.h"
 #include "analyzer/run/Jit.h"
+#include "analyzer/run/Journal.h"
 #include "analyzer/run/Literal.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 #include <csignal>
 #include <cstring>
 #include <ctime>
 #include <sys/time.h>
-#include <unistd.h>
 
 using namespace llvm;
 using matlens::report::Verdict;
@@ -24,46 +23,16 @@ namespace {
 /// How many cases may be drawn for each valid one that is needed, and how many
 /// more for learning the alignment of the pointers.
 constexpr unsigned DrawsPerCase = 16, SpareDraws = 64;
-/// A case with more work than this has drawn a bound badly.
-constexpr uint64_t MaxWork = 1 << 29;
+/// The work that all cases together may take, and that one case may take at
+/// first. The second is small, so that a case which runs away costs little.
+constexpr uint64_t TotalWork = 1 << 29, FirstWork = 1 << 20;
+/// So many cases in a row that reach the limit show that it is too low.
+constexpr unsigned MaxRunaways = 4;
 /// Each case that is asked for lets a long one do this much more work.
 constexpr uint64_t LongWorkPerCase = 200'000;
 constexpr unsigned MaxLongBounds = 6;
-
-/// The child may die at any moment. So before each step it writes, as a line of
-/// JSON, what the result is if it does, and the parent believes the last line.
-class Journal {
-public:
-  explicit Journal(raw_ostream &Stream) : Stream(Stream) {}
-
-  void write(Verdict Result, const Twine &Reason) {
-    json::Value Line = json::Array{to_underlying(Result), Reason.str(), Cases,
-                                   LargestError,          ShareOfBound, RanOn};
-    Stream << formatv("{0}\n", Line).str();
-  }
-
-  static Verification read(StringRef Output) {
-    StringRef Complete = Output.substr(0, Output.rfind('\n'));
-    std::optional<json::Value> Line = expectedToOptional(
-        json::parse(Complete.substr(Complete.rfind('\n') + 1)));
-    if (!Line)
-      return {};
-    const json::Array &Fields = *Line->getAsArray();
-    return {.Result = static_cast<Verdict>(*Fields[0].getAsInteger()),
-            .RanOn = Fields[5].getAsString()->str(),
-            .Reason = Fields[1].getAsString()->str(),
-            .Cases = static_cast<unsigned>(*Fields[2].getAsInteger()),
-            .LargestError = Fields[3].getAsNumber(),
-            .ShareOfBound = Fields[4].getAsNumber()};
-  }
-
-  std::string RanOn;
-  unsigned Cases = 0;
-  std::optional<double> LargestError, ShareOfBound;
-
-private:
-  raw_ostream &Stream;
-};
+/// The further cases that may look for regions which have not run.
+constexpr unsigned ExploringCases = 64;
 
 /// Ends the process with SIGVTALRM after this much of its own processor time,
 /// which does not depend on how busy the machine is. 0 cancels.
@@ -87,12 +56,12 @@ struct Trial {
 /// Ends the process if it is wrong.
 Error runLowered(const Trial &T, const std::string &Case, time_t Seconds,
                  Journal &Log) {
-  T.Watch.Object = [&](const std::string &Fault) {
-    Log.write(Verdict::Wrong, Fault + " (" + Case + ")");
-    _exit(0);
-  };
-  for (Candidate::Run &Run : T.Lowered.Runs) {
-    Log.write(Verdict::Wrong, Case);
+  for (auto &[Name, Run] : T.Lowered.Runs) {
+    std::string Where = Name.empty() ? Case : Case + ", " + Name.str();
+    T.Watch.Object = [&](const std::string &Fault) {
+      Log.condemn(Fault + " (" + Where + ")");
+    };
+    Log.write(Verdict::Wrong, Where);
     limitProcessorTime(Seconds);
     Error Failed = Run();
     limitProcessorTime(0);
@@ -105,8 +74,9 @@ Error runLowered(const Trial &T, const std::string &Case, time_t Seconds,
     Comparison Found = compare(T.Mem, T.Context);
     if (!Found.Difference.empty())
       T.Watch.Object(Found.Difference);
-    Log.LargestError = std::max(Log.LargestError, Found.LargestError);
-    Log.ShareOfBound = std::max(Log.ShareOfBound, Found.ShareOfBound);
+    Verification &All = Log.SoFar;
+    All.LargestError = std::max(All.LargestError, Found.LargestError);
+    All.ShareOfBound = std::max(All.ShareOfBound, Found.ShareOfBound);
   }
   return Error::success();
 }
@@ -129,12 +99,13 @@ Expected<StringRef> runCase(const Trial &T, const Twine &Name, uint64_t Limit,
   // A case that could hardly have failed is no evidence.
   Coverage Seen = coverageOf(T.Mem);
   T.In.noteResult(Seen.WrittenBytes != 0);
-  if (Seen.WrittenBytes == 0)
-    return "it has no result";
-  if (2 * Seen.KnownBytes < Seen.WrittenBytes)
-    return "most results are poison or depend on rounding";
-  ++Log.Cases;
-  return "";
+  StringRef Flaw = Seen.WrittenBytes == 0 ? "it has no result"
+                   : 2 * Seen.KnownBytes < Seen.WrittenBytes
+                       ? "most results are poison or depend on rounding"
+                       : "";
+  T.Watch.Regions.endRun(Flaw.empty());
+  Log.SoFar.Cases += Flaw.empty();
+  return Flaw;
 }
 
 /// Code that is blocked for the cache differs only at large sizes. So each loop
@@ -154,56 +125,92 @@ Error runLongCases(const Trial &T, const VerifyOptions &Opts, Journal &Log) {
                   .takeError())
         return E;
       uint64_t Work = std::max<uint64_t>(T.State.work(), 1);
-      if (std::max(Work, Work / std::exchange(Before, Work) * Work) > Budget)
+      if (T.State.gaveUp() ||
+          std::max(Work, Work / std::exchange(Before, Work) * Work) > Budget)
         break;
     }
   }
   return Error::success();
 }
 
-Error runCases(const Trial &T, const VerifyOptions &Opts, Journal &Log) {
-  unsigned Needed = std::max(Opts.Cases, 1U);
+Error runExploringCases(const Trial &T, const VerifyOptions &Opts,
+                        uint64_t Limit, Journal &Log) {
+  uint64_t Spent = 0;
+  for (unsigned Number = 0; Number < ExploringCases && Spent < TotalWork / 8 &&
+                            !T.Watch.Regions.missing().empty();
+       ++Number, Spent += T.State.work()) {
+    T.In.beginCase(Number);
+    T.In.explore();
+    if (Error E = runCase(T,
+                          formatv("further case {0} of seed {1}", Number + 1,
+                                  Opts.Seed),
+                          Limit, Log)
+                      .takeError())
+      return E;
+  }
+  return Error::success();
+}
+
+/// Returns false if the function is too large for the literal reading. That is
+/// said sooner if there \p IsOtherReference.
+Expected<bool> runCases(const Trial &T, const VerifyOptions &Opts,
+                        bool IsOtherReference, Journal &Log) {
+  unsigned Needed = std::max(Opts.Cases, 1U), &Valid = Log.SoFar.Cases;
   uint64_t Draws = uint64_t(Needed) * DrawsPerCase + SpareDraws;
+  uint64_t Limit = FirstWork;
+  uint64_t Most =
+      IsOtherReference ? std::max(TotalWork / Needed, FirstWork) : TotalWork;
+  unsigned Runaways = 0;
   std::map<StringRef, unsigned> Discarded;
   Log.write(Verdict::NotRun, "the literal reading did not finish");
-  for (unsigned Number = 0; Number < Draws && Log.Cases < Needed; ++Number) {
+  for (unsigned Number = 0; Number < Draws && Valid < Needed; ++Number) {
     T.In.beginCase(Number);
-    Expected<StringRef> Flaw =
-        runCase(T, formatv("case {0} of seed {1}", Number + 1, Opts.Seed),
-                MaxWork, Log);
+    Expected<StringRef> Flaw = runCase(
+        T, formatv("case {0} of seed {1}", Number + 1, Opts.Seed), Limit, Log);
     if (!Flaw)
       return Flaw.takeError();
     if (!Flaw->empty())
       ++Discarded[*Flaw];
+    if (!T.State.gaveUp()) {
+      Runaways = Flaw->empty() ? 0 : Runaways;
+    } else if (!T.In.noteRunaway() || ++Runaways == MaxRunaways) {
+      if (Limit == Most && Valid == 0)
+        return false;
+      Limit = Most;
+      Runaways = 0;
+    }
   }
-  unsigned Valid = Log.Cases;
-  if (Valid == Needed)
+  if (Valid < Needed && T.Lowered.Postponed.empty()) {
+    return createStringError(formatv(
+        "only {0} of {1} cases were valid, and {2} are needed; mostly {3}",
+        Valid, Draws, Needed, max_element(Discarded, less_second())->first));
+  }
+  if (Valid == Needed) {
     if (Error E = runLongCases(T, Opts, Log))
       return E;
+    if (Error E = runExploringCases(T, Opts, std::min(8 * Limit, Most), Log))
+      return E;
+  }
   if (!T.Lowered.Postponed.empty()) {
-    Log.Cases = 0;
+    Valid = 0;
     return createStringError(T.Lowered.Postponed);
   }
-  if (Valid == Needed)
-    return Error::success();
-  return createStringError(formatv(
-      "only {0} of {1} cases were valid, and {2} are needed; mostly {3}", Valid,
-      Draws, Needed, max_element(Discarded, less_second())->first));
+  if (Error E = checkAllRan(T.Watch.Regions, Valid))
+    return E;
+  return true;
 }
 
-Error prepareAndRun(const Module &Original, StringRef Symbol,
+Error prepareAndRun(const Module &Original, CpuForms ForCpu, StringRef Symbol,
                     const VerifyOptions &Opts, Arithmetic Rules,
                     Preparation Prepare, Journal &Log) {
   Log.write(Verdict::NotRun, "the literal reading could not be compiled");
-  Expected<Memory> Mem = Memory::reserve();
-  if (!Mem)
-    return Mem.takeError();
-  Expected<Harness> H = harnessOriginal(Original, Symbol, Opts, *Mem);
+  Memory Mem;
+  Expected<Harness> H = harnessOriginal(Original, Symbol, Opts, Mem);
   if (!H)
     return H.takeError();
   makeExplicit(*H->Program, Opts);
-  Inputs In(*H, *Mem, Opts.Seed);
-  Machine State(*H->Program, *Mem, In, Opts.Order,
+  Inputs In(*H, Mem, Opts.Seed);
+  Machine State(*H->Program, Mem, In, Opts.Order,
                 {.MatrixUnit = Opts.MatrixUnit,
                  .Narrow = Opts.Narrow,
                  .Vulkan = Rules == Arithmetic::Vulkan});
@@ -212,15 +219,27 @@ Error prepareAndRun(const Module &Original, StringRef Symbol,
     return Literal.takeError();
 
   Log.write(Verdict::NotRun, "the lowered code could not be compiled");
-  Watcher Watch{*Mem};
+  Watcher Watch{Mem};
   Expected<Candidate> Lowered = Prepare(*H, Watch);
   if (!Lowered)
     return Lowered.takeError();
-  Log.RanOn = Lowered->RanOn;
+  Log.SoFar.RanOn = Lowered->RanOn;
 
-  return runCases(
-      {*Mem, In, State, Watch, Original.getContext(), *Literal, *Lowered}, Opts,
-      Log);
+  bool RunsNatively =
+      ForCpu.Lowered && none_of(*H->Program, [](const Function &F) {
+        return F.getName().starts_with("llvm.matrix.");
+      });
+  Expected<bool> Fits = runCases(
+      {Mem, In, State, Watch, Original.getContext(), *Literal, *Lowered}, Opts,
+      RunsNatively, Log);
+  if (!Fits || *Fits)
+    return Fits.takeError();
+  Mem.clear();
+  if (!RunsNatively)
+    return createStringError(
+        "it is too large for the literal reading, which is "
+        "the only reference for kernels and matrix types");
+  return runNativeTrial(Original, ForCpu, Symbol, Opts, Log);
 }
 
 /// Amends the journal's last word for a child that did not finish.
@@ -244,14 +263,14 @@ void explainDeath(Verification &V, const ChildOutcome &Outcome) {
 
 } // namespace
 
-Verification runTrial(const Module &Original, StringRef Symbol,
+Verification runTrial(const Module &Original, CpuForms ForCpu, StringRef Symbol,
                       const VerifyOptions &Opts, Arithmetic Rules,
                       Preparation Prepare) {
   ChildOutcome Outcome = runInChild(
       [&](raw_ostream &Stream) {
         Journal Log(Stream);
-        if (Error E =
-                prepareAndRun(Original, Symbol, Opts, Rules, Prepare, Log))
+        if (Error E = prepareAndRun(Original, ForCpu, Symbol, Opts, Rules,
+                                    Prepare, Log))
           Log.write(Verdict::NotRun, toString(std::move(E)));
         else
           Log.write(Verdict::Ok, "");

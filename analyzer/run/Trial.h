@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analyzer/run/Harness.h"
+#include "analyzer/run/NativeTrial.h"
 #include "analyzer/run/Watch.h"
 
 #include "llvm/ADT/FunctionExtras.h"
@@ -18,8 +19,9 @@ struct Candidate {
   using Run = llvm::unique_function<llvm::Error()>;
 
   std::string RanOn;
-  /// Each of them must agree with the literal reading.
-  llvm::SmallVector<Run, 2> Runs;
+  /// Each of them must agree with the literal reading. The name of any but the
+  /// first tells a user which it is.
+  llvm::SmallVector<std::pair<llvm::StringRef, Run>, 2> Runs;
   /// If not empty, the runs only take note of the cases, for this reason.
   std::string Postponed;
 };
@@ -30,7 +32,10 @@ using Preparation =
 
 enum class Arithmetic { Ieee, Vulkan };
 
-report::Verification runTrial(const llvm::Module &Original,
+/// \p ForCpu has the forms of the lowered code if it runs on a CPU, or nulls.
+/// They are compared with the original compiled natively, should the literal
+/// reading be too slow.
+report::Verification runTrial(const llvm::Module &Original, CpuForms ForCpu,
                               llvm::StringRef Symbol, const VerifyOptions &Opts,
                               Arithmetic Rules, Preparation Prepare);
 

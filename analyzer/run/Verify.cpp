@@ -5,11 +5,10 @@
 #include "analyzer/run/Arguments.h"
 #include "analyzer/run/Trial.h"
 #include "analyzer/run/amx/Amx.h"
+#include "analyzer/run/device/Session.h"
 #include "analyzer/run/subgroup/Subgroup.h"
-#include "analyzer/run/vulkan/Session.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace matlens::run;
@@ -18,19 +17,17 @@ using matlens::report::Verification;
 namespace matlens {
 namespace {
 
-Expected<Candidate> orNotCompiled(Expected<Candidate> Prepared) {
-  if (Prepared)
-    return Prepared;
+Error notCompiled(Error Why) {
   return createStringError("the lowered code could not be compiled: " +
-                           toString(Prepared.takeError()));
+                           toString(std::move(Why)));
 }
 
-Error addRun(Candidate &C, Module &Program, Memory &Mem,
+Error addRun(Candidate &C, StringRef Name, Module &Program, Memory &Mem,
              CodeGenOptLevel Level) {
   Expected<EntryPoint> Entry = compileForHost(Program, EntryName, Level);
   if (!Entry)
     return Entry.takeError();
-  C.Runs.emplace_back([&Mem, Code = *Entry]() -> Error {
+  C.Runs.emplace_back(Name, [&Mem, Code = *Entry]() -> Error {
     if (Error E = Mem.install())
       return E;
     Code();
@@ -39,36 +36,34 @@ Error addRun(Candidate &C, Module &Program, Memory &Mem,
   return Error::success();
 }
 
-/// Where the CPU has AMX, each case runs twice: the emulator checks shapes and
-/// accesses, and then the unit runs optimized code that no check disturbs.
-Expected<Candidate> prepareForCpu(Expected<std::unique_ptr<Module>> Harnessed,
-                                  TileStore &Tiles, Watcher &W) {
-  if (!Harnessed)
-    return Harnessed.takeError();
-  Module &Program = **Harnessed;
-  bool HasTiles = usesAmx(Program);
-  std::unique_ptr<Module> Native =
-      HasTiles && enableAmxFor(Program) ? CloneModule(Program) : nullptr;
-  Candidate C{HasTiles && !Native ? "emulator" : "native"};
+Error addWatchedRun(Candidate &C, Module &Program, TileStore &Tiles,
+                    Watcher &W) {
+  C.RanOn = usesAmx(Program) ? "emulator" : "native";
   watchAccesses(Program, W);
   if (Error E = emulateAmx(Program, Tiles, W))
     return E;
-  if (Error E = addRun(C, Program, W.Mem, CodeGenOptLevel::None))
-    return E;
-  if (Native)
-    if (Error E = addRun(C, *Native, W.Mem, CodeGenOptLevel::Default))
-      return E;
-  return C;
+  return addRun(C, "", Program, W.Mem, CodeGenOptLevel::None);
 }
 
-Expected<Candidate> prepareForSubgroup(const Module &Kernel, const Launch &How,
-                                       const Harness &H, Watcher &W) {
+/// Optimized machine code, which no check disturbs.
+Error addShippedRun(Candidate &C, Module &Program, Watcher &W) {
+  std::optional<std::string> RanOn = prepareMachineCode(
+      Program, [&W](const std::string &Fault) { W.Object(Fault); });
+  if (!RanOn)
+    return Error::success();
+  C.RanOn = RanOn == "native" ? *RanOn : C.RanOn + ", and " + *RanOn;
+  return addRun(C, "as the compiler leaves it", Program, W.Mem,
+                CodeGenOptLevel::Default);
+}
+
+Error addRunOnEmulator(Candidate &C, const Module &Kernel, const Launch &How,
+                       const Harness &H, Watcher &W) {
   Expected<std::unique_ptr<Subgroup>> Compiled =
       Subgroup::compile(Kernel, How, W);
   if (!Compiled)
     return Compiled.takeError();
-  Candidate C{"emulator"};
-  C.Runs.emplace_back([&, Lanes = std::move(*Compiled)]() -> Error {
+  C.RanOn = "emulator";
+  C.Runs.emplace_back("", [&, Lanes = std::move(*Compiled)]() -> Error {
     Expected<std::vector<ArgumentWord>> Words = bindArguments(How, H, W.Mem);
     if (!Words)
       return Words.takeError();
@@ -78,37 +73,50 @@ Expected<Candidate> prepareForSubgroup(const Module &Kernel, const Launch &How,
         map_to_vector(*Words, [](ArgumentWord Word) { return Word.Bits; }));
     return Error::success();
   });
-  return C;
+  return Error::success();
 }
 
 } // namespace
 
 Verification verify(const Module &Original, const Module &Lowered,
-                    StringRef Symbol, const VerifyOptions &Opts) {
+                    StringRef Symbol, const VerifyOptions &Opts,
+                    const Module *Shipped) {
   TileStore Tiles;
-  return runTrial(Original, Symbol, Opts, Arithmetic::Ieee,
-                  [&](const Harness &H, Watcher &W) {
-                    return orNotCompiled(prepareForCpu(
-                        harnessLowered(Lowered, Symbol, Opts, H), Tiles, W));
-                  });
+  auto Prepare = [&](const Harness &H, Watcher &W) -> Expected<Candidate> {
+    Candidate C;
+    auto Program = harnessLowered(Lowered, Symbol, Opts, H);
+    if (Error E = Program ? addWatchedRun(C, **Program, Tiles, W)
+                          : Program.takeError())
+      return notCompiled(std::move(E));
+    if (!Shipped)
+      return C;
+    Program = harnessLowered(*Shipped, Symbol, Opts, H);
+    if (Error E =
+            Program ? addShippedRun(C, **Program, W) : Program.takeError())
+      return notCompiled(std::move(E));
+    return C;
+  };
+  return runTrial(Original, {&Lowered, Shipped}, Symbol, Opts, Arithmetic::Ieee,
+                  Prepare);
 }
 
 Verification verifyKernel(const Module &Original, StringRef Symbol,
-                          const Module &Kernel, const Launch &How,
+                          const KernelForms &Kernel, const Launch &How,
                           const VerifyOptions &Opts) {
-  return runTrial(Original, Symbol, Opts, Arithmetic::Ieee,
-                  [&](const Harness &H, Watcher &W) {
-                    return orNotCompiled(prepareForSubgroup(Kernel, How, H, W));
-                  });
-}
-
-Verification verifyOnVulkan(const Module &Original, StringRef Symbol,
-                            StringRef SpirvBinary, const Launch &How,
-                            const VerifyOptions &Opts) {
-  return runTrial(Original, Symbol, Opts, Arithmetic::Vulkan,
-                  [&](const Harness &H, Watcher &W) {
-                    return prepareForVulkan(SpirvBinary, How, Opts, H, W);
-                  });
+  bool IsVulkan = Kernel.For == Target::SpirvKhr;
+  auto Prepare = [&](const Harness &H, Watcher &W) -> Expected<Candidate> {
+    Candidate C;
+    if (Kernel.Ir)
+      if (Error E = addRunOnEmulator(C, *Kernel.Ir, How, H, W))
+        return notCompiled(std::move(E));
+    if (!Kernel.Binary.empty())
+      if (Error E = (IsVulkan ? addRunOnVulkan : addRunOnOpenCl)(
+              C, Kernel.Binary, How, Opts, H, W))
+        return E;
+    return C;
+  };
+  return runTrial(Original, {}, Symbol, Opts,
+                  IsVulkan ? Arithmetic::Vulkan : Arithmetic::Ieee, Prepare);
 }
 
 } // namespace matlens

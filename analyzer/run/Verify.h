@@ -40,24 +40,29 @@ struct VerifyOptions {
   std::vector<std::string> ParameterNames;
 };
 
-// All of these fork, so the caller must have no other threads.
+// Both fork, so the caller must have no other threads. `ok` needs every region
+// that the lowered code has marks of to have run; see Regions.h.
 
-/// Runs code for a CPU. AMX is emulated where this machine cannot run it.
+/// Runs code for a CPU, with each access checked and AMX emulated. \p Shipped
+/// is what later steps make of that code; each case also runs on its machine
+/// code.
 report::Verification verify(const llvm::Module &Original,
                             const llvm::Module &Lowered, llvm::StringRef Symbol,
-                            const VerifyOptions &Opts);
+                            const VerifyOptions &Opts,
+                            const llvm::Module *Shipped = nullptr);
 
-/// Runs a kernel of target `spirv` on an emulated subgroup.
+/// The forms of one kernel. Each case runs on all that are given.
+struct KernelForms {
+  Target For = Target::Spirv;
+  /// For an emulated subgroup.
+  const llvm::Module *Ir = nullptr;
+  /// For the Vulkan device, or for an OpenCL runtime if there is one.
+  llvm::StringRef Binary;
+};
+
 report::Verification verifyKernel(const llvm::Module &Original,
                                   llvm::StringRef Symbol,
-                                  const llvm::Module &Kernel, const Launch &How,
+                                  const KernelForms &Kernel, const Launch &How,
                                   const VerifyOptions &Opts);
-
-/// Runs a module of target `spirv-khr` on a Vulkan device.
-report::Verification verifyOnVulkan(const llvm::Module &Original,
-                                    llvm::StringRef Symbol,
-                                    llvm::StringRef SpirvBinary,
-                                    const Launch &How,
-                                    const VerifyOptions &Opts);
 
 } // namespace matlens

@@ -52,9 +52,16 @@ void checkAccess(Watcher *W, uint64_t Address, uint64_t Bytes,
 
 void checkLocal(Watcher *W, uint64_t Offset, uint64_t Bytes, uint64_t Size,
                 uint32_t How) {
-  if (Bytes != 0 && !Span{0, Size}.contains({Offset, Offset + Bytes}))
+  if (Bytes != 0 && Size != 0 &&
+      !Span{0, Size}.contains({Offset, Offset + Bytes}))
     W->Object(formatv("it {0} {1} bytes at offset {2} of a local of {3} bytes",
                       verb(How), Bytes, int64_t(Offset), Size));
+}
+
+Value *sizeOf(IRBuilderBase &B, AllocaInst &Local) {
+  return B.CreateMul(B.CreateZExtOrTrunc(Local.getArraySize(), B.getInt64Ty()),
+                     B.getInt64(Local.getDataLayout().getTypeAllocSize(
+                         Local.getAllocatedType())));
 }
 
 class Instrumenter {
@@ -79,17 +86,15 @@ void Instrumenter::check(Value *Pointer, Value *Bytes, MaybeAlign Alignment,
                          uint32_t How) {
   Type *Word = B.getInt64Ty();
   Value *Address = B.CreatePtrToInt(Pointer, Word);
-  auto Call = [&](auto *Check, Value *Where, uint64_t Limit) {
+  auto Call = [&](auto *Check, Value *Where, Value *Limit) {
     callHost(B, B.getVoidTy(), reinterpret_cast<void *>(Check),
              {B.getInt64(reinterpret_cast<uint64_t>(&W)), Where,
-              B.CreateZExtOrTrunc(Bytes, Word), B.getInt64(Limit),
+              B.CreateZExtOrTrunc(Bytes, Word), Limit,
               B.getInt32(How | (I.isVolatile() ? Volatile : Reading))});
   };
-  Call(checkAccess, Address, Alignment.valueOrOne().value());
-  if (auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Pointer)))
-    if (std::optional<TypeSize> Size = Local->getAllocationSize(DL))
-      Call(checkLocal, B.CreateSub(Address, B.CreatePtrToInt(Local, Word)),
-           *Size);
+  Call(checkAccess, Address, B.getInt64(Alignment.valueOrOne().value()));
+  if (auto [Start, Size] = localOf(B, Pointer); Size != B.getInt64(0))
+    Call(checkLocal, B.CreateSub(Address, Start), Size);
 }
 
 /// The mask follows the pointer.
@@ -107,8 +112,7 @@ void Instrumenter::checkMasked(unsigned PointerOperand, Type *Ty,
 
 /// The bytes are a NaN in every format, which a zero does not cancel.
 void Instrumenter::spoil(AllocaInst &Local) {
-  if (std::optional<TypeSize> Size = Local.getAllocationSize(DL))
-    B.CreateMemSet(&Local, B.getInt8(0xFF), *Size, Align(1));
+  B.CreateMemSet(&Local, B.getInt8(0xFF), sizeOf(B, Local), Align(1));
 }
 
 void Instrumenter::run() {
@@ -158,11 +162,26 @@ void Watcher::check(Span Accessed, bool Writes, Span Local) {
                Local.End - Local.Begin, How);
 }
 
+std::pair<Value *, Value *> localOf(IRBuilderBase &B, Value *Pointer) {
+  Value *Object = getUnderlyingObject(Pointer, /*MaxLookup=*/0);
+  if (auto *Local = dyn_cast<AllocaInst>(Object))
+    return {B.CreatePtrToInt(Local, B.getInt64Ty()), sizeOf(B, *Local)};
+  // Scratch memory may come from the stack or from the heap.
+  auto *Choice = dyn_cast<SelectInst>(Object);
+  if (!Choice || !isa<AllocaInst>(Choice->getTrueValue()))
+    return {B.getInt64(0), B.getInt64(0)};
+  auto [Start, Size] = localOf(B, Choice->getTrueValue());
+  return {B.CreateSelect(Choice->getCondition(), Start, B.getInt64(0)),
+          B.CreateSelect(Choice->getCondition(), Size, B.getInt64(0))};
+}
+
 void watchAccesses(Module &Program, Watcher &W) {
-  for (Function &F : Program)
+  for (Function &F : Program) {
     for (Instruction &I : make_early_inc_range(instructions(F)))
       if (I.mayReadOrWriteMemory() || isa<AllocaInst>(I))
         Instrumenter(I, W).run();
+    W.Regions.addProbes(F);
+  }
 }
 
 } // namespace matlens::run

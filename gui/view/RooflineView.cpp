@@ -91,8 +91,9 @@ void RooflineView::paintPicture(QPainter &painter) {
               .arg(at->Roof, 0, 'f', 1),
           QString("%1 roof, %2")
               .arg(at->MemoryBound ? "memory" : "compute",
-                   lowering->Timed && lowering->Timed->ran() ? "measured"
-                                                             : "modelled")}) {
+                   lowering->Timed && lowering->Timed->ranAll()
+                       ? "measured"
+                       : "modelled")}) {
       key.translate(0, line);
       paintLine(painter, key, words, scaledFont(0.92), theme().quiet);
     }

@@ -125,8 +125,7 @@ TEST(Amx, IntegerProductsAgreeWithTheScalarizer) {
     report::Verification V =
         verify(*scalarized(IR), *parse(IR), "f", {.Cases = 7});
     EXPECT_TRUE(isOk(V)) << Name.str();
-    EXPECT_TRUE(V.RanOn == "emulator" ||
-                sys::getHostCPUFeatures().lookup("amx-int8"));
+    EXPECT_EQ(V.RanOn, "emulator");
   }
   EXPECT_TRUE(isWrong(stepsWith("tdpbssd", "tdpbsud"), "of `c` is"));
 }

@@ -196,7 +196,8 @@ report::Verification runKernel(StringRef IR, uint64_t ScratchBytes = 64,
               {Scalar, "s"},
               {Result},
               {Scratch, "", "", ScratchBytes}}};
-  return verifyKernel(*parse(Original), "f", *parse(IR), How, Opts);
+  return verifyKernel(*parse(Original), "f", {.Ir = parse(IR).get()}, How,
+                      Opts);
 }
 
 report::Verification kernelWith(StringRef From, StringRef To) {

@@ -119,8 +119,9 @@ report::Verification onDevice(StringRef Original, StringRef Assembly,
   Launch How{"k",
              Lanes,
              {{KernelArgument::Pointer, "a"}, {KernelArgument::Pointer, "c"}}};
-  return verifyOnVulkan(*parse(Original), "f", assemble(Assembly), How,
-                        {.MatrixUnit = true});
+  return verifyKernel(*parse(Original), "f",
+                      {.For = Target::SpirvKhr, .Binary = assemble(Assembly)},
+                      How, {.MatrixUnit = true});
 }
 
 report::Verification squareWith(StringRef From, StringRef To) {

@@ -88,11 +88,11 @@ define void @volatile(ptr %c, <1 x i8> %a, ptr %p) {
   ret void
 }
 
-; CHECK-DAG: a kernel cannot hold an access that is not aligned to its size
+; CHECK-DAG: a kernel cannot hold a volatile access that is not aligned to its size
 define void @unaligned(ptr %c, <1 x i8> %a, ptr %p) {
   %square = call <1 x i8> @llvm.matrix.multiply(<1 x i8> %a, <1 x i8> %a, i32 1, i32 1, i32 1)
   store <1 x i8> %square, ptr %c
-  store i32 0, ptr %p, align 2
+  store volatile i32 0, ptr %p, align 2
   ret void
 }
 

@@ -85,6 +85,9 @@ define void @instructions(ptr noalias %c, ptr noalias %out, i32 %m, i32 %n, floa
   %v30 = select i1 %v21, i1 %v25, i1 false
   %b30 = zext i1 %v30 to i8
   call void @keep.i8(ptr %out, i32 30, i8 %b30)
+  %both = and i1 %v21, %v27
+  %b72 = zext i1 %both to i8
+  call void @keep.i8(ptr %out, i32 72, i8 %b72)
   %v31 = trunc i32 %m to i16
   call void @keep.i16(ptr %out, i32 31, i16 %v31)
   %v32 = sext i32 %m to i64
@@ -115,7 +118,7 @@ define void @instructions(ptr noalias %c, ptr noalias %out, i32 %m, i32 %n, floa
   call void @keep.float(ptr %out, i32 44, float %v44)
   %v45 = call float @llvm.maxnum(float %x, float %y)
   call void @keep.float(ptr %out, i32 45, float %v45)
-  %v46 = call float @llvm.fma(float %x, float %y, float %x)
+  %v46 = call float @llvm.fmuladd(float %x, float %y, float %x)
   call void @keep.float(ptr %out, i32 46, float %v46)
   %v47 = fcmp oeq float %x, %y
   %b47 = zext i1 %v47 to i8

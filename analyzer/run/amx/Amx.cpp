@@ -1,9 +1,9 @@
 #include "analyzer/run/amx/Amx.h"
 
 #include "analyzer/run/Jit.h"
+#include "analyzer/run/amx/Trap.h"
 #include "include/matlens/amx.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -132,15 +132,10 @@ void Rewriter::rewritePhi(PHINode &Phi) {
   call(copyTile, {placeOf(&Phi), Waiting});
 }
 
-/// The start and size of the local that Pointer addresses, or zeros.
 void Rewriter::appendLocal(Value *Pointer,
                            SmallVectorImpl<Value *> &Arguments) {
-  auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Pointer));
-  if (Local && Local->isStaticAlloca())
-    Arguments.append(
-        {Local, B.getInt64(*Local->getAllocationSize(Local->getDataLayout()))});
-  else
-    Arguments.append(2, B.getInt64(0));
+  auto [Start, Size] = localOf(B, Pointer);
+  Arguments.append({Start, Size});
 }
 
 Error Rewriter::rewrite(Instruction &I) {
@@ -190,7 +185,8 @@ Error Rewriter::rewrite(Instruction &I) {
 
 bool usesAmx(const Module &M) {
   return any_of(M, [](const Function &F) {
-    return any_of(instructions(F), touchesTiles);
+    return F.getName() == "llvm.x86.ldtilecfg" ||
+           any_of(instructions(F), touchesTiles);
   });
 }
 
@@ -199,9 +195,21 @@ bool enableAmxFor(const Module &M) {
   return Has.lookup("amx-tile") &&
          all_of(Products,
                 [&](const ProductIntrinsic &P) {
-                  return Has.lookup(P.Feature) || !M.getFunction(P.Name);
+                  return Has.lookup(P.Feature) ||
+                         !M.getFunction(P.Name.drop_back(strlen(".internal")));
                 }) &&
          matlens_request_amx() == 0;
+}
+
+std::optional<std::string>
+prepareMachineCode(const Module &M,
+                   std::function<void(const std::string &)> Object) {
+  if (!usesAmx(M) || enableAmxFor(M))
+    return "native";
+  if (!canTrapAmx())
+    return std::nullopt;
+  trapAmx(std::move(Object));
+  return "machine code under a trap";
 }
 
 Error emulateAmx(Module &Program, TileStore &Tiles, Watcher &W) {

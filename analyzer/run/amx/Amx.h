@@ -11,9 +11,16 @@ namespace matlens::run {
 
 bool usesAmx(const llvm::Module &M);
 
-/// Whether the CPU has all tile instructions in M, and the kernel lets this
-/// process use them. Asks the kernel for that.
+/// Whether the CPU has all tile instructions in M, which names its registers,
+/// and the kernel lets this process use them. Asks the kernel for that.
 bool enableAmxFor(const llvm::Module &M);
+
+/// Readies this process for the machine code of \p M, and says what that will
+/// run on. Nothing if the CPU has the unit but cannot run all of it. \p Object
+/// hears of what the unit would refuse.
+std::optional<std::string>
+prepareMachineCode(const llvm::Module &M,
+                   std::function<void(const std::string &)> Object);
 
 /// Holds each `x86_amx` value of a program. Nothing recurses, so one place for
 /// each is enough.

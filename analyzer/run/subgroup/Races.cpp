@@ -4,7 +4,7 @@ namespace matlens::run {
 
 std::optional<RaceDetector::Race>
 RaceDetector::access(unsigned Lane, Span Bytes, bool Writes) {
-  uint32_t Own = 1U << Lane;
+  auto IsOther = [&](uint16_t Who) { return Who != Nobody && Who != Lane; };
   std::vector<Mark> *Page = nullptr;
   for (uint64_t Address = Bytes.Begin; Address < Bytes.End; ++Address) {
     if (!Page || Address % PageBytes == 0)
@@ -12,11 +12,15 @@ RaceDetector::access(unsigned Lane, Span Bytes, bool Writes) {
     Mark &M = (*Page)[Address % PageBytes];
     if (M.Stage != Stage)
       M = {Stage};
-    if (uint32_t Others = M.Writers & ~Own)
-      return Race{Address, unsigned(std::countr_zero(Others)), true};
-    if (uint32_t Others = M.Readers & ~Own; Others && Writes)
-      return Race{Address, unsigned(std::countr_zero(Others)), false};
-    (Writes ? M.Writers : M.Readers) |= Own;
+    if (IsOther(M.Writer))
+      return Race{Address, M.Writer, true};
+    if (const uint16_t *Reader = llvm::find_if(M.Readers, IsOther);
+        Writes && Reader != M.Readers.end())
+      return Race{Address, *Reader, false};
+    if (Writes)
+      M.Writer = Lane;
+    else if (M.Readers[0] != Lane)
+      M.Readers = {uint16_t(Lane), M.Readers[0]};
   }
   return std::nullopt;
 }

@@ -20,14 +20,19 @@ public:
 
   /// Orders all accesses so far before all that follow.
   void barrier() { ++Stage; }
-  /// Lane must be below 32.
+  /// Stands for all lanes together, where an access is the subgroup's as a
+  /// whole.
+  static constexpr unsigned AllLanes = 1000;
   std::optional<Race> access(unsigned Lane, Span Bytes, bool Writes);
 
 private:
-  /// The lanes that have accessed a byte in one stage, a bit each.
+  static constexpr uint16_t Nobody = UINT16_MAX;
+  /// Who has accessed a byte in one stage. Of two readers, one is not the lane
+  /// that comes to write.
   struct Mark {
     uint64_t Stage = 0;
-    uint32_t Readers = 0, Writers = 0;
+    uint16_t Writer = Nobody;
+    std::array<uint16_t, 2> Readers{Nobody, Nobody};
   };
   static constexpr uint64_t PageBytes = 1024;
 

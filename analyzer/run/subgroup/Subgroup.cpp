@@ -6,6 +6,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -48,6 +49,20 @@ Value *fromWord(IRBuilder<> &B, Value *Word, Type *Ty) {
       B.CreateTrunc(Word, B.getIntNTy(Ty->getPrimitiveSizeInBits())), Ty);
 }
 
+Value *toWord(IRBuilder<> &B, Value *V) {
+  Type *Ty = V->getType();
+  if (Ty->isPointerTy())
+    return B.CreatePtrToInt(V, B.getInt64Ty());
+  return B.CreateZExt(
+      B.CreateBitCast(V, B.getIntNTy(Ty->getPrimitiveSizeInBits())),
+      B.getInt64Ty());
+}
+
+std::string nameOfLane(unsigned Id) {
+  return Id == RaceDetector::AllLanes ? "a cooperative matrix"
+                                      : "lane " + std::to_string(Id);
+}
+
 } // namespace
 
 Subgroup::Subgroup(const Launch &How, Watcher &W)
@@ -86,6 +101,37 @@ Instruction *Subgroup::addMeeting(CallInst &Call, Value *Own) {
   return Onward;
 }
 
+/// A lane leaves its operands where a multiply has A, and finds the result at
+/// C.
+Instruction *Subgroup::addCooperative(CallInst &Call, CooperativeOp Op,
+                                      Value *Own) {
+  Meetings.push_back({.Cooperative = std::move(Op)});
+  IRBuilder<> B(&Call);
+  for (auto [Number, Operand] : enumerate(Call.args()))
+    B.CreateAlignedStore(
+        toWord(B, Operand),
+        B.CreatePtrAdd(Own, B.getInt64(offsetof(LaneOperands, A) + 8 * Number)),
+        Align(1));
+  Instruction *Result = B.CreateAlignedLoad(
+      B.getInt64Ty(),
+      B.CreatePtrAdd(Own, B.getInt64(offsetof(LaneOperands, C))), Align(1));
+  if (!Call.use_empty())
+    Call.replaceAllUsesWith(Result);
+  Call.eraseFromParent();
+  return Result;
+}
+
+void Subgroup::runCooperative(CooperativeOp &Op) {
+  for (const LaneOperands &Other : Operands)
+    if (Other.A != Operands[0].A)
+      W.Object("the lanes disagree on the operands of a cooperative matrix");
+  Running.Id = RaceDetector::AllLanes;
+  uint64_t Result =
+      Op.run(llvm::bit_cast<CooperativeOp::Operands>(Operands[0].A), W);
+  for (LaneOperands &Own : Operands)
+    support::endian::write64le(Own.C.data(), Result);
+}
+
 /// Moves the kernel's code into an entry that gives the running lane one turn.
 Error Subgroup::rewrite(Function &Kernel) {
   IRBuilder<> B(Kernel.getContext());
@@ -110,6 +156,16 @@ Error Subgroup::rewrite(Function &Kernel) {
   Entry->splice(Entry->end(), &Kernel);
   Kernel.eraseFromParent();
 
+  // A cooperative matrix becomes the address of its contents.
+  DenseMap<const Instruction *, CooperativeOp> OnMatrices;
+  for (Instruction &I : instructions(*Entry)) {
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getCalledFunction())
+      if (std::optional<CooperativeOp> Op = CooperativeOp::read(*Call))
+        OnMatrices[Call] = std::move(*Op);
+    if (CooperativeOp::isMatrix(I.getType()))
+      I.mutateType(B.getInt64Ty());
+  }
+
   SmallVector<Instruction *> Pauses;
   for (Instruction &I : make_early_inc_range(instructions(*Entry))) {
     if (isa<AllocaInst>(I))
@@ -123,6 +179,9 @@ Error Subgroup::rewrite(Function &Kernel) {
     if (Name == LaneIdName) {
       Call->replaceAllUsesWith(Id);
       Call->eraseFromParent();
+    } else if (OnMatrices.contains(Call)) {
+      Pauses.push_back(addCooperative(*Call, OnMatrices[Call], Own));
+      OnMatrices.erase(Call);
     } else if (Name == BarrierName || Name.contains(MultiplyName)) {
       Pauses.push_back(addMeeting(*Call, Own));
     } else {
@@ -146,8 +205,8 @@ Subgroup::compile(const Module &Kernel, const Launch &How, Watcher &W) {
     return createStringError(
         formatv("the module has no kernel `{0}` with {1} arguments", How.Entry,
                 How.Arguments.size()));
-  if (How.SubgroupSize == 0 || How.SubgroupSize > 32)
-    return createStringError("the subgroup emulator has 1 to 32 lanes");
+  if (How.SubgroupSize == 0 || How.SubgroupSize > 128)
+    return createStringError("the subgroup emulator has 1 to 128 lanes");
   if (const MDNode *Size = F->getMetadata("intel_reqd_sub_group_size");
       Size && !mdconst::extract<ConstantInt>(Size->getOperand(0))
                    ->equalsInt(How.SubgroupSize))
@@ -173,18 +232,21 @@ Subgroup::compile(const Module &Kernel, const Launch &How, Watcher &W) {
 std::string Subgroup::describe(uint32_t Position) const {
   if (Position == 0)
     return "has returned";
+  const Meeting &M = Meetings[Position - 1];
   return formatv("waits at meeting point {0}, a {1}", Position,
-                 Meetings[Position - 1].Multiply ? "multiply" : "barrier");
+                 M.Multiply      ? "multiply"
+                 : M.Cooperative ? "cooperative matrix instruction"
+                                 : "barrier");
 }
 
 void Subgroup::noteAccess(Span Bytes, bool Writes) {
   if (std::optional<RaceDetector::Race> R =
           Races.access(Running.Id, Bytes, Writes))
-    W.Object(formatv(
-        "lane {0} {1} {2}, which lane {3} {4}, with no barrier in between",
-        Running.Id, Writes ? "writes" : "reads",
-        W.Mem.find(R->Address)->describe(R->Address, 0), R->OtherLane,
-        R->OtherWrote ? "writes" : "reads"));
+    W.Object(formatv("{0} {1} {2}, which {3} {4}, with no barrier in between",
+                     nameOfLane(Running.Id), Writes ? "writes" : "reads",
+                     W.Mem.find(R->Address)->describe(R->Address, 0),
+                     nameOfLane(R->OtherLane),
+                     R->OtherWrote ? "writes" : "reads"));
 }
 
 void Subgroup::run(ArrayRef<uint64_t> Words) {
@@ -201,11 +263,13 @@ void Subgroup::run(ArrayRef<uint64_t> Words) {
     }
     if (Frames[0][0] == 0)
       return;
-    const Meeting &M = Meetings[Frames[0][0] - 1];
+    Meeting &M = Meetings[Frames[0][0] - 1];
     if (!M.Fault.empty())
       W.Object(M.Fault);
     if (M.Multiply)
       M.Multiply->run(Operands);
+    if (M.Cooperative)
+      runCooperative(*M.Cooperative);
     if (M.OrdersMemory)
       Races.barrier();
   }

@@ -1,10 +1,11 @@
-// Runs an OpenCL kernel as one subgroup on this CPU. Each lane runs until it
-// reaches a barrier or a multiply, and none goes on until all have arrived.
+// Runs a kernel as one subgroup on this CPU. Each lane runs until it reaches a
+// barrier or a matrix instruction, and none goes on until all have arrived.
 
 #pragma once
 
 #include "analyzer/run/Jit.h"
 #include "analyzer/run/Watch.h"
+#include "analyzer/run/subgroup/Cooperative.h"
 #include "analyzer/run/subgroup/Multiply.h"
 #include "analyzer/run/subgroup/Races.h"
 #include "lowering/kernel/Launch.h"
@@ -29,6 +30,7 @@ private:
   /// A place where all lanes meet.
   struct Meeting {
     std::optional<SubgroupMultiply> Multiply;
+    std::optional<CooperativeOp> Cooperative;
     bool OrdersMemory = false;
     /// Why it is illegal, if it is.
     std::string Fault;
@@ -37,6 +39,9 @@ private:
   Subgroup(const Launch &How, Watcher &W);
   llvm::Error rewrite(llvm::Function &Kernel);
   llvm::Instruction *addMeeting(llvm::CallInst &Call, llvm::Value *Own);
+  llvm::Instruction *addCooperative(llvm::CallInst &Call, CooperativeOp Op,
+                                    llvm::Value *Own);
+  void runCooperative(CooperativeOp &Op);
   std::string describe(uint32_t Position) const;
   void noteAccess(Span Bytes, bool Writes);
 

@@ -2,16 +2,15 @@
 // because a driver may bring an LLVM that clashes with that of matlens, and so
 // that it can go alone to a machine with a GPU.
 
-#include "analyzer/run/vulkan/Protocol.h"
-#include "analyzer/run/vulkan/runner/Kernel.h"
+#include "analyzer/run/device/Protocol.h"
+#include "analyzer/run/device/vulkan/Kernel.h"
 
-#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <iostream>
 #include <set>
-#include <unistd.h>
 
+using namespace matlens::device;
 using namespace matlens::vulkan;
 namespace fs = std::filesystem;
 
@@ -25,13 +24,6 @@ constexpr const char *Usage =
 MATLENS_VULKAN_SESSIONS=DIR makes `matlens verify` record sessions in DIR, and judge
 those that have been replayed. VK_DRIVER_FILES selects a driver.
 )";
-
-template <typename Word> std::vector<Word> wordsOf(const std::string &Bytes) {
-  std::vector<Word> Words(Bytes.size() / sizeof(Word));
-  std::copy_n(Bytes.data(), Words.size() * sizeof(Word),
-              reinterpret_cast<char *>(Words.data()));
-  return Words;
-}
 
 class Server {
 public:
@@ -97,13 +89,6 @@ void replay(const fs::path &Folder) {
   }
 }
 
-void serveMatlens() {
-  // What a driver prints must not get among the replies.
-  File Replies(fdopen(dup(STDOUT_FILENO), "w"));
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  Server().serve(stdin, Replies.get());
-}
-
 } // namespace
 
 int main(int Argc, char **Argv) try {
@@ -116,7 +101,7 @@ int main(int Argc, char **Argv) try {
   } else if (Is("replay", 1)) {
     replay(Words[1]);
   } else if (Is("serve", 0)) {
-    serveMatlens();
+    Server().serve(stdin, takeStandardOutput().get());
   } else if (Is("--help", 0)) {
     std::cout << Usage;
   } else {

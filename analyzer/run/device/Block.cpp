@@ -1,12 +1,12 @@
-#include "analyzer/run/vulkan/Block.h"
+#include "analyzer/run/device/Block.h"
 
-#include "analyzer/run/vulkan/Protocol.h"
+#include "analyzer/run/device/Protocol.h"
 
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
 using namespace llvm::support::endian;
-using matlens::vulkan::BlockAlignment;
+using matlens::device::BlockAlignment;
 
 namespace matlens::run {
 namespace {

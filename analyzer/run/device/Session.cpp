@@ -1,14 +1,14 @@
-#include "analyzer/run/vulkan/Session.h"
+#include "analyzer/run/device/Session.h"
 
-#include "analyzer/run/vulkan/Block.h"
-#include "analyzer/run/vulkan/Runner.h"
+#include "analyzer/run/device/Block.h"
+#include "analyzer/run/device/Runner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
-using matlens::vulkan::Message;
+using matlens::device::Message;
 
 namespace matlens::run {
 namespace {
@@ -47,8 +47,8 @@ Error runCase(Runner &Device, const Launch &How, const Harness &H, Watcher &W) {
                   bytesOf(Block.PointersOut)});
   if (!Reply || Device.isRecording())
     return Reply.takeError();
-  if (Reply->empty() && !sessionFolder())
-    W.Object("it crashes the Vulkan device");
+  if (Reply->empty() && Device.isLive())
+    W.Object("it crashes the device");
   if (Reply->size() != 2 || (*Reply)[0] != Tag ||
       (*Reply)[1].size() != Block.Bytes.size())
     return createStringError("the replies of the session end early or are for "
@@ -58,16 +58,23 @@ Error runCase(Runner &Device, const Launch &How, const Harness &H, Watcher &W) {
   return Error::success();
 }
 
+void addRun(Candidate &C, Runner Device, const Launch &How, const Harness &H,
+            Watcher &W) {
+  C.Runs.emplace_back("as a binary module",
+                      [&, Device = std::move(Device)]() mutable {
+                        return runCase(Device, How, H, W);
+                      });
+}
+
 } // namespace
 
-Expected<Candidate> prepareForVulkan(StringRef SpirvBinary, const Launch &How,
-                                     const VerifyOptions &Opts,
-                                     const Harness &H, Watcher &W) {
+Error addRunOnVulkan(Candidate &C, StringRef SpirvBinary, const Launch &How,
+                     const VerifyOptions &Opts, const Harness &H, Watcher &W) {
   std::optional<std::string> Folder = sessionFolder();
   Expected<Runner> Device =
       Folder ? Runner::carried(*Folder + "/" +
                                sessionName(SpirvBinary, How.Entry, Opts))
-             : Runner::start();
+             : Runner::start(VulkanRunner);
   if (!Device)
     return Device.takeError();
   Expected<Message> Loaded = Device->ask(
@@ -75,7 +82,6 @@ Expected<Candidate> prepareForVulkan(StringRef SpirvBinary, const Launch &How,
   if (!Loaded)
     return Loaded.takeError();
 
-  Candidate C;
   if (Device->isRecording())
     C.Postponed = "the cases are recorded; run `matlens-vulkan replay " +
                   *Folder +
@@ -84,10 +90,31 @@ Expected<Candidate> prepareForVulkan(StringRef SpirvBinary, const Launch &How,
     return createStringError("matlens-vulkan died while it loaded the module");
   else
     C.RanOn = Loaded->front();
-  C.Runs.emplace_back([&, Device = std::move(*Device)]() mutable {
-    return runCase(Device, How, H, W);
-  });
-  return C;
+  addRun(C, std::move(*Device), How, H, W);
+  return Error::success();
+}
+
+Error addRunOnOpenCl(Candidate &C, StringRef Binary, const Launch &How,
+                     const VerifyOptions &, const Harness &H, Watcher &W) {
+  std::optional<Runner> Device =
+      expectedToOptional(Runner::start(OpenClRunner));
+  std::optional<Message> Name =
+      Device ? expectedToOptional(Device->ask({"describe"})) : std::nullopt;
+  if (!Name || Name->empty())
+    return Error::success();
+  std::string Sizes;
+  for (const KernelArgument &A : How.Arguments)
+    Sizes += char(A.Is == KernelArgument::Scalar ? A.Bytes : 0);
+  Expected<Message> Loaded =
+      Device->ask({"load", Binary.str(), How.Entry,
+                   std::to_string(How.SubgroupSize), Sizes});
+  if (!Loaded)
+    return Loaded.takeError();
+  if (Loaded->empty())
+    return createStringError("matlens-opencl died while it loaded the module");
+  C.RanOn += ", and the binary on " + Loaded->front();
+  addRun(C, std::move(*Device), How, H, W);
+  return Error::success();
 }
 
 } // namespace matlens::run

@@ -1,28 +1,14 @@
-#include "analyzer/run/vulkan/runner/Kernel.h"
+#include "analyzer/run/device/vulkan/Kernel.h"
 
-#include "analyzer/run/vulkan/Protocol.h"
-#include "analyzer/run/vulkan/runner/Features.h"
+#include "analyzer/run/device/Protocol.h"
+#include "analyzer/run/device/vulkan/Features.h"
 
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
 namespace matlens::vulkan {
-namespace {
-
-void movePointers(std::string &Block, std::span<const uint64_t> Places,
-                  uint64_t Distance) {
-  for (uint64_t Place : Places) {
-    uint64_t Pointer = 0;
-    if (Place > Block.size() || Block.size() - Place < sizeof(Pointer))
-      throw std::runtime_error("a pointer lies outside the memory");
-    std::memcpy(&Pointer, &Block[Place], sizeof(Pointer));
-    Pointer += Distance;
-    std::memcpy(&Block[Place], &Pointer, sizeof(Pointer));
-  }
-}
-
-} // namespace
+namespace {} // namespace
 
 template <typename Handle, typename Info>
 Handle
@@ -225,14 +211,14 @@ void Kernel::dispatch(const VkDescriptorBufferInfo &Arguments) {
 void Kernel::run(std::string &Block, std::span<const uint64_t> PointersIn,
                  std::span<const uint64_t> PointersOut) {
   Cleanup Temporary;
-  Mapping Memory = allocate(Block.size() + BlockAlignment, Temporary);
-  uint64_t Skipped = -Memory.Address % BlockAlignment;
-  movePointers(Block, PointersIn, Memory.Address + Skipped);
+  Mapping Memory = allocate(Block.size() + device::BlockAlignment, Temporary);
+  uint64_t Skipped = -Memory.Address % device::BlockAlignment;
+  device::movePointers(Block, PointersIn, Memory.Address + Skipped);
   std::ranges::copy(Block, Memory.Bytes + Skipped);
   // No device may limit the range of a binding to less than this.
   dispatch({Memory.Buffer, Skipped, std::min<uint64_t>(Block.size(), 1 << 27)});
   std::copy_n(Memory.Bytes + Skipped, Block.size(), Block.begin());
-  movePointers(Block, PointersOut, -(Memory.Address + Skipped));
+  device::movePointers(Block, PointersOut, -(Memory.Address + Skipped));
 }
 
 } // namespace matlens::vulkan

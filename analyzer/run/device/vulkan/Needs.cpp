@@ -1,4 +1,4 @@
-#include "analyzer/run/vulkan/runner/Needs.h"
+#include "analyzer/run/device/vulkan/Needs.h"
 
 #include <algorithm>
 #include <bit>

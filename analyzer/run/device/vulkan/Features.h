@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "analyzer/run/vulkan/runner/Needs.h"
+#include "analyzer/run/device/vulkan/Needs.h"
 
 namespace matlens::vulkan {
 

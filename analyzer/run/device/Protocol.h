@@ -1,4 +1,4 @@
-// What matlens and matlens-vulkan say to each other. Each request gets one
+// What matlens and a device's runner say to each other. Each request gets one
 // reply, whose first field is empty or says why the request failed.
 //
 //     Request                                     The reply goes on with
@@ -6,20 +6,28 @@
 //     load, module, entry, subgroup size          the device's name
 //     run, tag, memory, pointers in, pointers out the tag, the memory
 //
+// For OpenCL, `load` has one more field, with a byte for each argument: its
+// size, or 0 for a pointer.
+//
 // Memory is one block that starts with the argument words. A pointer in it is
 // an offset from that start, and the two lists say where such pointers lie
 // before and after the run.
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 #include <optional>
+#include <span>
+#include <stdexcept>
 #include <string>
+#include <unistd.h>
 #include <vector>
 
-namespace matlens::vulkan {
+namespace matlens::device {
 
 /// The block starts at a multiple of this on the device.
 inline constexpr uint64_t BlockAlignment = 256;
@@ -67,4 +75,33 @@ inline std::optional<Message> receive(std::FILE *From) {
   return Fields;
 }
 
-} // namespace matlens::vulkan
+template <typename Word> std::vector<Word> wordsOf(const std::string &Bytes) {
+  std::vector<Word> Words(Bytes.size() / sizeof(Word));
+  std::copy_n(Bytes.data(), Words.size() * sizeof(Word),
+              reinterpret_cast<char *>(Words.data()));
+  return Words;
+}
+
+/// Adds \p Distance to the pointer at each of \p Places in a block.
+inline void movePointers(std::string &Block, std::span<const uint64_t> Places,
+                         uint64_t Distance) {
+  for (uint64_t Place : Places) {
+    if (Block.size() < sizeof(uint64_t) ||
+        Place > Block.size() - sizeof(uint64_t))
+      throw std::runtime_error("a pointer lies outside the memory");
+    uint64_t Pointer = 0;
+    std::memcpy(&Pointer, &Block[Place], sizeof(Pointer));
+    Pointer += Distance;
+    std::memcpy(&Block[Place], &Pointer, sizeof(Pointer));
+  }
+}
+
+/// Where a runner writes its replies. What a driver prints must not get among
+/// them.
+inline File takeStandardOutput() {
+  File Replies(fdopen(dup(STDOUT_FILENO), "w"));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return Replies;
+}
+
+} // namespace matlens::device

@@ -1,4 +1,4 @@
-#include "analyzer/run/vulkan/runner/Features.h"
+#include "analyzer/run/device/vulkan/Features.h"
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
-#include "analyzer/run/vulkan/runner/Gpu.h"
+#include "analyzer/run/device/vulkan/Gpu.h"
 
-#include "analyzer/run/vulkan/runner/Features.h"
+#include "analyzer/run/device/vulkan/Features.h"
 
 #include <algorithm>
 #include <array>

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "analyzer/run/vulkan/runner/Gpu.h"
-#include "analyzer/run/vulkan/runner/Needs.h"
+#include "analyzer/run/device/vulkan/Gpu.h"
+#include "analyzer/run/device/vulkan/Needs.h"
 
 #include <exception>
 

@@ -1,4 +1,4 @@
-#include "analyzer/run/vulkan/Runner.h"
+#include "analyzer/run/device/Runner.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Errno.h"
@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 using namespace llvm;
-using namespace matlens::vulkan;
+using namespace matlens::device;
 
 namespace matlens::run {
 
@@ -28,20 +28,19 @@ void Runner::Reap::operator()(const int *Child) const {
   delete Child;
 }
 
-Expected<Runner> Runner::start() {
+Expected<Runner> Runner::start(StringRef Name) {
   SmallString<128> Program =
       sys::path::parent_path(sys::fs::getMainExecutable("", nullptr));
-  sys::path::append(Program, "matlens-vulkan");
+  sys::path::append(Program, Name);
   if (!sys::fs::can_execute(Program))
     return createStringError(
-        "matlens-vulkan is missing; it is built where CMake finds the Vulkan "
-        "loader "
-        "and recent Vulkan headers, such as those in environment-spirv.yml");
+        Name + " is missing; it is built where CMake finds its loader and "
+               "recent headers, such as those in environment-spirv.yml");
   int Down[2], Up[2];
   pid_t Started =
       pipe2(Down, O_CLOEXEC) == 0 && pipe2(Up, O_CLOEXEC) == 0 ? fork() : -1;
   if (Started < 0)
-    return createStringError("cannot start matlens-vulkan: " + sys::StrError());
+    return createStringError("cannot start " + Name + ": " + sys::StrError());
   if (Started == 0) {
     // A kernel that never returns must not outlive the time limit.
     prctl(PR_SET_PDEATHSIG, SIGKILL);

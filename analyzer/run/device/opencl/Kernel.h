@@ -1,0 +1,45 @@
+// One kernel on an OpenCL device. Failures are exceptions. What the runtime
+// hands out lasts until the process ends.
+
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace matlens::opencl {
+
+struct Device {
+  cl_device_id Id;
+  std::string Name;
+  /// Whether it has the subgroup multiply itself.
+  bool HasMultiply;
+};
+
+/// The first that takes SPIR-V, shares memory and can be told its subgroup
+/// size.
+Device findDevice();
+
+class Kernel {
+public:
+  /// \p ArgumentBytes has 0 for a pointer.
+  Kernel(const Device &On, std::vector<uint32_t> Module,
+         const std::string &Entry, size_t Lanes,
+         std::vector<uint8_t> ArgumentBytes);
+
+  /// The block and the places of its pointers are as Protocol.h describes.
+  void run(std::string &Block, std::span<const uint64_t> PointersIn,
+           std::span<const uint64_t> PointersOut);
+
+private:
+  cl_context Context;
+  cl_command_queue Queue;
+  cl_kernel Code;
+  size_t Lanes;
+  std::vector<uint8_t> ArgumentBytes;
+};
+
+} // namespace matlens::opencl
