@@ -5,6 +5,7 @@
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Input.h"
 #include "analyzer/input/Pipeline.h"
+#include "analyzer/plugin/Finish.h"
 #include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
 #include "lowering/kernel/Kernel.h"
@@ -212,15 +213,21 @@ Finding Checker::checkFunction() {
   if (Report->Regions.empty() && P.isNests())
     return leftAlone(*Report);
   UsesUnit = hasUnitRegion(*Report);
-  // The emulator would not notice if tiles did not fit their registers.
+  // What ships has had one more step, which is not counted.
+  std::unique_ptr<Module> Finished = CloneModule(*Lowered);
+  finishLowering(*Finished->getFunction(Symbol), Passes.analyses(),
+                 P.Lowering.Order);
+  // The verifier compiles it for this machine only.
   if (UsesUnit) {
     Stages << "compiling\n";
-    compileForItsCpu(*CloneModule(*Lowered), *Cpu);
+    compileForItsCpu(*CloneModule(*Finished), *Cpu);
   }
   Stages << "verifying\n";
   return conclude(
-      verify(*P.IR, *Lowered, Symbol, optionsFor(P, Opts, UsesUnit)), *Report,
-      [&] { return measure(F, P); });
+      UsesUnit ? verify(*P.IR, *Lowered, Symbol, optionsFor(P, Opts, true),
+                        Finished.get())
+               : verify(*P.IR, *Finished, Symbol, optionsFor(P, Opts, false)),
+      *Report, [&] { return measure(F, P); });
 }
 
 Finding Checker::checkKernel() {
@@ -241,8 +248,10 @@ Finding Checker::checkKernel() {
   UsesUnit = hasUnitRegion(K->Counted);
 
   Stages << "writing SPIR-V\n";
+  std::unique_ptr<Module> Finished = CloneModule(*Kernels);
+  alignVectorAccesses(*Finished);
   Expected<std::string> Binary =
-      writeSpirv(*CloneModule(*Kernels), Engine.Goal, CodeKind::Spirv);
+      writeSpirv(*Finished, Engine.Goal, CodeKind::Spirv);
   if (!Binary)
     return refused(Binary.takeError());
   if (!Opts.Validator.empty())
@@ -252,9 +261,9 @@ Finding Checker::checkKernel() {
 
   Stages << "verifying\n";
   VerifyOptions Rules = optionsFor(P, Opts, UsesUnit);
-  return conclude(Engine.Goal == Target::Spirv
-                      ? verifyKernel(*P.IR, Symbol, *Kernels, *K->How, Rules)
-                      : verifyOnVulkan(*P.IR, Symbol, *Binary, *K->How, Rules),
+  return conclude(verifyKernel(*P.IR, Symbol,
+                               {Engine.Goal, Kernels.get(), *Binary}, *K->How,
+                               Rules),
                   K->Counted, [&] {
                     return measure(*Kernels->getFunction(K->How->Entry), P,
                                    K->How->SubgroupSize);

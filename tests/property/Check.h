@@ -12,6 +12,11 @@ enum class Outcome {
   Counted,
   /// The values are right; the counts rest on assumptions.
   Verified,
+  /// A whole program whose code the plugin has changed does what plain clang's
+  /// does.
+  Same,
+  /// It does not, but where it differs it does what the unoptimized one does.
+  SameAsUnoptimized,
   /// The program is undefined on nearly all data.
   Skipped,
   /// The engine has given a reason instead of a kernel, or has raised no nest.
@@ -22,6 +27,8 @@ enum class Outcome {
   NotRun,
   WrongValue,
   WrongCount,
+  WrongExceptions,
+  LargeFrame,
 };
 
 struct Finding {
@@ -41,9 +48,13 @@ struct CheckOptions {
   std::string Validator;
   /// For target `spirv-khr`.
   VulkanDevice Device;
+  /// For whole programs.
+  std::string Plugin;
 };
 
 /// Works in a child process, so a crash is a finding like any other.
 Finding check(Program P, const CheckOptions &Opts);
+
+Finding checkWhole(const Program &P, const CheckOptions &Opts);
 
 } // namespace matlens::property

@@ -39,6 +39,12 @@ cl::opt<std::string> Validator("spirv-val", cl::cat(Category),
                                cl::desc("The program that validates SPIR-V"));
 cl::opt<bool> Nests("nests", cl::desc("Generate plain loop nests, in C"),
                     cl::cat(Category));
+cl::opt<bool>
+    Whole("whole", cl::cat(Category),
+          cl::desc("Generate whole programs, and build each with plain "
+                   "clang and with the plugin"));
+cl::opt<std::string> Plugin("plugin", cl::init(PLUGIN), cl::cat(Category),
+                            cl::desc("The plugin for whole programs"));
 cl::opt<bool> Stock("stock", cl::desc("Check LLVM's own pass instead"),
                     cl::cat(Category));
 cl::opt<bool> Print("print", cl::desc("Only print the programs"),
@@ -46,19 +52,25 @@ cl::opt<bool> Print("print", cl::desc("Only print the programs"),
 cl::opt<bool> Verbose("verbose", cl::desc("Print a line for every program"),
                       cl::cat(Category));
 
-constexpr std::array OutcomeNames = {"right in values and counts",
-                                     "right in values, counts assumed",
-                                     "undefined",
-                                     "declined",
-                                     "crash",
-                                     "bad IR",
-                                     "not run",
-                                     "wrong value",
-                                     "wrong count"};
+constexpr std::array OutcomeNames = {
+    "right in values and counts",
+    "right in values, counts assumed",
+    "changed, and the same as plain clang's in all that it does",
+    "changed, and the same as the unoptimized program",
+    "undefined",
+    "declined",
+    "crash",
+    "bad IR",
+    "not run",
+    "wrong value",
+    "wrong count",
+    "wrong exceptions",
+    "large frame"};
 
 struct Tally {
   std::array<uint64_t, OutcomeNames.size()> Outcomes{};
   uint64_t Programs = 0, OnUnit = 0;
+  Target Goal = Target::Auto;
 
   void add(const Finding &Found) {
     ++Programs;
@@ -66,9 +78,10 @@ struct Tally {
     OnUnit += Found.UsesUnit;
   }
 
-  void print(Target Goal) const {
-    outs() << formatv("{0}: {1} programs, {2} on a matrix unit\n", nameOf(Goal),
-                      Programs, OnUnit);
+  void print(StringRef Heading) const {
+    outs() << formatv("{0}: {1} programs", Heading, Programs)
+           << (Whole ? "\n"
+                     : formatv(", {0} on a matrix unit\n", OnUnit).str());
     for (auto [Name, Count] : zip(OutcomeNames, Outcomes))
       if (Count)
         outs() << formatv("{0,7} {1}\n", Count, Name);
@@ -76,7 +89,10 @@ struct Tally {
 
   /// A counter that assumed something everywhere would pass without a check,
   /// and so would a target that declined everything.
-  bool isThin(Target Goal) const {
+  bool isThin(StringRef Heading) const {
+    if (Whole)
+      return Heading != "-O0" && Programs >= 16 &&
+             Outcomes[to_underlying(Outcome::Same)] < Programs / 4;
     uint64_t Counted = Outcomes[to_underlying(Outcome::Counted)];
     if (Nests && !hasUnit(Goal))
       return Programs >= 30 && Counted < Programs / 3;
@@ -100,12 +116,15 @@ Expected<std::vector<Target>> chosenTargets() {
 }
 
 Program programOf(Recipe &R, LLVMContext &Context) {
-  return Nests ? generateNests(R) : generate(R, Context);
+  return Whole   ? generateWhole(R)
+         : Nests ? generateNests(R)
+                 : generate(R, Context);
 }
 
 Finding checkRecipe(Recipe &R, const CheckOptions &Opts) {
   LLVMContext Context;
-  return check(programOf(R, Context), Opts);
+  return Whole ? checkWhole(generateWhole(R), Opts)
+               : check(programOf(R, Context), Opts);
 }
 
 Error shrinkAndSave(Recipe R, Finding Found, const CheckOptions &Opts) {
@@ -122,13 +141,14 @@ Error shrinkAndSave(Recipe R, Finding Found, const CheckOptions &Opts) {
   });
 
   std::string Path = formatv("{0}/seed-{1}.{2}", Folder.getValue(), Opts.Seed,
-                             Nests ? "c" : "ll");
+                             Nests || Whole ? "c" : "ll");
   outs() << "  shrunk to " << Path << ": " << Found.Detail << '\n';
   if (std::error_code Failure = sys::fs::create_directories(Folder))
     return createFileError(Folder, Failure);
   return writeToOutput(Path, [&](raw_ostream &OS) {
-    OS << (Nests ? "// " : "; ") << OutcomeNames[to_underlying(Found.What)]
-       << ": " << StringRef(Found.Detail).split('\n').first << '\n';
+    OS << (Nests || Whole ? "// " : "; ")
+       << OutcomeNames[to_underlying(Found.What)] << ": "
+       << StringRef(Found.Detail).split('\n').first << '\n';
     LLVMContext Context;
     programOf(R, Context).print(OS);
     return Error::success();
@@ -146,17 +166,20 @@ int main(int Argc, char **Argv) {
   InitializeAllAsmPrinters();
   ExitOnError OrExit("matlens-property: error: ");
   std::vector<Target> Targets = OrExit(chosenTargets());
-  CheckOptions Opts{.Stock = Stock, .Validator = Validator};
-  if (is_contained(Targets, Target::SpirvKhr) && !Print)
+  CheckOptions Opts{.Stock = Stock, .Validator = Validator, .Plugin = Plugin};
+  if (is_contained(Targets, Target::SpirvKhr) && !Print && !Whole)
     Opts.Device = OrExit(queryVulkanDevice());
 
-  std::map<Target, Tally> Tallies;
+  // By target, or for whole programs by level of optimization.
+  std::map<std::string, Tally> Tallies;
   uint64_t Failures = 0;
   for (uint64_t Seed = First; Seed - First < Count && Failures < MaxFailures;
        ++Seed) {
     Recipe R = randomRecipe(Opts.Seed = Seed);
     Target Goal = Targets[Seed % Targets.size()];
     R[0][0] = find(Goals, Goal) - Goals.begin();
+    if (Whole)
+      R.push_back(randomRecipe(~Seed).front());
     if (Print) {
       LLVMContext Context;
       programOf(R, Context).print(outs());
@@ -164,10 +187,13 @@ int main(int Argc, char **Argv) {
     }
     Clock::time_point Start = Clock::now();
     Finding Found = checkRecipe(R, Opts);
-    Tallies[Goal].add(Found);
+    std::string Heading =
+        Whole ? generateWhole(R).ClangFlags[0] : std::string(nameOf(Goal));
+    Tallies[Heading].Goal = Goal;
+    Tallies[Heading].add(Found);
     if (Verbose || Found.isFailure())
-      outs() << formatv("seed {0}, {1}, {2:ms}: {3}{4}{5}\n", Seed,
-                        nameOf(Goal), Clock::now() - Start,
+      outs() << formatv("seed {0}, {1}, {2:ms}: {3}{4}{5}\n", Seed, Heading,
+                        Clock::now() - Start,
                         OutcomeNames[to_underlying(Found.What)],
                         Found.Detail.empty() ? "" : ": ", Found.Detail);
     if (!Found.isFailure())
@@ -177,9 +203,9 @@ int main(int Argc, char **Argv) {
       WithColor::error() << toString(std::move(E)) << '\n';
   }
 
-  for (const auto &[Goal, Results] : Tallies) {
-    Results.print(Goal);
-    if (!Failures && !Stock && Results.isThin(Goal)) {
+  for (const auto &[Heading, Results] : Tallies) {
+    Results.print(Heading);
+    if (!Failures && !Stock && Results.isThin(Heading)) {
       WithColor::error() << "too few programs were checked in full\n";
       return 1;
     }

@@ -140,6 +140,11 @@ std::string NestWriter::mapped(unsigned Depth) {
   if (Kind < 6)
     return Kind == 5 ? scalar() : operand(Kind == 3 ? I : J);
   Text Left = mapped(Depth - 1), Right = mapped(Depth - 1);
+  if (Wanted.Divisions && is_contained({"float", "double"}, SumType) &&
+      C.oneIn(2))
+    return formatv(
+        C.among({"({0} / {1})", "({0} / {1})", "({1} != 0 ? {0} / {1} : 0)"}),
+        Left, Right);
   return formatv(std::array{"({0} + {1})", "({0} * {1})", "({0} - {1})",
                             "({0} + {1})", "({0} > {1} ? {0} : {1})",
                             "({0} * {0} - {1})"}[Kind - 6],

@@ -8,11 +8,10 @@ using namespace llvm;
 
 namespace matlens::property {
 
-/// Keeps a case of the literal reading to a fraction of a second.
-constexpr unsigned MaxIterations = 100'000;
 constexpr unsigned MaxNests = 3, MaxPadding = 9;
 
-NestWriter::NestWriter(Row &Settings) : C(Settings) {
+NestWriter::NestWriter(Row &Settings, NestDemands Wanted)
+    : Wanted(Wanted), C(Settings) {
   Options &Opts = Result.Lowering;
   Opts.Goal = Goals[C.pick(Goals.size())];
   Opts.RaiseLoops = true;
@@ -74,8 +73,10 @@ void NestWriter::chooseSizes() {
       S.Value = C.among({64, 128, 256, 1024}) + C.pick(12) - 1;
     else if (S.IsRunTime && C.oneIn(24))
       S.Value = 0;
+    if (S.Value < Wanted.LeastSize)
+      S.Value += Wanted.LeastSize;
   }
-  HasBatch = C.oneIn(8);
+  HasBatch = C.oneIn(Wanted.BatchOneIn);
   Batch.Value = HasBatch ? 1 + C.pick(3) : 1;
   Batch.IsRunTime = HasBatch && C.pick(2) < RunTimeInTwo;
 
@@ -88,7 +89,7 @@ void NestWriter::chooseSizes() {
   std::array<Size *, 3> Rising{&Sizes[0], &Sizes[1], &Sizes[2]};
   std::ranges::sort(Rising, {}, &Size::Value);
   for (Size *S : Rising)
-    while (S->Value > 2 && Iterations() > MaxIterations)
+    while (S->Value > 3 && Iterations() > Wanted.MaxIterations)
       S->Value = S->Value / 2 + 1;
 
   unsigned Side = Rising[2]->Value + MaxPadding + 1;
@@ -104,7 +105,7 @@ NestWriter::Array NestWriter::newArray(const Text &Type, const Size *Outer,
                                        const Size *Inner, bool IsWritten) {
   Array A{formatv("{0}{1}", IsWritten ? "out" : "in", Arrays.size()), Type,
           Outer, Inner, *Inner};
-  A.IsFlat = !C.oneIn(3) || !Outer;
+  A.IsFlat = !C.oneIn(3) || !Outer || Wanted.FlatArrays;
   A.IsBatched = HasBatch && (IsWritten || !C.oneIn(3));
   if (Outer && C.oneIn(4)) {
     A.Leading = {"ld" + A.Name, Inner->Value + C.pick(MaxPadding),
@@ -112,15 +113,18 @@ NestWriter::Array NestWriter::newArray(const Text &Type, const Size *Outer,
     if (A.Leading.IsRunTime)
       Integers.push_back(A.Leading);
   }
-  const char *Restrict = C.pick(4) < RestrictInFour ? "restrict " : "";
-  if (A.IsFlat)
-    Declarations.push_back(formatv("{0} *{1}{2}", Type, Restrict, A.Name));
-  else
-    Declarations.push_back(formatv(
-        "{0} {1}[{2}{3}]{4}[{5}]", Type, A.Name, Restrict,
-        (A.IsBatched ? Batch : *Outer).spelled(),
-        A.IsBatched ? "[" + Outer->spelled() + "]" : "", A.Leading.spelled()));
+  A.IsRestrict = C.pick(4) < RestrictInFour;
   return Arrays.emplace_back(A);
+}
+
+std::string NestWriter::declare(const Array &A) const {
+  const char *Restrict = A.IsRestrict ? "__restrict " : "";
+  if (A.IsFlat)
+    return formatv("{0} *{1}{2}", A.Type, Restrict, A.Name);
+  return formatv("{0} {1}[{2}{3}]{4}[{5}]", A.Type, A.Name, Restrict,
+                 (A.IsBatched ? Batch : *A.Outer).spelled(),
+                 A.IsBatched ? "[" + A.Outer->spelled() + "]" : "",
+                 A.Leading.spelled());
 }
 
 std::string NestWriter::element(const Array &A, const Text &Outer,
@@ -167,9 +171,8 @@ std::string NestWriter::output(ArrayRef<Axis> Axes) {
 std::string NestWriter::scalar() {
   if (C.oneIn(2))
     return C.among({"2", "3", "-1"});
-  Text Name = formatv("s{0}", Declarations.size());
-  Declarations.push_back(SumType + " " + Name);
-  return Name;
+  Text Name = formatv("s{0}", Scalars.size());
+  return Scalars.emplace_back(Name);
 }
 
 std::string NestWriter::loop(const Axis &A, const Text &Body) {
@@ -222,11 +225,23 @@ void NestWriter::addNest(Row &Numbers) {
   C.dropRest();
 }
 
+NestWriter::Parts NestWriter::parts() {
+  if (Row Plain; Nests == 0)
+    addNest(Plain);
+  return {CounterType,
+          SumType,
+          Body,
+          Integers,
+          Arrays,
+          Scalars,
+          HasBatch ? Batch : Size{.Value = 0}};
+}
+
 Program NestWriter::finish() {
   Row Plain;
-  C = Choices(Plain);
   if (Nests == 0)
     addNest(Plain);
+  C = Choices(Plain);
   if (HasBatch)
     Body = loop({"b", &Batch}, Body);
 
@@ -238,7 +253,10 @@ Program NestWriter::finish() {
   }
   if (!DrawsSizes)
     Result.Bounds = Result.Parameters;
-  append_range(Parameters, Declarations);
+  for (const Array &A : Arrays)
+    Parameters.push_back(declare(A));
+  for (const Text &Name : Scalars)
+    Parameters.push_back(SumType + " " + Name);
   Result.Source = "typedef __SIZE_TYPE__ size_t;\nvoid f(" +
                   join(Parameters, ", ") + ") {\n" + Body + "}\n";
   return std::move(Result);

@@ -9,15 +9,27 @@
 
 namespace matlens::property {
 
+/// What the user of the nests needs of them.
+struct NestDemands {
+  /// The default keeps a case of the literal reading to a fraction of a second.
+  unsigned MaxIterations = 100'000;
+  /// Sizes are drawn from this one up.
+  unsigned LeastSize = 0;
+  unsigned BatchOneIn = 8;
+  /// No array's type names a size.
+  bool FlatArrays = false;
+  bool Divisions = false;
+};
+
 class NestWriter {
 public:
-  explicit NestWriter(Row &Settings);
+  using Text = std::string;
+
+  explicit NestWriter(Row &Settings, NestDemands Wanted = {});
 
   void addNest(Row &Numbers);
+  /// The nests as one function `f`.
   Program finish();
-
-private:
-  using Text = std::string;
 
   /// m, n or k. A run-time one is a parameter of that name.
   struct Size {
@@ -40,9 +52,22 @@ private:
     const Size *Outer, *Inner;
     /// The elements from one run of Inner to the next.
     Size Leading;
-    bool IsFlat, IsBatched;
+    bool IsFlat, IsBatched, IsRestrict;
   };
+  /// The parts of that function, for a caller that arranges them itself.
+  struct Parts {
+    Text CounterType, SumType, Body;
+    /// The integers come first, since the types of arrays name them.
+    std::vector<Size> Integers;
+    std::vector<Array> Arrays;
+    std::vector<Text> Scalars;
+    /// If its value is not 0, the body belongs in a loop over `b`.
+    Size Batch;
+  };
+  Parts parts();
+  Text declare(const Array &A) const;
 
+private:
   // NestWriter.cpp
   void chooseTypes();
   void chooseSizes();
@@ -77,6 +102,7 @@ private:
   Text dependent();
   Text irregular();
 
+  NestDemands Wanted;
   Program Result;
   Choices C;
 
@@ -91,9 +117,8 @@ private:
   /// Arrays from this one on are the present nest's own.
   size_t FirstOwn = 0;
   std::vector<Array> Arrays;
-  /// The integers come first, since the types of arrays name them.
   std::vector<Size> Integers;
-  std::vector<Text> Declarations;
+  std::vector<Text> Scalars;
   Text Body;
 };
 

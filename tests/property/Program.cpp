@@ -284,6 +284,12 @@ Program generate(Recipe &R, LLVMContext &Context) {
 }
 
 void Program::print(raw_ostream &OS) const {
+  if (isWhole()) {
+    OS << formatv("// -x {0} {1} -mllvm '-matlens={2}'\n{3}",
+                  IsCxx ? "c++" : "c", join(ClangFlags, " "), PluginOptions,
+                  Source);
+    return;
+  }
   OS << formatv("{0} --target {1} --layout {2} --vector-bits {3}",
                 isNests() ? "//" : ";", nameOf(Lowering.Goal),
                 nameOf(Lowering.Order), Lowering.VectorBits);

@@ -36,6 +36,13 @@ struct Program {
   /// The multiply-adds that the source has.
   uint64_t MostMacs = 0;
 
+  /// Only for a whole program, whose ClangFlags begin with its level.
+  std::string PluginOptions;
+  bool IsCxx = false;
+  /// Its flags let a compiler round otherwise than the source says.
+  bool HasFreeRounding = false;
+
+  bool isWhole() const { return !PluginOptions.empty(); }
   bool isNests() const { return !Source.empty(); }
   llvm::Function &function() const { return *IR->getFunction("f"); }
   /// The IR or the source, after a comment with the options as `matlens` takes
@@ -46,5 +53,6 @@ struct Program {
 /// Drops from the recipe what the program does not depend on.
 Program generate(Recipe &R, llvm::LLVMContext &Context);
 Program generateNests(Recipe &R);
+Program generateWhole(Recipe &R);
 
 } // namespace matlens::property
