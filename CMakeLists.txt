@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # LLVM's package configuration runs C checks.
-project(matlens VERSION 0.1.0 LANGUAGES C CXX)
+project(matlens VERSION 0.2.0 LANGUAGES C CXX)
 
 include(CTest)
 include(GNUInstallDirs)
@@ -11,6 +11,8 @@ find_package(CLI11 2.1 CONFIG REQUIRED)
 
 set(MATLENS_SPIRV_PREFIX ${PROJECT_SOURCE_DIR}/.env-spirv CACHE PATH
     "Where to look first for SPIRV-Tools, the Vulkan headers and lavapipe")
+set(MATLENS_OPENCL_PREFIX ${PROJECT_SOURCE_DIR}/.env-opencl CACHE PATH
+    "Where the tests look for an OpenCL runtime")
 
 # Everything but the desktop app, which brings Qt and so is packaged apart.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)

@@ -6,7 +6,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/matlens)
 set_target_properties(matlens-plugin PROPERTIES EXPORT_NAME plugin)
 install(TARGETS matlens matlens-plugin EXPORT matlensTargets LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(EXPORT matlensTargets NAMESPACE matlens:: DESTINATION ${package_dir})
-write_basic_package_version_file(matlensConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier release keeps working.
+write_basic_package_version_file(matlensConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/matlensConfig.cmake ${PROJECT_BINARY_DIR}/matlensConfigVersion.cmake
         DESTINATION ${package_dir})
 
@@ -14,7 +15,7 @@ install(FILES ${PROJECT_BINARY_DIR}/matlens.1 DESTINATION ${CMAKE_INSTALL_MANDIR
 install(DIRECTORY include/matlens TYPE INCLUDE)
 install(DIRECTORY data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/matlens)
 install(DIRECTORY docs/ TYPE DOC)
-install(FILES LICENSE TYPE DOC)
+install(FILES CHANGELOG.md LICENSE TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The matlens project")
