@@ -42,6 +42,15 @@ unsigned floatBitsOf(const Instruction &I) {
   return std::max(BitsOf(&I), BitsOf(I.getOperand(0)));
 }
 
+/// x86's instruction for that has no scalar form before AVX512-FP16.
+bool isWidenedByF16c(const Instruction &I) {
+  StringRef Features =
+      I.getFunction()->getFnAttribute("target-features").getValueAsString();
+  return isa<FPExtInst>(I) &&
+         I.getOperand(0)->getType()->getScalarType()->isHalfTy() &&
+         Features.contains("+f16c") && !Features.contains("+avx512fp16");
+}
+
 Value *fence(IRBuilderBase &B, Value *V) {
   return V->getType()->isFPOrFPVectorTy() && !isa<Constant>(V)
              ? B.CreateArithmeticFence(V, V->getType())
@@ -60,8 +69,10 @@ public:
         if (std::optional<Tag> Own = tagOf(I); Own && !Own->Fallback)
           visit(I);
     // A phi's operands may come after it, and may be further phis.
-    for (size_t Next = 0; Next < Phis.size(); ++Next)
-      connect(*Phis[Next].first, *Phis[Next].second);
+    while (!Phis.empty()) {
+      auto [Narrow, New] = Phis.pop_back_val();
+      connect(*Narrow, *New);
+    }
     replaceNarrow();
   }
 
@@ -70,6 +81,8 @@ private:
     unsigned Bits = floatBitsOf(I), Lanes = elementCount(I.getType());
     if (Bits == 0)
       return;
+    if (Lanes == 1 && isWidenedByF16c(I))
+      return widenLoneHalf(I);
     if (!I.getType()->isVectorTy())
       return keepScalar(I);
     unsigned Whole = std::max(bit_ceil(Lanes), LeastBits / Bits);
@@ -84,6 +97,19 @@ private:
     IRBuilder<> B(I.getNextNode());
     Value *Alone = fence(B, &I);
     I.replaceUsesWithIf(Alone, [&](Use &U) { return U.getUser() != Alone; });
+  }
+
+  /// Else the back end converts it with whatever its register held before.
+  static void widenLoneHalf(Instruction &I) {
+    IRBuilder<> B(&I);
+    Value *All =
+        fence(B, B.CreateVectorSplat(
+                     4, B.CreateBitCast(I.getOperand(0), B.getHalfTy())));
+    All = fence(B, B.CreateFPExt(All, All->getType()->getWithNewType(
+                                          I.getType()->getScalarType())));
+    I.replaceAllUsesWith(
+        B.CreateBitCast(B.CreateExtractElement(All, uint64_t{0}), I.getType()));
+    I.eraseFromParent();
   }
 
   void widen(Instruction &I, unsigned Lanes) {
