@@ -26,6 +26,7 @@ static std::string nameOf(const report::Region &R, const report::Lowering &L) {
 
 void markRegions(Function &F, const report::Lowering &L, Fallbacks Loops) {
   std::vector<std::string> Names;
+  Names.reserve(L.Regions.size());
   for (const report::Region &R : L.Regions)
     Names.push_back(nameOf(R, L));
   for (Instruction &I : instructions(F)) {

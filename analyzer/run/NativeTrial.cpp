@@ -75,7 +75,7 @@ public:
       if (std::memcmp(Bytes.data(), bit_cast<const char *>(Address),
                       Bytes.size()) != 0)
         if (std::string Fault = compareChunk(Address, Bytes); !Fault.empty())
-          Log.condemn(Fault + " (" + Case + ")");
+          Log.condemn(formatv("{0} ({1})", Fault, Case).str());
   }
 
 private:

@@ -59,7 +59,7 @@ Error runLowered(const Trial &T, const std::string &Case, time_t Seconds,
   for (auto &[Name, Run] : T.Lowered.Runs) {
     std::string Where = Name.empty() ? Case : Case + ", " + Name.str();
     T.Watch.Object = [&](const std::string &Fault) {
-      Log.condemn(Fault + " (" + Where + ")");
+      Log.condemn(formatv("{0} ({1})", Fault, Where).str());
     };
     Log.write(Verdict::Wrong, Where);
     limitProcessorTime(Seconds);

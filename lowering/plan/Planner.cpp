@@ -53,7 +53,7 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
   if (N.Kind == Op::Multiply)
     return uint64_t{P.strips(G, Id)} * G.depth(N).Fixed <=
                MaxUnrolledMultiplies &&
-           !(N.Raised && operandBytes(G, P, Id) > MaxUnrolledOperandBytes);
+           (!N.Raised || operandBytes(G, P, Id) <= MaxUnrolledOperandBytes);
   // A product that loops stores its columns as it goes.
   return N.Kind != Op::Store || P.Unrolled[N.Operands[0]];
 }

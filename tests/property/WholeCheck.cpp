@@ -126,7 +126,8 @@ Finding arbitrate(const Program &P, const Behaviour &Plain,
 Finding checkWhole(const Program &P, const CheckOptions &Opts) {
   SmallString<64> Folder;
   cantFail(errorCodeToError(sys::fs::createUniqueDirectory("matlens", Folder)));
-  scope_exit Cleanup([&] { (void)sys::fs::remove_directories(Folder); });
+  scope_exit Cleanup(
+      [&] { cantFail(errorCodeToError(sys::fs::remove_directories(Folder))); });
   auto In = [&](const char *Name) { return (Folder + "/" + Name).str(); };
 
   Behaviour Plain = buildAndRun(P, In("plain"), P.ClangFlags);

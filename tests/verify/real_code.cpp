@@ -2,7 +2,6 @@
 // REQUIRES: x86_64
 // RUN: ulimit -v 8000000 && matlens verify %s --target auto --cases 8 -- -Wno-vla -msse3 | FileCheck %s
 // CHECK: 8 ok, 0 wrong, 0 not run
-// RUN: grep -qw avx2 /proc/cpuinfo || exit 0
 // RUN: matlens verify %s --target auto --cases 8 --function with_avx -- -Wno-vla -mavx2 | grep '1 ok'
 #include <immintrin.h>
 #include <vector>
