@@ -79,15 +79,31 @@ void divideDepth(const Graph &G, const Plan &P, Region &R, unsigned Step) {
       R.Dot ? 0 : R.Depth % R.DepthStep + (Product.start() ? 0 : R.DepthStep);
 }
 
-/// One operand stays the same from tile to tile. LLVM moves what a tile loads
-/// of it outside its loop over k in front of the loop over tiles, and spills it
-/// to the user's frame. \p PerStep is how many registers that is for each k.
-unsigned stepThatKeepsFrameSmall(unsigned Depth, unsigned Step,
-                                 unsigned PerStep, const Machine &Cpu) {
-  auto OutsideLoop = [&] { return Depth / Step < 2 ? Depth : Depth % Step; };
+/// What LLVM spills goes to the user's frame, which a raised product may grow
+/// by little. This shortens the tile and the step where spills would be many.
+void keepSpillsFew(const Graph &G, const Microkernel &K, unsigned Strips,
+                   const Machine &Cpu, Shape &Tile, Region &R) {
+  const Node &Product = G[*R.Product], &Root = G[R.Root];
+  unsigned &Step = R.DepthStep;
+  // Without FMA, all multiplies of a step may come before its sums.
+  if (!K.Contracts && !R.Dot && Step == LoopDepthStep &&
+      Tile.Rows * Tile.Columns > K.Lanes * Cpu.Registers / 2)
+    Step /= 2;
+  // A scattered result has an address for each row.
+  if (K.N == 1 && Root.Kind == Op::Store && !accessOf(Root).Contiguous)
+    Tile.Rows = std::min(Tile.Rows, K.K <= 2 * LoopDepthStep
+                                        ? K.Lanes
+                                        : std::max(K.Lanes, MaxScatteredRows));
+  if (R.Dot || G.depth(Product).Count || Tile == Shape{K.M, K.N})
+    return;
+  // One operand stays the same from tile to tile. What a tile loads of it
+  // outside its loop over k moves in front of the loop over tiles. x86
+  // multiplies bytes as two halves, and keeps both besides the whole.
+  unsigned PerStep = std::max(Strips, Tile.Columns) *
+                     (Product.Element->isIntegerTy(8) ? 3 : 1);
+  auto OutsideLoop = [&] { return K.K / Step < 2 ? K.K : K.K % Step; };
   while (Step > 1 && OutsideLoop() * PerStep > Cpu.Registers)
     Step = std::min(Step / 2, LoopDepthStep);
-  return Step;
 }
 
 void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
@@ -111,6 +127,9 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
   else if (R.Goal == Target::Tiles)
     Best = bestBlocking(K, P.Cpu);
   auto [Tile, Together] = Best;
+  if (Product.Raised && K.Transposes && K.N == 1 && !R.Dot &&
+      Tile.Rows > StripsPerIteration * K.Lanes)
+    Tile.Rows = K.Lanes;
   unsigned Strips = R.Dot ? Tile.Rows : divideCeil(Tile.Rows, K.Lanes);
   unsigned PerStep = Strips * Tile.Columns + Strips + Tile.Columns;
   if (divideCeil(K.K, R.Dot ? K.Lanes : 1) * uint64_t{PerStep} >
@@ -132,18 +151,8 @@ void blockProduct(const Graph &G, const Options &Opts, const Plan &P,
     // The longer a run of each column, the better the core prefetches.
     Tile.Rows = std::min(K.M, K.Lanes * P.Cpu.Registers / 2);
   }
-  // A scattered result has an address for each row, and LLVM keeps those in the
-  // frame.
-  if (const Node &Root = G[R.Root]; Product.Raised && K.N == 1 &&
-                                    Root.Kind == Op::Store &&
-                                    !accessOf(Root).Contiguous)
-    Tile.Rows = std::min(Tile.Rows, K.K <= 2 * LoopDepthStep
-                                        ? K.Lanes
-                                        : std::max(K.Lanes, MaxScatteredRows));
-  if (Product.Raised && !R.Dot && !G.depth(Product).Count &&
-      Tile != Shape{K.M, K.N})
-    R.DepthStep = stepThatKeepsFrameSmall(
-        K.K, R.DepthStep, std::max(Strips, Tile.Columns), P.Cpu);
+  if (Product.Raised)
+    keepSpillsFew(G, K, Strips, P.Cpu, Tile, R);
   if (OneRow)
     Tile = Tile.transposed();
   if (auto Given = givenTile(G, *R.Product, Opts, P.Cpu);

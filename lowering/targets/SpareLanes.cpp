@@ -126,8 +126,9 @@ private:
     for (Value *&Operand : Operands)
       if (Operand->getType()->isVectorTy()) {
         Operand = wide(Operand, Lanes);
-        // Integers take no fence, so the chain has it one step earlier.
-        if (MaySwap || !I.getType()->isFPOrFPVectorTy())
+        // Integers take no fence, and a narrowing may go lane by lane, so there
+        // the chain has it one step earlier.
+        if (MaySwap || !I.getType()->isFPOrFPVectorTy() || isa<FPTruncInst>(I))
           Operand = fence(B, Operand);
         MaySwap &= !isa<IntrinsicInst>(Operand);
       }
