@@ -86,7 +86,8 @@ void keepSpillsFew(const Graph &G, const Microkernel &K, unsigned Strips,
   const Node &Product = G[*R.Product], &Root = G[R.Root];
   unsigned &Step = R.DepthStep;
   // Without FMA, all multiplies of a step may come before its sums.
-  if (!K.Contracts && !R.Dot && Step == LoopDepthStep &&
+  if (Product.Kind == Op::Multiply && K.N > 1 && !K.Contracts &&
+      Step == LoopDepthStep &&
       Tile.Rows * Tile.Columns > K.Lanes * Cpu.Registers / 2)
     Step /= 2;
   // A scattered result has an address for each row.
