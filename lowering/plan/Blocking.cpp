@@ -91,7 +91,8 @@ void keepSpillsFew(const Graph &G, const Microkernel &K, unsigned Strips,
       Tile.Rows * Tile.Columns > K.Lanes * Cpu.Registers / 2)
     Step /= 2;
   // A scattered result has an address for each row.
-  if (K.N == 1 && Root.Kind == Op::Store && !accessOf(Root).Contiguous)
+  if (K.N == 1 && Root.Kind == Op::Store &&
+      G.operand(Root, 0).Size.rows().is(1) && !accessOf(Root).Contiguous)
     Tile.Rows = std::min(Tile.Rows, K.K <= 2 * LoopDepthStep
                                         ? K.Lanes
                                         : std::max(K.Lanes, MaxScatteredRows));
