@@ -62,7 +62,9 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
   StripDebugInfo(M);
   Options Engine = Asked.engineFor(L.Target, In.Order);
   Pipeline Passes(In.Machine.get());
-  run::LazyBuffers Memory = buffersFor(F);
+  std::optional<run::LazyBuffers> Memory;
+  if (Asked.Bench)
+    Memory = buffersFor(F);
   if (L.Target == StockTarget)
     markMatrixBlocks(F);
   if (Error Failed = lowerAll(M, Passes, Engine, L.Target == StockTarget))
@@ -71,8 +73,8 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
 
   ParameterValues Values = valuesFor(Described, Asked);
   IdleRegions Idle;
-  if (Asked.Bench && !errorToBool(checkTimeable(M)))
-    Idle = findIdleRegions(F, typicalValues(F, Values), Memory,
+  if (Memory && !errorToBool(checkTimeable(M)))
+    Idle = findIdleRegions(F, typicalValues(F, Values), *Memory,
                            Asked.Bench->TimeLimit);
   run::unmarkRegions(F);
   Passes.optimize(M);

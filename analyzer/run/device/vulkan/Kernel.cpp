@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 namespace matlens::vulkan {
-namespace {} // namespace
 
 template <typename Handle, typename Info>
 Handle
