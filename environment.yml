@@ -8,6 +8,7 @@ dependencies:
   - clang=22
   - clang-format-22
   - clang-tools=22
+  - clangdev=22
   - clangxx=22
   - cli11
   - cmake>=3.25
@@ -23,6 +24,7 @@ dependencies:
   - lit
   - lld=22
   - llvmdev=22
+  - meson
   - ninja
   - nlohmann_json
   - ocl-icd

@@ -1,6 +1,7 @@
-add_subdirectory(process)
+add_subdirectory(support)
 add_subdirectory(report)
 add_subdirectory(render)
+add_subdirectory(clang)
 add_subdirectory(input)
 add_subdirectory(count)
 add_subdirectory(run)

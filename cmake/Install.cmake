@@ -29,7 +29,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_CLI_PACKAGE_NAME matlens)
 # dpkg-shlibdeps misses LLVM, which is found through the run path.
-set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libllvm${LLVM_VERSION_MAJOR}")
+set(CPACK_DEBIAN_CLI_PACKAGE_DEPENDS
+    "clang-${LLVM_VERSION_MAJOR}, libclang-cpp${LLVM_VERSION_MAJOR}, libllvm${LLVM_VERSION_MAJOR}")
 set(CPACK_DEBIAN_CLI_DESCRIPTION "The command-line program, the LLVM plugin and the CMake package.")
 set(CPACK_DEBIAN_GUI_PACKAGE_NAME matlens-gui)
 set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "matlens (= ${PROJECT_VERSION}), qt6-qpa-plugins")

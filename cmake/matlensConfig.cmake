@@ -52,7 +52,7 @@ function(matlens_add_check target)
   cmake_path(ABSOLUTE_PATH ARG_BASELINE)
   set(check "$<TARGET_FILE:matlens::matlens>" check -p "${CMAKE_BINARY_DIR}"
       --root "${PROJECT_SOURCE_DIR}" --baseline "${ARG_BASELINE}"
-      "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.](c|C|cc|cpp|cxx|c[+][+])$>")
+      "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.][cC]([cC]|[pP][pP]?|[xX][xX]|[+][+])?m?$>")
   if(ARG_CONFIG)
     cmake_path(ABSOLUTE_PATH ARG_CONFIG)
     list(APPEND check --config "${ARG_CONFIG}")

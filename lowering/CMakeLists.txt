@@ -2,6 +2,7 @@ matlens_library(matlens-lowering SOURCES
   Lower.cpp
   OptOut.cpp
   Options.cpp
+  Placement.cpp
   Tags.cpp
   graph/Build.cpp
   graph/Chains.cpp

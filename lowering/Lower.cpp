@@ -117,8 +117,15 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
          "the products use 512-bit registers, where LLVM would keep to 256; "
          "-mprefer-vector-width=256 or --vector-bits 256 forbids that"});
 
+  bool AssumesAmx = assumeAmx(Opts, Cpu);
   std::vector<Decision> Refusals;
   UnitChoices Units = chooseUnits(*G, Opts, Cpu, Refusals);
+  if (AssumesAmx && !Units.empty())
+    Decisions.push_back(
+        {"target", true,
+         formatv("the products on AMX need {0} or later; all other code keeps "
+                 "to the function's own CPU",
+                 AmxReferenceCpu)});
   Coverage Taken = coverage(Opts.Goal, Units, Refusals);
   Decisions.insert(Decisions.begin(), Refusals.begin(), Refusals.end());
   if (Taken == Coverage::None && isSpirv(Opts.Goal))

@@ -32,13 +32,16 @@ bool isAnnotated(const Function &F) {
          });
 }
 
+/// A 32-bit Arm lists the units that it lacks in the same way, but keeps its
+/// floating-point registers.
 bool hasGeneralRegistersOnly(const Function &F) {
+  bool IsAArch64 = F.getParent()->getTargetTriple().isAArch64();
   return F.getFnAttribute("use-soft-float").getValueAsBool() ||
          any_of(
              split(F.getFnAttribute("target-features").getValueAsString(), ','),
-             [](StringRef Flag) {
-               return is_contained({"-sse", "-sse2", "-neon", "-fp-armv8"},
-                                   Flag);
+             [&](StringRef Flag) {
+               return IsAArch64 ? Flag == "-neon" || Flag == "-fp-armv8"
+                                : Flag == "-sse" || Flag == "-sse2";
              });
 }
 

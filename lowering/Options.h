@@ -37,6 +37,8 @@ struct TileSize {
 struct DeviceShape {
   UnitType Operands;
   TileSize Size;
+
+  bool operator==(const DeviceShape &) const = default;
 };
 
 /// What was measured to be fastest for one product on one machine.
@@ -80,6 +82,8 @@ struct Options {
 
   /// Lets `auto` use AMX.
   bool AllowAmx = false;
+  /// Target `amx` uses the unit even in a function whose CPU has none.
+  bool AssumeAmx = false;
   /// Lets float products use a matrix unit at this precision.
   std::optional<UnitType> Narrow;
   /// SPV_INTEL_subgroup_matrix_multiply_accumulate may be used.

@@ -27,6 +27,9 @@ add_library(matlens-amx-preload MODULE support/AmxPreload.cpp)
 target_link_libraries(matlens-amx-preload PRIVATE matlens-run)
 matlens_use_llvm(matlens-amx-preload)
 
+add_library(matlens-faulty-pass MODULE support/FaultyPass.cpp)
+matlens_use_llvm(matlens-faulty-pass)
+
 # Two types of one name link without complaint, and then share their inline
 # members. With all headers in one file, they fail to compile.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS

@@ -62,6 +62,10 @@ config.substitutions += [
     ("%schema", str(tests.parent / "data" / "report.schema.json")),
     ("%include", str(tests.parent / "include")),
     ("%hazards", str(tests / "hazards")),
+    # `%database FILE COMMAND ...` writes compile_commands.json here.
+    ("%database", f"{sys.executable} {tests / 'support' / 'database.py'}"),
+    # The name, file and multiply-adds of each function.
+    ("%macs", "--format csv | cut -d, -f1,3,15 | tail -n +2"),
     # The target whose counts follow from the sizes alone.
     ("%plain", "--target vector %avx2"),
     # Counts depend on the CPU, so tests name one: 16 registers of 256 bits.

@@ -5,7 +5,6 @@
 #include "analyzer/advise/Padding.h"
 #include "analyzer/count/Describe.h"
 #include "analyzer/input/Cpu.h"
-#include "analyzer/input/Pipeline.h"
 #include "lowering/graph/Build.h"
 #include "lowering/graph/Operations.h"
 
@@ -35,9 +34,7 @@ Edit withRestrict(const SmallVector<unsigned> &Parameters) {
     for (unsigned Number : Parameters)
       F.addParamAttr(Number, Attribute::NoAlias);
     // The passes before the engine make use of it too.
-    if (In.IsSource)
-      Pipeline(In.Machine.get()).simplify(F, !Asked.Input.NoLoops);
-    return Error::success();
+    return simplify(In, Asked.pluginFor(Asked.Targets[0]));
   };
 }
 

@@ -1,11 +1,11 @@
 #include "analyzer/bench/Caller.h"
 
 #include "analyzer/count/BlockRuns.h"
-#include "analyzer/process/Child.h"
 #include "analyzer/run/Harness.h"
 #include "analyzer/run/Jit.h"
 #include "analyzer/run/Regions.h"
 #include "analyzer/run/amx/Amx.h"
+#include "analyzer/support/Child.h"
 #include "lowering/Tags.h"
 
 #include "llvm/Demangle/Demangle.h"

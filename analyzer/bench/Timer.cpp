@@ -4,10 +4,10 @@
 #include "analyzer/bench/Timer.h"
 
 #include "analyzer/bench/Caller.h"
-#include "analyzer/process/Child.h"
 #include "analyzer/run/Jit.h"
 #include "analyzer/run/LazyBuffers.h"
 #include "analyzer/run/amx/Amx.h"
+#include "analyzer/support/Child.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"

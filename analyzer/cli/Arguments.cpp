@@ -2,14 +2,15 @@
 
 #include "analyzer/cli/Flags.h"
 #include "analyzer/cli/Manual.h"
+#include "analyzer/cli/Output.h"
 #include "analyzer/cli/Settings.h"
 #include "analyzer/gate/Recorded.h"
 #include "analyzer/gate/Rules.h"
+#include "analyzer/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/GlobPattern.h"
-#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -168,7 +169,9 @@ public:
         App.exit(CLI::ExtrasError({Unknown.front()}));
         return WrongUsage;
       }
-      return App.exit(Problem) == 0 ? Fine : WrongUsage;
+      std::ostringstream Text;
+      return App.exit(Problem, Text) == 0 ? complain(writeFile("-", Text.str()))
+                                          : WrongUsage;
     }
     return std::move(Args);
   }
@@ -227,6 +230,10 @@ private:
     Own.add_option("-p", Args.Whole.BuildDirectory,
                    "Take files and flags from its compile_commands.json")
         ->type_name("BUILD_DIR");
+    addGlobs(Own, "--query-driver",
+             "Run the build's compilers whose path matches, to ask where their "
+             "headers are",
+             Args.Whole.QueryDrivers);
     if (C != Command::Lower && C != Command::Bench)
       addJobs(Own);
     if (C != Command::Lower) {
@@ -255,10 +262,9 @@ private:
   }
 
   void addLower() {
-    addChoice(
-        addAnalysis(Command::Lower, "lower", "Writes the lowered code"),
-        "--emit", Args.Emit, CodeKindNames,
-        "asm and obj run the rest of the -O2 pipeline first (default ll)");
+    addChoice(addAnalysis(Command::Lower, "lower", "Writes the lowered code"),
+              "--emit", Args.Emit, CodeKindNames,
+              "asm and obj are what clang with the plugin gives (default ll)");
   }
 
   void addVerify() {
@@ -380,7 +386,7 @@ private:
     if (!GoesTo("") && !GoesTo(OutputFile)) {
       All.push_back({Format::Text, ""});
       for (const FormatSpelling &F : formatsOf(Args.Run))
-        if (sys::path::extension(OutputFile) == StringRef(F.Extension))
+        if (extensionOf(OutputFile) == F.Extension)
           All.back().As = F.Value;
     }
     std::set<std::string> Taken;
@@ -431,6 +437,10 @@ private:
       Asked.Input.ClangFlags =
           localFlags(portableFlags(Asked.Input.ClangFlags, "/"), "/");
     Asked.TryNarrow = Args.Run == Command::Compare;
+    if (Args.Run == Command::Lower)
+      Asked.Input.For = purposeOf(Args.Emit, Asked.Targets[0]);
+    if (Args.Run == Command::Verify || Args.Run == Command::Bench)
+      Asked.Input.For = Purpose::Running;
     if (Args.Run == Command::Verify)
       Asked.Verify = Running;
     if (Args.Run == Command::Bench) {

@@ -4,6 +4,7 @@
 #include "analyzer/cli/Output.h"
 #include "analyzer/gate/Recorded.h"
 #include "analyzer/render/Words.h"
+#include "analyzer/support/Files.h"
 #include "analyzer/tuning/TuningFile.h"
 #include "lowering/graph/Place.h"
 
@@ -26,6 +27,17 @@ void warnAboutUnusedOptions(const report::Report &R, const Request &Asked) {
           return is_contained(F.Parameters, Name);
         }))
       warn("--set " + Name + ": no function has a parameter of that name");
+}
+
+/// Only some formats show a lowering's warnings, and these two must be seen.
+void warnAboutOtherCode(const report::Report &R) {
+  for (std::string_view Warning : {CountedAtO2, LayoutInDoubt})
+    if (any_of(R.Functions, [&](const report::Function &F) {
+          return any_of(F.Lowerings, [&](const report::Lowering &L) {
+            return is_contained(L.Warnings, Warning);
+          });
+        }))
+      warn(Warning);
 }
 
 /// A saved report may hold other targets than those asked for, and nothing in
@@ -142,6 +154,7 @@ std::optional<report::Report> readInputs(const Arguments &Args,
   if (All->Inputs.empty() && !All->Failed.empty())
     return std::nullopt;
   warnAboutUnusedOptions(*All, Args.Asked);
+  warnAboutOtherCode(*All);
   return std::move(*All);
 }
 
@@ -164,27 +177,34 @@ ExitStatus runReport(const Arguments &Args) {
   if (Args.Asked.Bench)
     Written = std::max(Written, judgeTimes(*All));
   if (tunes(Args.Asked))
-    Written = std::max(Written, complain(saveTuning(*All, Args.Asked)));
+    withFileLocked(Args.Asked.TuningFile, [&] {
+      Written = std::max(Written, complain(saveTuning(*All, Args.Asked)));
+    });
   return std::max(Written, judge(*All, Args.Run == Command::Verify));
 }
 
 ExitStatus runLower(Arguments Args) {
   if (Error Invalid = loadTuning(Args.Asked))
     return complain(std::move(Invalid));
+  InputOptions &Opts = Args.Asked.Input;
   std::string Path = Args.Whole.Inputs[0], Output = Args.Outputs[0].Path;
-  if (!Args.Whole.BuildDirectory.empty()) {
-    Expected<std::vector<TranslationUnit>> Units = listUnits(Args.Whole);
-    if (!Units)
-      return complain(Units.takeError());
-    if (sys::fs::is_directory(Path))
-      return complain(
-          errorAt({Path}, "`lower` takes one file, not a directory"));
-    Path = Units->front().Path;
-    Output = Output == "-" ? Output : report::resolve(Output).string();
-    if (Error Failed = Units->front().enter(Args.Asked))
-      return complain(std::move(Failed));
-  }
-  Expected<std::string> Code = compile(Path, Args.Asked, Args.Emit);
+  // A build's command runs in another directory.
+  if (Output != "-" && !Args.Whole.BuildDirectory.empty())
+    Output = std::filesystem::absolute(Output);
+  if (replacedBy(Output))
+    Opts.OutputPath = Output;
+  if (sys::fs::is_directory(Path))
+    return complain(errorAt({Path}, "`lower` takes one file, not a directory"));
+  Expected<Units> Listed = listUnits(Args.Whole, Opts);
+  if (!Listed)
+    return complain(Listed.takeError());
+  TranslationUnit &Unit = Listed->All.front();
+  // One source of a unity build is compiled alone, under the flags of them all.
+  if (!Unit.Members.empty() && !sys::fs::equivalent(Path, Unit.Path))
+    Unit.Path = Unit.SpelledPath = Unit.Members.front();
+  if (Error Failed = Unit.enter(Opts))
+    return complain(std::move(Failed));
+  Expected<std::string> Code = compile(Unit.Path, Args.Asked, Args.Emit);
   return complain(Code ? writeFile(Output, *Code) : Code.takeError());
 }
 

@@ -1,7 +1,7 @@
 #include "analyzer/cli/Formats.h"
 
+#include "analyzer/clang/Language.h"
 #include "analyzer/cli/Output.h"
-#include "analyzer/input/Clang.h"
 #include "analyzer/render/Csv.h"
 #include "analyzer/render/Dot.h"
 #include "analyzer/render/Html.h"
@@ -11,22 +11,22 @@
 #include "analyzer/render/Sarif.h"
 #include "analyzer/render/Text.h"
 #include "analyzer/report/Json.h"
+#include "analyzer/support/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
-/// A saved report may come from anyone, and must not bring any file but code
-/// into a page that is then sent on.
-bool isCode(StringRef Path) {
-  return isSourceFile(Path, {}) ||
-         is_contained({".ll", ".mlir", ".inc", ".inl", ".ipp", ".tpp", ".cl"},
-                      sys::path::extension(Path));
+/// A report may come from anyone, and so may a `#line`. Neither may bring into
+/// a page, which is then sent on, a file that is no code of this project.
+bool mayQuote(const std::string &Path, const std::string &Root) {
+  return report::pathWithin(Path, Root) && sys::fs::is_regular_file(Path) &&
+         (hasSourceName(Path) ||
+          is_contained({".ll", ".mlir"}, extensionOf(Path)));
 }
 
 void printPage(const document::Document &D, const Arguments &Args,
@@ -34,7 +34,7 @@ void printPage(const document::Document &D, const Arguments &Args,
   auto Read = [&](const std::string &File) -> std::optional<std::string> {
     std::string Path =
         report::resolve(std::filesystem::path(Args.Asked.Root) / File);
-    if (!isCode(Path) || !sys::fs::is_regular_file(Path))
+    if (!mayQuote(Path, Args.Asked.Root))
       return std::nullopt;
     auto Text = expectedToOptional(readFile(Path));
     return Text ? std::optional((*Text)->getBuffer().str()) : std::nullopt;

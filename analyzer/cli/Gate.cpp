@@ -1,5 +1,6 @@
 // `diff` and `check`.
 
+#include "analyzer/clang/Language.h"
 #include "analyzer/cli/Commands.h"
 #include "analyzer/cli/Formats.h"
 #include "analyzer/cli/Output.h"
@@ -7,7 +8,11 @@
 #include "analyzer/gate/Baseline.h"
 #include "analyzer/gate/Recorded.h"
 #include "analyzer/gate/Rules.h"
+#include "analyzer/gate/Update.h"
+#include "analyzer/input/RemarkFile.h"
+#include "analyzer/project/BuildFlags.h"
 #include "analyzer/render/Words.h"
+#include "analyzer/support/Files.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -36,7 +41,11 @@ std::optional<report::Report> readLike(const Baseline &Old, StringRef OldName,
                                        Arguments &Args) {
   report::Settings InEffect = overlay(Old.MadeWith, Args.Given);
   Args.Asked.Input.DefaultTriple = Old.DefaultTriple;
-  if (Error Invalid = applySettings(InEffect, Args.Asked)) {
+  Error Invalid = applySettings(InEffect, Args.Asked);
+  if (Words &Flags = Args.Asked.Input.ClangFlags;
+      !Invalid && !Args.Given.contains(report::ClangSetting))
+    Invalid = screenRecordedFlags(Flags).moveInto(Flags);
+  if (Invalid) {
     complain(errorAt({OldName.str()}, "this matlens cannot use its settings: " +
                                           toString(std::move(Invalid))));
     return std::nullopt;
@@ -97,34 +106,84 @@ ExitStatus conclude(report::Diff D, const std::string &OldPath,
 
 Expected<Baseline> adoptBaseline(const MemoryBuffer &File,
                                  const Arguments &Args) {
+  auto Adopt = [&](std::string &Name) {
+    Name = report::adoptPath(Name, Args.Whole.Moved, Args.Asked.Root);
+  };
   Expected<Baseline> Old = readBaseline(File);
-  if (Old)
+  if (Old) {
     for (report::Summary &S : Old->Functions)
-      S.File = report::adoptPath(S.File, Args.Whole.Moved, Args.Asked.Root);
+      Adopt(S.File);
+    for_each(Old->Inputs, Adopt);
+  }
   return Old;
 }
 
+/// An empty file, as from mktemp, has nothing to lose.
 Expected<Baseline> loadBaseline(const Arguments &Args) {
+  if (uint64_t Size = 0;
+      sys::fs::file_size(Args.BaselineFile, Size) || Size == 0) {
+    if (Args.Update)
+      return Baseline{.DefaultTriple = sys::getDefaultTargetTriple()};
+    return errorAt({Args.BaselineFile},
+                   "there is no baseline; --update writes it");
+  }
   Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Args.BaselineFile);
   return File ? adoptBaseline(**File, Args) : File.takeError();
 }
 
 ExitStatus refuse(const std::string &BaselineFile, const std::string &What,
                   ArrayRef<std::string> Clashes) {
-  complain(errorAt(
-      {BaselineFile},
-      What + " contradict the baseline: " + join(Clashes, "; ") +
-          "; an --update of all functions would record the new settings"));
+  complain(errorAt({BaselineFile},
+                   What + " contradict the baseline: " + join(Clashes, "; ") +
+                       "; an --update of all its files and functions would "
+                       "record the new settings"));
   return WrongUsage;
 }
 
-ExitStatus update(const Baseline &Old, const report::Report &New,
-                  const Arguments &Args) {
+size_t countFunctions(const Baseline &B) {
+  std::set<std::pair<StringRef, StringRef>> Distinct;
+  for (const report::Summary &S : B.Functions)
+    Distinct.emplace(S.File, S.Symbol);
+  return Distinct.size();
+}
+
+/// Reads the baseline afresh, since another update may have ended meanwhile.
+ExitStatus writeBaseline(const report::Report &New, const Arguments &Args) {
+  Expected<Baseline> Old = loadBaseline(Args);
+  if (!Old)
+    return complain(Old.takeError());
+  Baseline Next = baselineOf(New, Old->DefaultTriple);
+  Baseline Kept = takeUnseen(*Old, New, Args.Asked.Root, [&](StringRef Symbol) {
+    return isSelected(Symbol, Args.Asked.Functions);
+  });
+  if (!Kept.Functions.empty()) {
+    // One baseline has one set of settings.
+    if (auto Found = clashes(New, *Old); !Found.empty())
+      return refuse(Args.BaselineFile, "the settings of the inputs", Found);
+    if (Next.MadeWith.empty())
+      Next.MadeWith = Old->MadeWith;
+  }
+  append_range(Next.Functions, Kept.Functions);
+  append_range(Next.Inputs, Kept.Inputs);
+  report::sortByIdentity(Next.Functions);
+  if (Error Failed = writeFile(Args.BaselineFile, printBaseline(Next)))
+    return complain(std::move(Failed));
+
+  errs() << "matlens: wrote " << Args.BaselineFile << " with "
+         << counted(countFunctions(Next), "function");
+  if (!Kept.Functions.empty())
+    errs() << ", " << countFunctions(Kept) << " of them kept as they were";
+  if (!Old->Functions.empty())
+    errs() << "; against the old one: " << tally(compareWith(*Old, New, Args));
+  errs() << '\n';
+  return Fine;
+}
+
+ExitStatus update(const report::Report &New, const Arguments &Args) {
   if (!New.Failed.empty())
     return complain(
         errorAt({Args.BaselineFile}, "not written, since an input failed"));
-  Baseline Next = baselineOf(New, Old.DefaultTriple);
-  report::Diff D = report::diff(Next.Functions, New, Args.Rules);
+  report::Diff D = report::diff(report::summarize(New), New, Args.Rules);
   D.New = inputsOf(New);
   // A new baseline forgives everything but a budget.
   if (D.Result != report::Outcome::Pass) {
@@ -132,18 +191,11 @@ ExitStatus update(const Baseline &Old, const report::Report &New,
                      "not written, since a budget is exceeded"));
     return conclude(std::move(D), Args.BaselineFile, New, Args);
   }
-  std::string Note = counted(New.Functions.size(), "function");
-  if (!Old.Functions.empty())
-    Note += "; against the old one: " + tally(compareWith(Old, New, Args));
-  // What --function leaves out is not gone.
-  copy_if(Old.Functions, std::back_inserter(Next.Functions),
-          [&](const report::Summary &S) {
-            return !isSelected(S.Symbol, Args.Asked.Functions);
-          });
-  report::sortByIdentity(Next.Functions);
-  if (Error Failed = writeFile(Args.BaselineFile, printBaseline(Next)))
-    return complain(std::move(Failed));
-  errs() << "matlens: wrote " << Args.BaselineFile << " with " << Note << '\n';
+  ExitStatus Written = Fine;
+  withFileLocked(Args.BaselineFile,
+                 [&] { Written = writeBaseline(New, Args); });
+  if (Written != Fine)
+    return Written;
   Arguments ToFiles = Args;
   erase_if(ToFiles.Outputs, [](const Output &O) {
     return O.As == Format::Text && O.Path == "-";
@@ -155,8 +207,9 @@ ExitStatus update(const Baseline &Old, const report::Report &New,
 std::optional<Baseline> readOldSide(Arguments Args, const std::string &Path,
                                     std::vector<std::string> &Failed) {
   std::unique_ptr<MemoryBuffer> File;
-  if (Path.ends_with(".json") ||
-      !(sys::fs::is_regular_file(Path) || sys::fs::is_directory(Path))) {
+  // A remark file may be larger than any other, and a source may be empty.
+  if (!sys::fs::is_directory(Path) && !hasRemarkName(Path) &&
+      !hasSourceName(Path)) {
     if (complain(readFile(Path).moveInto(File)) != Fine)
       return std::nullopt;
     if (isBaseline(*File)) {
@@ -207,15 +260,9 @@ ExitStatus runCheck(Arguments Args) {
   if (Error Invalid = loadConfig(Args))
     return complain(std::move(Invalid));
   const std::string &Path = Args.BaselineFile;
-  Baseline Old{.DefaultTriple = sys::getDefaultTargetTriple()};
-  // An empty file, as from mktemp, has nothing to lose.
-  if (uint64_t Size = 0; !sys::fs::file_size(Path, Size) && Size != 0) {
-    if (Error Invalid = loadBaseline(Args).moveInto(Old))
-      return complain(std::move(Invalid));
-  } else if (!Args.Update) {
-    return complain(
-        errorAt({Path}, "there is no baseline; --update writes it"));
-  }
+  Baseline Old;
+  if (Error Invalid = loadBaseline(Args).moveInto(Old))
+    return complain(std::move(Invalid));
 
   nameNativeCpu(Args.Given);
   // One baseline has one set of settings, so only a whole one can change them.
@@ -223,7 +270,10 @@ ExitStatus runCheck(Arguments Args) {
       !Old.MadeWith.empty()) {
     if (auto Found = contradictions(Args.Given, Old.MadeWith); !Found.empty())
       return refuse(Path, "the flags", Found);
-    Args.Given.clear();
+    // Flags for clang that the command line repeats are the user's own.
+    std::erase_if(Args.Given, [](const auto &Setting) {
+      return Setting.first != report::ClangSetting;
+    });
   }
   std::optional<report::Report> New = readLike(Old, Path, Args);
   if (!New)
@@ -231,7 +281,7 @@ ExitStatus runCheck(Arguments Args) {
   if (New->Functions.empty())
     return sayNoMatrixCode("the inputs");
   if (Args.Update)
-    return update(Old, *New, Args);
+    return update(*New, Args);
   if (auto Found = clashes(*New, Old); !Found.empty())
     return refuse(Path, "the settings of the inputs", Found);
   return conclude(compareWith(std::move(Old), *New, Args), Path, *New, Args);

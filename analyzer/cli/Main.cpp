@@ -7,7 +7,7 @@
 using namespace matlens;
 
 static ExitStatus run(Arguments Args) {
-  if (ExitStatus Refused = checkOutputs(Args))
+  if (ExitStatus Refused = guardOutputs(Args))
     return Refused;
   // Results that also go to a file are worth finishing.
   if (!Args.Update && !(Args.Asked.Bench && Args.Asked.Bench->Tune) &&

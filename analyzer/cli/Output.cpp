@@ -1,9 +1,15 @@
 #include "analyzer/cli/Output.h"
 
+#include "analyzer/clang/Language.h"
+#include "analyzer/gate/Baseline.h"
 #include "analyzer/render/Table.h"
+#include "analyzer/support/Files.h"
+#include "analyzer/support/Reads.h"
+#include "analyzer/tuning/TuningFile.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -12,26 +18,26 @@ namespace fs = std::filesystem;
 namespace matlens {
 namespace {
 
-Error writeDirectly(const std::string &Path, StringRef Bytes) {
-  std::error_code Problem;
-  raw_fd_ostream OS(Path, Problem);
-  if (Problem)
-    return errorCodeToError(Problem);
-  OS << Bytes;
-  OS.flush();
-  Problem = OS.error();
-  OS.clear_error();
-  return errorCodeToError(Problem);
-}
-
-Error replaceFile(const std::string &Path, StringRef Bytes) {
-  Expected<sys::fs::TempFile> Next =
-      sys::fs::TempFile::create(Path + ".%%%%%%.tmp");
-  if (!Next)
-    return Next.takeError();
-  if (Error Problem = writeDirectly(Next->TmpName, Bytes))
-    return joinErrors(std::move(Problem), Next->discard());
-  return Next->keep(Path);
+/// What the file is, if it is one that no output may replace even though the
+/// run may not read it: `-o src/*.c` makes the first source the output.
+std::optional<StringRef> whyPrecious(const fs::path &File,
+                                     const Arguments &Args) {
+  if (uint64_t Size = 0; sys::fs::file_size(File.string(), Size) || Size == 0)
+    return std::nullopt;
+  Language::Family Written = languageOf(File.string()).Is;
+  if (Written == Language::Ir || extensionOf(File.string()) == ".s")
+    return Args.Run == Command::Lower ? std::nullopt
+                                      : std::optional<StringRef>("a source");
+  if (hasSourceName(File.string()))
+    return "a source";
+  if (File.filename() == "compile_commands.json")
+    return "a compile database";
+  auto Old = MemoryBuffer::getFile(File.string());
+  if (Old && isBaseline(**Old))
+    return "a baseline";
+  if (Old && isTuningFile(**Old))
+    return "a tuning file";
+  return std::nullopt;
 }
 
 } // namespace
@@ -47,9 +53,9 @@ void warn(const Twine &Text) {
   errs() << "matlens: warning: " << printable(Text.str()) << '\n';
 }
 
-ExitStatus checkOutputs(const Arguments &Args) {
-  std::vector<std::string> Read = Args.Whole.Inputs;
-  append_values(Read, Args.BaselineFile, Args.ConfigFile,
+ExitStatus guardOutputs(const Arguments &Args) {
+  std::vector<std::string> Named = Args.Whole.Inputs, Replaced;
+  append_values(Named, Args.BaselineFile, Args.ConfigFile,
                 Args.Asked.TuningFile);
   for (const Output &O : Args.Outputs) {
     bool IsBinary =
@@ -59,26 +65,23 @@ ExitStatus checkOutputs(const Arguments &Args) {
       errs() << "matlens: error: this output is binary; name a file with -o\n";
       return WrongUsage;
     }
-    for (const std::string &Input : Read)
-      if (O.Path != "-" &&
-          (O.Path == Input || sys::fs::equivalent(Input, O.Path)))
+    std::optional<fs::path> File = replacedBy(O.Path);
+    if (!File)
+      continue;
+    if (any_of(Named, [&](const std::string &Input) {
+          return (!Input.empty() && replacedBy(Input) == File) ||
+                 sys::fs::equivalent(Input, O.Path);
+        }))
+      return complain(errorAt({O.Path}, "the output would overwrite an input"));
+    for (const fs::path &Name : {fs::path(O.Path), *File})
+      if (std::optional<StringRef> What = whyPrecious(Name, Args))
         return complain(
-            errorAt({O.Path}, "the output would overwrite an input"));
+            errorAt({O.Path}, "the output would overwrite " + *What +
+                                  "; delete it first if that is meant"));
+    Replaced.push_back(*File);
   }
+  watchReadsOf(Replaced);
   return Fine;
-}
-
-Error writeFile(const std::string &Path, StringRef Bytes) {
-  std::error_code Ignored;
-  // A device or a pipe cannot be replaced, and a link should not be.
-  bool IsFile =
-      !fs::exists(Path, Ignored) || fs::is_regular_file(Path, Ignored);
-  if (Error Problem = Path != "-" && IsFile
-                          ? replaceFile(report::resolve(Path), Bytes)
-                          : writeDirectly(Path, Bytes))
-    return errorAt({Path == "-" ? "<stdout>" : Path},
-                   "cannot write it: " + toString(std::move(Problem)));
-  return Error::success();
 }
 
 ExitStatus writeOutputs(const Arguments &Args,

@@ -10,12 +10,10 @@ namespace matlens {
 ExitStatus complain(llvm::Error Problem);
 void warn(const llvm::Twine &Text);
 
-/// Refuses, before any work is done, an output that would overwrite an input or
-/// put binary data on a terminal.
-ExitStatus checkOutputs(const Arguments &Args);
-
-/// An old file stays until the new one is complete.
-llvm::Error writeFile(const std::string &Path, llvm::StringRef Bytes);
+/// Refuses, before any work is done, an output that would put binary data on a
+/// terminal or replace a source, a baseline or a named input. Other files that
+/// the run turns out to read are safe from then on, too.
+ExitStatus guardOutputs(const Arguments &Args);
 
 /// Renders once for each output.
 ExitStatus

@@ -10,22 +10,23 @@ using namespace llvm;
 
 namespace matlens {
 
-static Expected<report::Report> lowerEdited(Input &In, Request Asked,
+static Expected<report::Report> lowerEdited(Inputs &All, Request Asked,
                                             report::Function F,
                                             const Edit &Change,
                                             bool WithEstimate) {
-  if (Error Failed = Change(In, keepOnly(In, F.Symbol), Asked))
+  Input &In = All.of(Asked.Targets[0]);
+  if (Error Failed = Change(In, keepOnly(*In.Code, F.Symbol), Asked))
     return Failed;
   F.Lowerings.clear();
   report::Report Out{.Functions = {std::move(F)}};
-  if (Error Failed = addLowerings(In, Asked, Out.Functions))
+  if (Error Failed = addLowerings(In, Asked, Asked.Targets[0], Out.Functions))
     return Failed;
   if (WithEstimate)
-    addEstimates(In, Asked, Out.Functions[0]);
+    addEstimates(All, Asked, Out.Functions[0]);
   return Out;
 }
 
-void addAdvice(Input &In, const Request &Asked, report::Function &F) {
+void addAdvice(Inputs &All, const Request &Asked, report::Function &F) {
   for (report::Lowering &L : F.Lowerings) {
     Request One = Asked;
     One.Targets = {L.Target};
@@ -33,13 +34,16 @@ void addAdvice(Input &In, const Request &Asked, report::Function &F) {
     auto Try = [&](const Edit &Change,
                    bool WithEstimate) -> Expected<report::Lowering> {
       Expected<report::Report> After = isolateReport("the change failed", [&] {
-        return lowerEdited(In, One, F, Change, WithEstimate);
+        return lowerEdited(All, One, F, Change, WithEstimate);
       });
       if (!After)
         return After.takeError();
-      return std::move(After->Functions[0].Lowerings[0]);
+      std::vector<report::Lowering> &Found = After->Functions[0].Lowerings;
+      if (Found.empty())
+        return createStringError("the change leaves no matrix code");
+      return std::move(Found[0]);
     };
-    L.Advised = advise(In, One, F, L, Try);
+    L.Advised = advise(All.of(L.Target), One, F, L, Try);
   }
 }
 

@@ -2,13 +2,13 @@
 
 #pragma once
 
-#include "analyzer/driver/Request.h"
+#include "analyzer/driver/Inputs.h"
 #include "analyzer/report/Report.h"
 
 namespace matlens {
 
 /// For each lowering, which has its estimate already. The changes are made in
 /// children, and leave \p In as it is.
-void addAdvice(Input &In, const Request &Asked, report::Function &F);
+void addAdvice(Inputs &All, const Request &Asked, report::Function &F);
 
 } // namespace matlens

@@ -6,12 +6,12 @@
 #include "analyzer/driver/StockFusion.h"
 #include "analyzer/driver/Targets.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -29,6 +29,18 @@ report::Function describeFunction(const Function &F) {
   return Out;
 }
 
+/// A function may be inlined for one target, and remain for another.
+std::vector<report::Function> listFunctions(Inputs &All, const Request &Asked) {
+  std::vector<report::Function> Functions;
+  StringSet<> Seen;
+  for (const std::string &Name : Asked.Targets)
+    for (const Function &F : *All.of(Name).Code)
+      if (!F.isDeclaration() && Seen.insert(F.getName()).second &&
+          isSelected(F.getName(), Asked.Functions))
+        Functions.push_back(describeFunction(F));
+  return Functions;
+}
+
 } // namespace
 
 bool isSelected(StringRef Symbol, ArrayRef<std::string> Globs) {
@@ -42,35 +54,27 @@ bool isSelected(StringRef Symbol, ArrayRef<std::string> Globs) {
 
 Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked) {
   LLVMContext Context;
-  // Only the engine finds matrices in plain loops. Otherwise most files of a
-  // project need not be optimized at all.
-  InputOptions Opts = Asked.Input;
-  Opts.OnlyWithVectors =
-      Opts.NoLoops || all_of(Asked.Targets, [](const std::string &Name) {
-        return Name == StockTarget;
-      });
-  Expected<Input> In = loadInput(File, Opts, Context);
-  if (!In)
-    return In.takeError();
-  report::Report Out{
-      MATLENS_VERSION, LLVM_VERSION_STRING, {File.getBufferIdentifier().str()}};
-  for (Function &F : *In->Code) {
-    if (F.isDeclaration())
-      continue;
-    if (!F.hasName())
-      F.setName("unnamed");
-    if (isSelected(F.getName(), Asked.Functions))
-      Out.Functions.push_back(describeFunction(F));
-  }
+  Expected<Input> Read = readForRequest(File, Asked, Context);
+  if (!Read)
+    return Read.takeError();
+  Expected<Inputs> All = Inputs::prepare(std::move(*Read), Asked);
+  if (!All)
+    return All.takeError();
+  report::Report Out{MATLENS_VERSION,
+                     LLVM_VERSION_STRING,
+                     {File.getBufferIdentifier().str()},
+                     listFunctions(*All, Asked)};
   if (Asked.Bench && Asked.Bench->Tune)
     for (report::Function &F : Out.Functions)
-      tune(*In, Asked, F);
-  if (Error Failed = addLowerings(*In, Asked, Out.Functions))
-    return Failed;
+      tune(All->of(nameOf(Target::Auto)), Asked, F);
+  for (const std::string &Name : Asked.Targets)
+    if (Error Failed = addLowerings(All->of(Name), Asked, Name, Out.Functions))
+      return Failed;
   erase_if(Out.Functions,
            [](const report::Function &F) { return F.Lowerings.empty(); });
   for (report::Function &F : Out.Functions)
     for (report::Lowering &L : F.Lowerings) {
+      append_range(L.Warnings, All->of(L.Target).Warnings);
       if (L.Target == StockTarget)
         explainStockFusion(L);
       if (Asked.Verify && L.isDeclined() && !L.Verified)
@@ -78,9 +82,9 @@ Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked) {
     }
   for (report::Function &F : Out.Functions) {
     if (Asked.Estimate || Asked.Advise || Asked.Bench)
-      addEstimates(*In, Asked, F);
+      addEstimates(*All, Asked, F);
     if (Asked.Advise)
-      addAdvice(*In, Asked, F);
+      addAdvice(*All, Asked, F);
   }
   return Out;
 }

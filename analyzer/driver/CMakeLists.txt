@@ -1,4 +1,6 @@
-matlens_library(matlens-driver SOURCES Advice.cpp Analyze.cpp Compile.cpp Excerpt.cpp Isolate.cpp
+matlens_library(matlens-driver SOURCES Advice.cpp Analyze.cpp Compile.cpp Excerpt.cpp Inputs.cpp
+  Isolate.cpp
   Kernels.cpp Measure.cpp RegionMarks.cpp Stock.cpp StockFusion.cpp Targets.cpp
-  USES matlens-finish matlens-advise matlens-bench matlens-count matlens-estimate matlens-input matlens-process
+  Verdicts.cpp
+  USES matlens-pass matlens-advise matlens-bench matlens-count matlens-estimate matlens-input matlens-support
   matlens-report matlens-run matlens-tuning)

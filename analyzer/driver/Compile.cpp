@@ -3,25 +3,23 @@
 #include "analyzer/count/Count.h"
 #include "analyzer/count/Describe.h"
 #include "analyzer/driver/Analyze.h"
+#include "analyzer/driver/Excerpt.h"
+#include "analyzer/driver/Inputs.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/driver/Kernels.h"
 #include "analyzer/driver/Stock.h"
-#include "analyzer/input/Cpu.h"
+#include "analyzer/input/Analyses.h"
 #include "analyzer/input/Ir.h"
-#include "analyzer/input/Pipeline.h"
 #include "analyzer/plugin/Finish.h"
+#include "analyzer/support/JsonFile.h"
+#include "lowering/Tags.h"
 #include "lowering/graph/Place.h"
 #include "lowering/graph/Shapes.h"
 #include "lowering/kernel/Kernel.h"
-#include "lowering/loops/Raise.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
 
@@ -34,48 +32,73 @@ void warn(const Function &F, const report::Decision &D, const Twine &Outcome) {
          << D.Reason << '\n';
 }
 
-/// Leaves the selected functions, and what they use.
-Error keepSelected(Module &M, Pipeline &Passes, ArrayRef<std::string> Globs) {
-  if (Globs.empty())
-    return Error::success();
-  auto IsWanted = [&](const GlobalValue &V) {
-    return isa<Function>(V) && !V.isDeclaration() &&
-           isSelected(V.getName(), Globs);
-  };
-  if (none_of(M, IsWanted))
-    return errorAt({M.getName().str()}, "no function matches --function");
-  for (Function &F : M)
-    if (IsWanted(F) && F.isDiscardableIfUnused())
-      F.setLinkage(F.hasLocalLinkage() ? GlobalValue::ExternalLinkage
-                                       : GlobalValue::WeakODRLinkage);
-  internalizeModule(M, [&](const GlobalValue &V) {
-    return !isa<Function>(V) || IsWanted(V);
-  });
-  Passes.removeUnused(M);
+/// Counting gives the code the very tags that a report goes by, and tells which
+/// products a unit has declined.
+Error lowerWithTags(Function &F, FunctionAnalysisManager &FAM,
+                    const Options &Engine) {
+  Expected<report::Lowering> L = lowerAndCount(F, FAM, Engine, {});
+  if (L && !L->Nodes.empty() && L->Status != "lowered" && L->Decisions[0].Node)
+    warn(F, L->Decisions[0], "has a product that stays in vector registers");
+  return L.takeError();
+}
+
+Error checkLowered(const Module &M) {
+  if (verifyModule(M, &errs()))
+    return errorAt({M.getName().str()},
+                   "internal error: the lowered IR is invalid");
   return Error::success();
 }
 
-Error lowerModule(Input &In, Pipeline &Passes, const Request &Asked) {
+/// One run of clang's pipeline, with the engine where the plugin would be.
+Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
+                                       MachineCodeKind Kind) {
+  const std::string &Name = Asked.Targets[0];
+  Options Engine = Asked.engineFor(Name, In.Order);
+  auto Lower = [&](Module &M, ModuleAnalysisManager &MAM) -> Error {
+    auto &FAM =
+        MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    if (!Asked.Functions.empty())
+      FAM.clear();
+    if (Error Failed = keepSelected(M, Asked.Functions))
+      return Failed;
+    for (Function &F : M) {
+      if (F.isDeclaration())
+        continue;
+      if (Name == StockTarget) {
+        prepareForStockPass(F, Engine);
+        continue;
+      }
+      if (Error Failed =
+              (hasUnit(Engine.Goal) ? lowerWithTags : lower)(F, FAM, Engine))
+        return Failed;
+      finishLowering(F, FAM, Engine.Order);
+      removeTags(F);
+    }
+    return checkLowered(M);
+  };
+  // AddressSanitizer writes the module's name into the object.
+  if (In.IsSource)
+    In.Code->setModuleIdentifier(In.Code->getSourceFileName());
+  return In.Compiler.compile(*In.Code,
+                             In.IsSource ? std::optional(Asked.pluginFor(Name))
+                                         : std::nullopt,
+                             Lower, Kind);
+}
+
+Error lowerModule(Input &In, FunctionAnalysisManager &FAM,
+                  const Request &Asked) {
   Options Engine = Asked.engineFor(Asked.Targets[0], In.Order);
-  if (Engine.Goal == Target::Amx)
-    retargetForAmx(*In.Code);
   for (Function &F : *In.Code) {
     if (F.isDeclaration())
       continue;
     if (Asked.Targets[0] == StockTarget) {
-      releaseNests(F);
-      if (Error Failed = runStockPass(F, Passes.analyses(), Engine))
+      if (Error Failed = runStockPass(F, FAM, Engine))
         return errorAt(placeOf(F), toString(std::move(Failed)));
       continue;
     }
-    // Counting too gives the code the very tags that a report goes by.
-    Expected<report::Lowering> L =
-        lowerAndCount(F, Passes.analyses(), Engine, {});
-    if (!L)
-      return L.takeError();
-    if (!L->Nodes.empty() && L->Status != "lowered" && L->Decisions[0].Node)
-      warn(F, L->Decisions[0], "has a product that stays in vector registers");
-    finishLowering(F, Passes.analyses(), Engine.Order);
+    if (Error Failed = lowerWithTags(F, FAM, Engine))
+      return Failed;
+    finishLowering(F, FAM, Engine.Order);
   }
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))
@@ -85,7 +108,8 @@ Error lowerModule(Input &In, Pipeline &Passes, const Request &Asked) {
 }
 
 /// Replaces the input's code by its kernels.
-Error lowerToKernels(Input &In, Pipeline &Passes, const Request &Asked) {
+Error lowerToKernels(Input &In, FunctionAnalysisManager &FAM,
+                     const Request &Asked) {
   Options Engine = Asked.engineFor(Asked.Targets[0], In.Order);
   std::unique_ptr<Module> Kernels = makeKernelModule(*In.Code, Engine.Goal);
   for (Function *F : to_vector(make_pointer_range(*In.Code))) {
@@ -93,8 +117,7 @@ Error lowerToKernels(Input &In, Pipeline &Passes, const Request &Asked) {
       continue;
     if (!F->hasName())
       F->setName("unnamed");
-    Expected<LoweredKernel> K =
-        lowerToKernel(*F, Passes.analyses(), Engine, {}, *Kernels);
+    Expected<LoweredKernel> K = lowerToKernel(*F, FAM, Engine, {}, *Kernels);
     if (!K)
       return K.takeError();
     if (K->Counted.isDeclined())
@@ -105,56 +128,72 @@ Error lowerToKernels(Input &In, Pipeline &Passes, const Request &Asked) {
                    "no function becomes a kernel of target " +
                        Asked.Targets[0]);
   alignVectorAccesses(*Kernels);
-  Passes.analyses().clear();
+  FAM.clear();
   In.Code = std::move(Kernels);
   return Error::success();
 }
 
-Expected<std::string> compileCode(const MemoryBuffer &File,
-                                  const Request &Asked, CodeKind Kind) {
+/// IR as the engine leaves it, or a SPIR-V module.
+Expected<std::string> writeLowered(Input &In, const Request &Asked,
+                                   CodeKind Kind) {
+  Target Goal = Asked.engineFor(Asked.Targets[0], In.Order).Goal;
+  bool IsDeviceCode = In.Code->getTargetTriple().isSPIRV();
+  if (Kind == CodeKind::Spirv && !isSpirv(Goal) && !IsDeviceCode)
+    return errorAt({In.Code->getName().str()},
+                   "--emit spv needs --target spirv or spirv-khr");
+  if (Error Failed = simplify(In, Asked.pluginFor(Asked.Targets[0])))
+    return Failed;
+  if (Error Failed = keepSelected(*In.Code, Asked.Functions))
+    return Failed;
+  Analyses Known(In.Machine.get());
+  bool MakesKernels =
+      isSpirv(Goal) && (!IsDeviceCode || any_of(*In.Code, hasMatrixCode));
+  if (Error Failed = (MakesKernels ? lowerToKernels : lowerModule)(
+          In, Known.ofFunctions(), Asked))
+    return Failed;
+  if (Error Invalid = checkLowered(*In.Code))
+    return Invalid;
+  if (Kind != CodeKind::Ir && Kind != CodeKind::Bitcode)
+    return writeSpirv(*In.Code, MakesKernels ? Goal : Target::Spirv, Kind);
+
+  std::string Bytes;
+  raw_string_ostream OS(Bytes);
+  if (Kind == CodeKind::Ir)
+    In.Code->print(OS, nullptr);
+  else
+    WriteBitcodeToFile(*In.Code, OS);
+  return Bytes;
+}
+
+Expected<std::string> compileCode(const MemoryBuffer &File, Request Asked,
+                                  CodeKind Kind) {
   LLVMContext Context;
-  Expected<Input> In = loadInput(File, Asked.Input, Context);
+  Expected<Input> In = readForRequest(File, Asked, Context);
   if (!In)
     return In.takeError();
-  Target Goal = Asked.engineFor(Asked.Targets[0], In->Order).Goal;
-  bool IsDeviceCode = In->Code->getTargetTriple().isSPIRV();
-  Place Where{In->Code->getName().str()};
-  if (Kind == CodeKind::Spirv && !isSpirv(Goal) && !IsDeviceCode)
-    return errorAt(Where, "--emit spv needs --target spirv or spirv-khr");
-
-  Pipeline Passes(In->Machine.get());
-  if (Error Failed = keepSelected(*In->Code, Passes, Asked.Functions))
-    return Failed;
-  bool MakesKernels =
-      isSpirv(Goal) && (!IsDeviceCode || any_of(*In->Code, hasMatrixCode));
-  if (Error Failed =
-          (MakesKernels ? lowerToKernels : lowerModule)(*In, Passes, Asked))
-    return Failed;
-  if (verifyModule(*In->Code, &errs()))
-    return errorAt(Where, "internal error: the lowered IR is invalid");
-
-  SmallString<0> Bytes;
-  raw_svector_ostream OS(Bytes);
-  if (Kind == CodeKind::Ir) {
-    In->Code->print(OS, nullptr);
-  } else if (Kind == CodeKind::Bitcode) {
-    WriteBitcodeToFile(*In->Code, OS);
-  } else if (MakesKernels || IsDeviceCode) {
-    return writeSpirv(*In->Code, MakesKernels ? Goal : Target::Spirv, Kind);
-  } else {
-    if (In->BorrowedDebugInfo)
-      StripDebugInfo(*In->Code);
-    if (Error Failed = Passes.compile(*In->Code,
-                                      Kind == CodeKind::Object
-                                          ? CodeGenFileType::ObjectFile
-                                          : CodeGenFileType::AssemblyFile,
-                                      OS))
-      return Failed;
+  StringRef Name = File.getBufferIdentifier();
+  for (const std::string &Warning : In->Warnings) {
+    // Under the other layout, a binary would multiply the other way round.
+    if (Warning == LayoutInDoubt && Kind > CodeKind::Bitcode)
+      return errorAt({Name.str()}, Warning);
+    errs() << Name << ": warning: " << Warning << '\n';
   }
-  return std::string(Bytes);
+  if (!isMachineCode(Asked.Input.For) || In->Code->getTargetTriple().isSPIRV())
+    return writeLowered(*In, Asked, Kind);
+  return writeMachineCode(*In, Asked,
+                          Kind == CodeKind::Object ? MachineCodeKind::Object
+                                                   : MachineCodeKind::Assembly);
 }
 
 } // namespace
+
+Purpose purposeOf(CodeKind Kind, std::string_view TargetName) {
+  if (isSpirv(lookUp(TargetNames, TargetName).value_or(Target::Vector)))
+    return Purpose::Counting;
+  return Kind == CodeKind::Object     ? Purpose::Object
+         : Kind == CodeKind::Assembly ? Purpose::Assembly
+                                      : Purpose::Counting;
+}
 
 Expected<std::string> compile(const std::string &Path, const Request &Asked,
                               CodeKind Kind) {
@@ -162,7 +201,7 @@ Expected<std::string> compile(const std::string &Path, const Request &Asked,
   if (!File)
     return File.takeError();
   std::string Name = (*File)->getBufferIdentifier().str();
-  if (isSavedReport(**File))
+  if (isJson(**File))
     return errorAt({Name}, "a saved report has no code to lower");
   bool IsStock = Asked.Targets[0] == StockTarget;
   return isolate(

@@ -15,6 +15,9 @@ inline constexpr std::array CodeKindNames = {
     Spelling<CodeKind>{"obj", CodeKind::Object},
     Spelling<CodeKind>{"spv", CodeKind::Spirv}};
 
+/// What the request's input has to be read for.
+Purpose purposeOf(CodeKind Kind, std::string_view TargetName);
+
 /// The bytes of the output file, for the request's first target.
 llvm::Expected<std::string> compile(const std::string &Path,
                                     const Request &Asked, CodeKind Kind);

@@ -1,17 +1,23 @@
 #include "analyzer/driver/Excerpt.h"
 
-#include "analyzer/input/Input.h"
-#include "analyzer/input/Pipeline.h"
+#include "analyzer/driver/Analyze.h"
+#include "lowering/graph/Place.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
 
 namespace matlens {
 
-Function &keepOnly(Input &In, StringRef Symbol) {
-  Module &M = *In.Code;
+static void removeUnused(Module &M) {
+  ModuleAnalysisManager Unused;
+  GlobalDCEPass().run(M, Unused);
+}
+
+Function &keepOnly(Module &M, StringRef Symbol) {
   Function &Kept = *M.getFunction(Symbol);
   for (GlobalVariable &G : make_early_inc_range(M.globals()))
     if (G.hasAppendingLinkage())
@@ -25,11 +31,31 @@ Function &keepOnly(Input &In, StringRef Symbol) {
     }
   Kept.setComdat(nullptr);
   Kept.setLinkage(GlobalValue::ExternalLinkage);
-  Pipeline(In.Machine.get()).removeUnused(M);
+  removeUnused(M);
   for (auto &[V, Linkage] : Exported)
     if (V)
       cast<GlobalValue>(V)->setLinkage(Linkage);
   return Kept;
+}
+
+Error keepSelected(Module &M, ArrayRef<std::string> Globs) {
+  if (Globs.empty())
+    return Error::success();
+  auto IsWanted = [&](const GlobalValue &V) {
+    return isa<Function>(V) && !V.isDeclaration() &&
+           isSelected(V.getName(), Globs);
+  };
+  if (none_of(M, IsWanted))
+    return errorAt({M.getName().str()}, "no function matches --function");
+  for (Function &F : M)
+    if (IsWanted(F) && F.isDiscardableIfUnused())
+      F.setLinkage(F.hasLocalLinkage() ? GlobalValue::ExternalLinkage
+                                       : GlobalValue::WeakODRLinkage);
+  internalizeModule(M, [&](const GlobalValue &V) {
+    return !isa<Function>(V) || IsWanted(V);
+  });
+  removeUnused(M);
+  return Error::success();
 }
 
 } // namespace matlens

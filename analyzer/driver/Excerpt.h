@@ -1,18 +1,20 @@
-// One function of a module, for work that would be wasted on the rest.
+// Cuts a module down to some of its functions, and what those use.
 
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 
 namespace llvm {
 class Function;
+class Module;
 } // namespace llvm
 
 namespace matlens {
 
-struct Input;
+/// For work on one function, which becomes visible from outside.
+llvm::Function &keepOnly(llvm::Module &M, llvm::StringRef Symbol);
 
-/// Removes all that the function does not need, and exports it.
-llvm::Function &keepOnly(Input &In, llvm::StringRef Symbol);
+/// For `lower --function`. No glob at all keeps everything.
+llvm::Error keepSelected(llvm::Module &M, llvm::ArrayRef<std::string> Globs);
 
 } // namespace matlens

@@ -61,4 +61,22 @@ isolateReport(const Twine &Failure,
       runInChild([&](raw_ostream &OS) { sendReport(Work(), OS); }, Limits));
 }
 
+Expected<report::Lowering>
+isolateLowering(const Twine &Failure,
+                function_ref<Expected<report::Lowering>()> Work,
+                ChildLimits Limits) {
+  Expected<report::Report> Carrier = isolateReport(
+      Failure,
+      [&]() -> Expected<report::Report> {
+        Expected<report::Lowering> L = Work();
+        if (!L)
+          return L.takeError();
+        return report::Report{.Functions = {{.Lowerings = {*L}}}};
+      },
+      Limits);
+  if (!Carrier)
+    return Carrier.takeError();
+  return std::move(Carrier->Functions[0].Lowerings[0]);
+}
+
 } // namespace matlens

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "analyzer/process/Child.h"
 #include "analyzer/report/Report.h"
+#include "analyzer/support/Child.h"
 
 #include "llvm/Support/Error.h"
 
@@ -21,6 +21,11 @@ llvm::Expected<report::Report>
 isolateReport(const llvm::Twine &Failure,
               llvm::function_ref<llvm::Expected<report::Report>()> Work,
               ChildLimits Limits = {});
+
+llvm::Expected<report::Lowering>
+isolateLowering(const llvm::Twine &Failure,
+                llvm::function_ref<llvm::Expected<report::Lowering>()> Work,
+                ChildLimits Limits);
 
 /// The two ends of isolateReport, for a caller that starts the child itself.
 void sendReport(llvm::Expected<report::Report> Result, llvm::raw_ostream &OS);

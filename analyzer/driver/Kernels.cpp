@@ -4,6 +4,7 @@
 #include "analyzer/count/Describe.h"
 #include "lowering/graph/Place.h"
 #include "lowering/graph/Shapes.h"
+#include "lowering/kernel/Builtins.h"
 #include "lowering/kernel/Kernel.h"
 #include "lowering/spirv/Vulkan.h"
 
@@ -32,6 +33,8 @@ report::Launch describeLaunch(const Launch &How, Target Goal) {
   for (const KernelArgument &A : How.Arguments)
     Out.Arguments.push_back({Roles[A.Is], A.Name, A.Type, A.Bytes,
                              toHex(A.Contents, /*LowerCase=*/true)});
+  for (auto [Type, Size] : How.Shapes)
+    Out.Shapes.push_back({std::string(nameOf(Type)), Size.M, Size.N, Size.K});
   return Out;
 }
 
@@ -76,6 +79,7 @@ Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
   }
   L->Subprograms[0].Name = shortName(F.getName());
   K.How.SubgroupSize = subgroupSize(Opts);
+  K.How.Shapes = cooperativeShapesOf(*K.Code);
   exportKernel(K, Into);
   L->Kernel = describeLaunch(K.How, Opts.Goal);
   return LoweredKernel{std::move(*L), std::move(K.How)};

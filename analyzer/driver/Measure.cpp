@@ -10,12 +10,12 @@
 #include "analyzer/estimate/Estimate.h"
 #include "analyzer/estimate/Roofs.h"
 #include "analyzer/estimate/Runs.h"
-#include "analyzer/input/Cpu.h"
-#include "analyzer/input/Pipeline.h"
+#include "analyzer/input/Analyses.h"
 #include "analyzer/plugin/Finish.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/run/Regions.h"
 #include "analyzer/tuning/TuningFile.h"
+#include "lowering/plan/Units.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DebugInfo.h"
@@ -39,17 +39,14 @@ struct Build {
   std::string Object;
 };
 
-Error lowerAll(Module &M, Pipeline &Passes, const Options &Engine,
+Error lowerAll(Module &M, FunctionAnalysisManager &FAM, const Options &Engine,
                bool WithStock) {
-  if (Engine.Goal == Target::Amx)
-    retargetForAmx(M);
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
-    if (Error Failed =
-            (WithStock ? runStockPass : lower)(F, Passes.analyses(), Engine))
+    if (Error Failed = (WithStock ? runStockPass : lower)(F, FAM, Engine))
       return Failed;
-    finishLowering(F, Passes.analyses(), Engine.Order);
+    finishLowering(F, FAM, Engine.Order);
   }
   return Error::success();
 }
@@ -57,17 +54,21 @@ Error lowerAll(Module &M, Pipeline &Passes, const Options &Engine,
 Expected<Build> buildInPlace(Input &In, const Request &Asked,
                              const report::Function &Described,
                              const report::Lowering &L) {
-  Function &F = keepOnly(In, Described.Symbol);
+  Function &F = keepOnly(*In.Code, Described.Symbol);
   Module &M = *In.Code;
   StripDebugInfo(M);
   Options Engine = Asked.engineFor(L.Target, In.Order);
-  Pipeline Passes(In.Machine.get());
+  Analyses Known(In.Machine.get());
+  StringRef Model = F.getFnAttribute("target-cpu").getValueAsString();
+  if (L.MatrixOps != 0 && !featuresOf(F).lookup("amx-tile"))
+    Model = AmxReferenceCpu;
   std::optional<run::LazyBuffers> Memory;
   if (Asked.Bench)
     Memory = buffersFor(F);
   if (L.Target == StockTarget)
     markMatrixBlocks(F);
-  if (Error Failed = lowerAll(M, Passes, Engine, L.Target == StockTarget))
+  if (Error Failed =
+          lowerAll(M, Known.ofFunctions(), Engine, L.Target == StockTarget))
     return Failed;
   markRegions(F, L, Fallbacks::AreTheRegion);
 
@@ -77,10 +78,10 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
     Idle = findIdleRegions(F, typicalValues(F, Values), *Memory,
                            Asked.Bench->TimeLimit);
   run::unmarkRegions(F);
-  Passes.optimize(M);
+  if (Error Failed = In.Compiler.optimize(M))
+    return Failed;
 
   Build Out;
-  StringRef Model = F.getFnAttribute("target-cpu").getValueAsString();
   if (Asked.Bench) {
     if (Error Refused = checkTimeable(M)) {
       Out.Found.Timed = {.Reason = toString(std::move(Refused))};
@@ -147,10 +148,12 @@ void estimateNarrowed(Input &In, Request Asked, const report::Function &F,
 
 } // namespace
 
-void addEstimates(Input &In, const Request &Asked, report::Function &F) {
+void addEstimates(Inputs &All, const Request &Asked, report::Function &F) {
   std::vector<std::string> Objects;
   std::vector<report::Lowering *> ToTime;
+  const Function *Timed = nullptr;
   for (report::Lowering &L : F.Lowerings) {
+    Input &In = All.of(L.Target);
     std::optional<std::string> Problem = whyNoMachineCode(L);
     Build Own;
     if (Error Failed =
@@ -164,7 +167,14 @@ void addEstimates(Input &In, const Request &Asked, report::Function &F) {
       L.Timed = {.Reason = *Problem};
     for (report::Lowering &Narrowed : L.IfNarrowed)
       estimateNarrowed(In, Asked, F, Narrowed);
-    if (!Own.Object.empty()) {
+    if (Own.Object.empty())
+      continue;
+    // The optimizer may give a static function other parameters for `stock`.
+    const Function *Original = In.Code->getFunction(F.Symbol);
+    Timed = Timed ? Timed : Original;
+    if (Original->getFunctionType() != Timed->getFunctionType()) {
+      L.Timed = {.Reason = "its parameters are not those of the other targets"};
+    } else {
       Objects.push_back(std::move(Own.Object));
       ToTime.push_back(&L);
     }
@@ -172,21 +182,22 @@ void addEstimates(Input &In, const Request &Asked, report::Function &F) {
   if (Objects.empty())
     return;
   for (auto [L, Time] :
-       zip(ToTime, timeObjects(Objects, *In.Code->getFunction(F.Symbol),
-                               *Asked.Bench))) {
+       zip(ToTime, timeObjects(Objects, *Timed, *Asked.Bench))) {
     Time.DidNotRun = L->Timed->DidNotRun;
     L->Timed = Time;
   }
 }
 
 void tune(Input &In, Request &Asked, report::Function &F) {
+  if (!In.Code || !defines(*In.Code, F.Symbol))
+    return;
   Function &Original = *In.Code->getFunction(F.Symbol);
   ValueToValueMapTy Copies;
   Function *Copy = CloneFunction(&Original, Copies);
   std::vector<TileChoices> Products;
-  if (Pipeline Passes(In.Machine.get());
+  if (Analyses Known(In.Machine.get());
       auto Planned = expectedToOptional(
-          planLowering(*Copy, Passes.analyses(),
+          planLowering(*Copy, Known.ofFunctions(),
                        Asked.engineFor(nameOf(Target::Tiles), In.Order))))
     Products = findTileChoices(Original, *Planned);
   Copy->eraseFromParent();

@@ -2,15 +2,15 @@
 
 #pragma once
 
-#include "analyzer/driver/Request.h"
+#include "analyzer/driver/Inputs.h"
 #include "analyzer/report/Report.h"
 
 namespace matlens {
 
-// These work on \p In in children, and leave it as it is.
+// These work in children, and leave the input as it is.
 
 /// Estimates each lowering for a CPU, and times it if `bench` asks for that.
-void addEstimates(Input &In, const Request &Asked, report::Function &F);
+void addEstimates(Inputs &All, const Request &Asked, report::Function &F);
 
 /// Searches tiles for the function's products, and gives \p Asked the winners
 /// in place of those that it had.

@@ -4,8 +4,8 @@
 
 #include "analyzer/bench/Timer.h"
 #include "analyzer/input/Input.h"
-#include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
+#include "analyzer/support/Child.h"
 
 #include <map>
 
@@ -42,8 +42,18 @@ struct Request {
     Chosen.Goal = lookUp(TargetNames, TargetName).value_or(Target::Vector);
     Chosen.Order = Order;
     Chosen.VectorBits = Input.VectorBits;
-    Chosen.RaiseLoops = !Input.NoLoops && TargetName != StockTarget;
+    Chosen.RaiseLoops = pluginFor(TargetName) == Plugin::LoadedWithLoops;
+    Chosen.AssumeAmx = true;
+    // Each lowering of a file numbers its nests anew.
+    if (Engine.Limit)
+      Chosen.Limit = std::make_shared<NestLimit>(*Engine.Limit);
     return Chosen;
+  }
+
+  Plugin pluginFor(std::string_view TargetName) const {
+    return TargetName == StockTarget ? Plugin::Absent
+           : Input.NoLoops           ? Plugin::Loaded
+                                     : Plugin::LoadedWithLoops;
   }
 };
 

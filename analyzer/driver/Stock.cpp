@@ -5,7 +5,7 @@
 #include "analyzer/count/Describe.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/driver/Request.h"
-#include "analyzer/plugin/Finish.h"
+#include "analyzer/plugin/LlvmPass.h"
 #include "lowering/Tags.h"
 #include "lowering/graph/Build.h"
 #include "lowering/graph/Operations.h"
@@ -20,15 +20,6 @@ using namespace llvm;
 
 namespace matlens {
 namespace {
-
-void applyFlags(Function &F, const Options &Opts) {
-  ShapeMap Matrices = findMatrices(F, Opts.Order);
-  for (Instruction &I : instructions(F))
-    if (isa<FPMathOperator>(I) && Matrices.contains(&I)) {
-      I.setHasAllowContract(I.hasAllowContract() || Opts.Contract);
-      I.setHasAllowReassoc(I.hasAllowReassoc() || Opts.Reassoc);
-    }
-}
 
 bool touchesVectorsOrMemory(const Instruction &I) {
   return isa<LoadInst, StoreInst, MemCpyInst>(I) ||
@@ -86,7 +77,7 @@ private:
 };
 
 void runPass(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
-  applyFlags(F, Opts);
+  prepareForStockPass(F, Opts);
   runLlvmPass(F, FAM, Opts.Order);
 }
 
@@ -102,6 +93,18 @@ Error checkOutput(const Function &F) {
 }
 
 } // namespace
+
+void prepareForStockPass(Function &F, const Options &Opts) {
+  setLayoutOfLlvm(Opts.Order);
+  if (!Opts.Contract && !Opts.Reassoc)
+    return;
+  ShapeMap Matrices = findMatrices(F, Opts.Order);
+  for (Instruction &I : instructions(F))
+    if (isa<FPMathOperator>(I) && Matrices.contains(&I)) {
+      I.setHasAllowContract(I.hasAllowContract() || Opts.Contract);
+      I.setHasAllowReassoc(I.hasAllowReassoc() || Opts.Reassoc);
+    }
+}
 
 Error runStockPass(Function &F, FunctionAnalysisManager &FAM,
                    const Options &Opts) {

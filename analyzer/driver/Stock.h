@@ -13,6 +13,9 @@
 
 namespace matlens {
 
+/// Makes the pass follow the options' layout, `contract` and `reassoc`.
+void prepareForStockPass(llvm::Function &F, const Options &Opts);
+
 /// Fails if the pass leaves invalid IR.
 llvm::Error runStockPass(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                          const Options &Opts);

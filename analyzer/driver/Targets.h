@@ -13,8 +13,11 @@ ParameterValues valuesFor(const report::Function &F, const Request &Asked);
 /// Gives `spirv-khr` the shapes and the subgroup size of the Vulkan device.
 llvm::Error useDevice(Options &Opts);
 
-/// Adds one lowering a target to each of \p Functions that has matrix code.
+bool defines(const llvm::Module &M, llvm::StringRef Symbol);
+
+/// Adds the target's lowering to each of \p Functions that has matrix code.
 llvm::Error addLowerings(const Input &In, const Request &Asked,
+                         const std::string &TargetName,
                          std::vector<report::Function> &Functions);
 
 } // namespace matlens

@@ -1,9 +1,11 @@
 #include "analyzer/gate/Baseline.h"
 
-#include "analyzer/input/JsonFile.h"
+#include "analyzer/support/JsonFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -68,6 +70,7 @@ static bool fromJSON(const json::Value &From, Baseline &B, json::Path At) {
   return Fields.map("matlens", B.Matlens) && Fields.map("llvm", B.Llvm) &&
          Fields.map("default_triple", B.DefaultTriple) &&
          Fields.map("settings", B.MadeWith) &&
+         Fields.mapOptional("inputs", B.Inputs) &&
          Fields.map("functions", B.Functions);
 }
 
@@ -141,14 +144,17 @@ std::string print(const report::Summary &S) {
 } // namespace
 
 Baseline baselineOf(const report::Report &R, std::string DefaultTriple) {
-  return {R.Matlens, R.Llvm, std::move(DefaultTriple), R.MadeWith,
-          report::summarize(R)};
+  return {R.Matlens,
+          R.Llvm,
+          std::move(DefaultTriple),
+          R.MadeWith,
+          report::summarize(R),
+          R.Inputs};
 }
 
 bool isBaseline(const MemoryBuffer &File) {
   // No other file of ours has this key.
-  return isSavedReport(File) &&
-         File.getBuffer().contains("\"default_triple\":");
+  return isJson(File) && File.getBuffer().contains("\"default_triple\":");
 }
 
 Expected<Baseline> readBaseline(const MemoryBuffer &File) {
@@ -170,16 +176,22 @@ std::string printBaseline(const Baseline &B) {
   }
   for (const report::Summary &S : B.Functions)
     Functions.push_back(print(S));
-  return onLines("{}",
-                 {field("schema", utostr(report::SchemaVersion)),
-                  field("kind", asJson("baseline")),
-                  field("matlens", asJson(B.Matlens)),
-                  field("llvm", asJson(B.Llvm)),
-                  field("default_triple", asJson(B.DefaultTriple)),
-                  field("settings", onLines("{}", Settings, 1)),
-                  field("functions", onLines("[]", Functions, 1))},
-                 0) +
-         "\n";
+  Items Fields{field("schema", utostr(report::SchemaVersion)),
+               field("kind", asJson("baseline")),
+               field("matlens", asJson(B.Matlens)),
+               field("llvm", asJson(B.Llvm)),
+               field("default_triple", asJson(B.DefaultTriple)),
+               field("settings", onLines("{}", Settings, 1))};
+  std::set<std::string> Inputs(B.Inputs.begin(), B.Inputs.end());
+  if (any_of(B.Functions, [&](const report::Summary &S) {
+        return !Inputs.contains(S.File);
+      })) {
+    Items Quoted;
+    append_range(Quoted, map_range(Inputs, asJson));
+    Fields.push_back(field("inputs", onLines("[]", Quoted, 1)));
+  }
+  Fields.push_back(field("functions", onLines("[]", Functions, 1)));
+  return onLines("{}", Fields, 0) + "\n";
 }
 
 } // namespace matlens

@@ -20,6 +20,9 @@ struct Baseline {
   std::string DefaultTriple;
   report::Settings MadeWith;
   std::vector<report::Summary> Functions;
+  /// The files that were compiled. Recorded only if a function lies in none of
+  /// them, but in a header that any of them may use.
+  std::vector<std::string> Inputs;
 };
 
 Baseline baselineOf(const report::Report &R, std::string DefaultTriple);

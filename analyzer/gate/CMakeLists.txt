@@ -1,1 +1,2 @@
-matlens_library(matlens-gate SOURCES Baseline.cpp Recorded.cpp Rules.cpp USES matlens-input matlens-report)
+matlens_library(matlens-gate SOURCES Baseline.cpp Recorded.cpp Rules.cpp Update.cpp
+  USES matlens-clang matlens-report)

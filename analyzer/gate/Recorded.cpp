@@ -15,7 +15,7 @@ using Strings = std::vector<std::string>;
 constexpr StringLiteral RootMark = "$ROOT";
 constexpr std::array PathFlags = {
     "-I",         "-isystem", "-iquote",  "-idirafter", "-isysroot",
-    "--sysroot=", "-include", "-imacros", "@"};
+    "--sysroot=", "-include", "-imacros", "--config=",  "@"};
 
 /// How CLI11 spells a flag without a value, and one that was turned off.
 bool isOn(const Strings &Values) { return Values == Strings{"true"}; }

@@ -1,7 +1,7 @@
 #include "analyzer/gate/Rules.h"
 
 #include "analyzer/driver/Request.h"
-#include "analyzer/input/JsonFile.h"
+#include "analyzer/support/JsonFile.h"
 
 #include <cmath>
 

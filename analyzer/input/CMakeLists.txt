@@ -1,8 +1,3 @@
-find_program(MATLENS_CLANG NAMES clang-22 clang HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED
-             DOC "The clang that compiles C and C++ inputs")
-
-matlens_library(matlens-input SOURCES Clang.cpp Cpu.cpp Input.cpp Ir.cpp JsonFile.cpp Pipeline.cpp
+matlens_library(matlens-input SOURCES Analyses.cpp Command.cpp Cpu.cpp Input.cpp Ir.cpp
   RemarkFile.cpp RemarkYaml.cpp
-  USES matlens-lowering matlens-process)
-set_source_files_properties(Clang.cpp PROPERTIES
-  COMPILE_DEFINITIONS MATLENS_CLANG="${MATLENS_CLANG}")
+  USES matlens-clang)

@@ -1,7 +1,6 @@
 #include "analyzer/input/Cpu.h"
 
 #include "lowering/graph/Place.h"
-#include "lowering/plan/Units.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -61,7 +60,8 @@ void assign(Function &F, const Processor &Cpu) {
 Error checkCpu(const Triple &Arch, const std::string &Cpu,
                const std::string &Path) {
   const llvm::Target *BackEnd = backEndFor(Arch);
-  if (!BackEnd)
+  // Clang looks for a config file of the triple's name.
+  if (!BackEnd || StringRef(Arch.str()).contains('/'))
     return errorAt({Path}, formatv("unknown target triple '{0}'", Arch.str()));
   if (Cpu == "native" &&
       Arch.getArch() != Triple(sys::getProcessTriple()).getArch())
@@ -105,26 +105,28 @@ Expected<std::unique_ptr<TargetMachine>> retarget(Module &M,
       F.addFnAttr("prefer-vector-width", utostr(Opts.VectorBits));
   }
 
-  TargetOptions Options;
-  Options.MCOptions.AsmVerbose = true;
-  Options.UseInitArray = true;
-  if (auto *Abi = dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi"));
-      Abi && !Foreign)
-    Options.MCOptions.ABIName = Abi->getString();
-  std::unique_ptr<TargetMachine> Machine(backEndFor(Arch)->createTargetMachine(
-      Arch, Cpu.Name, Cpu.Features, Options, Reloc::PIC_));
   M.setTargetTriple(Arch);
-  if (Foreign || M.getDataLayoutStr().empty())
-    M.setDataLayout(Machine->createDataLayout());
+  if (Foreign && M.getModuleFlag("target-abi"))
+    M.setModuleFlag(Module::Error, "target-abi",
+                    MDString::get(M.getContext(), ""));
+  Expected<std::unique_ptr<TargetMachine>> Machine = machineFor(M, Opts.Cpu);
+  if (Machine && (Foreign || M.getDataLayoutStr().empty()))
+    M.setDataLayout((*Machine)->createDataLayout());
   return Machine;
 }
 
-void retargetForAmx(Module &M) {
-  for (Function &F : M)
-    if (M.getTargetTriple().isX86_64() && !F.isDeclaration() &&
-        !featuresOf(F).lookup("amx-tile"))
-      // Without features of its own, it would get those of the old CPU.
-      assign(F, {std::string(AmxReferenceCpu), "+amx-tile"});
+Expected<std::unique_ptr<TargetMachine>> machineFor(const Module &M,
+                                                    const std::string &Cpu) {
+  const Triple &Arch = M.getTargetTriple();
+  if (Error Unknown = checkCpu(Arch, Cpu, M.getModuleIdentifier()))
+    return Unknown;
+  TargetOptions Options;
+  Options.UseInitArray = true;
+  if (auto *Abi = dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi")))
+    Options.MCOptions.ABIName = Abi->getString();
+  Processor Default = Cpu.empty() ? clangDefault(Arch) : named(Cpu);
+  return std::unique_ptr<TargetMachine>(backEndFor(Arch)->createTargetMachine(
+      Arch, Default.Name, Default.Features, Options, Reloc::PIC_));
 }
 
 } // namespace matlens

@@ -2,9 +2,13 @@
 
 #pragma once
 
-#include "analyzer/input/Input.h"
+#include "analyzer/input/InputOptions.h"
+
+#include "llvm/Support/Error.h"
 
 namespace llvm {
+class Module;
+class TargetMachine;
 class Triple;
 } // namespace llvm
 
@@ -19,8 +23,8 @@ llvm::Error checkCpu(const llvm::Triple &Arch, const std::string &Cpu,
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 retarget(llvm::Module &M, const InputOptions &Opts);
 
-/// Moves the functions of an x86-64 module that lack AMX to its reference CPU.
-/// All move together, since the CPU decides how vectors are passed.
-void retargetForAmx(llvm::Module &M);
+/// For the module's triple and ABI. Functions that name a CPU keep theirs.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+machineFor(const llvm::Module &M, const std::string &Cpu);
 
 } // namespace matlens

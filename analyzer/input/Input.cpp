@@ -1,98 +1,144 @@
 #include "analyzer/input/Input.h"
 
-#include "analyzer/input/Clang.h"
+#include "analyzer/clang/FrontEnd.h"
+#include "analyzer/clang/Language.h"
+#include "analyzer/input/Command.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Ir.h"
-#include "analyzer/input/Pipeline.h"
+#include "analyzer/plugin/LlvmPass.h"
 #include "lowering/graph/Place.h"
+#include "lowering/graph/Shapes.h"
 
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
-
-#include <unistd.h>
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace matlens {
+namespace {
 
-/// Stops at the limit, which a pipe or a device cannot announce beforehand.
-static Expected<std::string> readUpToLimit(sys::fs::file_t File) {
-  std::string Bytes;
-  std::array<char, 1 << 16> Chunk;
-  while (Bytes.size() <= MaxInputBytes) {
-    Expected<size_t> Count = sys::fs::readNativeFile(File, Chunk);
-    if (!Count)
-      return Count.takeError();
-    if (*Count == 0)
-      break;
-    Bytes.append(Chunk.data(), *Count);
-  }
-  return Bytes;
+/// Clang's driver knows of no file when it complains.
+template <typename T> Expected<T> at(const std::string &Path, Expected<T> Own) {
+  if (Own || Own.template errorIsA<PlacedError>())
+    return Own;
+  return errorAt({Path}, toString(Own.takeError()));
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> readFile(const std::string &Path) {
-  std::string Name = Path == "-" ? "<stdin>" : Path;
-  Expected<sys::fs::file_t> File =
-      Path == "-" ? dup(STDIN_FILENO) : sys::fs::openNativeFileForRead(Path);
-  if (!File)
-    return errorAt({Name}, "cannot open it: " + toString(File.takeError()));
-  Expected<std::string> Bytes = readUpToLimit(*File);
-  close(*File);
-  if (!Bytes)
-    return errorAt({Name}, "cannot read it: " + toString(Bytes.takeError()));
-  if (Bytes->size() > MaxInputBytes)
-    return errorAt({Name},
-                   formatv("the input is too large; the limit is {0} MiB",
-                           MaxInputBytes >> 20));
-  if (StringRef(*Bytes).trim().empty())
-    return errorAt({Name}, "the input is empty");
-  return MemoryBuffer::getMemBufferCopy(*Bytes, Name);
+Expected<std::vector<Flag>> flagsOf(const InputOptions &Opts) {
+  Expected<Words> Expanded = expandFiles(Opts.ClangFlags);
+  if (!Expanded)
+    return Expanded.takeError();
+  return parseFlags(*Expanded);
 }
 
-bool isSavedReport(const MemoryBuffer &File) {
-  // Neither source nor IR can start with a brace.
-  return File.getBufferIdentifier().ends_with(".json") ||
-         File.getBuffer().ltrim().starts_with('{');
+bool isFromClang(const Module &M) {
+  const NamedMDNode *Makers = M.getNamedMetadata("llvm.ident");
+  return Makers && any_of(Makers->operands(), [](const MDNode *Maker) {
+           return cast<MDString>(Maker->getOperand(0))
+               ->getString()
+               .contains("clang");
+         });
 }
 
-/// Or the types of a matrix unit.
-static bool hasVectors(const Function &F) {
-  auto IsVector = [](const Value *V) {
-    return V->getType()->isVectorTy() || V->getType()->isX86_AMXTy() ||
-           V->getType()->isTargetExtTy();
-  };
-  return any_of(instructions(F), [&](const Instruction &I) {
-    return IsVector(&I) || any_of(I.operand_values(), IsVector);
-  });
+Expected<ClangCommand> readSource(const std::string &Path,
+                                  std::vector<Flag> Flags,
+                                  const InputOptions &Opts,
+                                  LLVMContext &Context, Input &In) {
+  Expected<ClangCommand> Command =
+      commandForSource(Path, std::move(Flags), Opts);
+  if (!Command)
+    return Command;
+  Expected<std::string> Bitcode = runFrontEnd(
+      Command->Arguments, Command->Meaning, FrontEndOutput::Bitcode);
+  if (!Bitcode)
+    return Bitcode.takeError();
+  if (Error Invalid =
+          parseIr(*MemoryBuffer::getMemBuffer(*Bitcode, Path), Context)
+              .moveInto(In.Code))
+    return Invalid;
+  if (Error Unknown = machineFor(*In.Code, "").moveInto(In.Machine))
+    return Unknown;
+  return Command;
 }
 
-Expected<Input> loadInput(const MemoryBuffer &File, const InputOptions &Opts,
-                          LLVMContext &Context) {
+Expected<ClangCommand> readIr(const MemoryBuffer &File, std::vector<Flag> Flags,
+                              const InputOptions &Opts, LLVMContext &Context,
+                              Input &In) {
+  if (Error Invalid = parseIr(File, Context).moveInto(In.Code))
+    return Invalid;
+  if (In.Code->getTargetTriple().empty())
+    In.Code->setTargetTriple(Triple(Opts.DefaultTriple));
+  if (Error Unknown = retarget(*In.Code, Opts).moveInto(In.Machine))
+    return Unknown;
+  return commandForIr(In.Code->getTargetTriple(), std::move(Flags), Opts);
+}
+
+Expected<Input> read(const MemoryBuffer &File, const InputOptions &Opts,
+                     LLVMContext &Context) {
   std::string Path = File.getBufferIdentifier().str();
-  bool IsSource = isSourceFile(Path, Opts.ClangFlags);
-  Expected<std::unique_ptr<Module>> Code =
-      IsSource ? compileSource(Path, Opts, Context) : parseIr(File, Context);
-  if (!Code)
-    return Code.takeError();
-  if ((*Code)->getTargetTriple().empty())
-    (*Code)->setTargetTriple(Triple(Opts.DefaultTriple));
-  // Clang has applied the triple and the CPU to source already.
-  InputOptions ForModule =
-      IsSource ? InputOptions{.VectorBits = Opts.VectorBits} : Opts;
-  Expected<std::unique_ptr<TargetMachine>> Machine =
-      retarget(**Code, ForModule);
-  if (!Machine)
-    return Machine.takeError();
-  if (Opts.OnlyWithVectors && none_of(**Code, hasVectors))
-    *Code = std::make_unique<Module>(Path, Context);
-  else if (IsSource)
-    Pipeline(Machine->get()).simplify(**Code, !Opts.NoLoops);
-  return Input{std::move(*Code), std::move(*Machine),
-               Opts.Order.value_or(layoutFromFlags(Opts.ClangFlags)),
-               IsSource && !asksForDebugInfo(Opts.ClangFlags), IsSource};
+  Expected<std::vector<Flag>> Flags = flagsOf(Opts);
+  if (!Flags)
+    return Flags.takeError();
+  Language Own = languageOf(Path, *Flags);
+  if (Own.Is == Language::Assembly || Own.Is == Language::Fortran)
+    return createStringError(
+        "matlens reads C, C++ and LLVM IR, and this is " +
+        Twine(Own.Is == Language::Fortran ? "Fortran" : "assembly"));
+  Input In{.IsSource = Path != "<stdin>" && !Own.Name.empty() &&
+                       languageOf(Path).Is != Language::Ir};
+  Expected<ClangCommand> Command =
+      In.IsSource ? readSource(Path, std::move(*Flags), Opts, Context, In)
+                  : readIr(File, std::move(*Flags), Opts, Context, In);
+  if (!Command)
+    return Command.takeError();
+
+  if (Error Refused = BackEnd::start(Command->Meaning).moveInto(In.Compiler))
+    return Refused;
+  In.Compiler.shareSettings(*In.Machine, In.IsSource);
+  bool HasMatrices = any_of(*In.Code, hasMatrixCode);
+  if (HasMatrices || Command->AddsMatrixTypes)
+    BackEnd::scheduleMatrixPass(HasMatrices);
+  In.Order = layoutOfLlvm();
+  In.PluginOptions = Command->PluginOptions;
+  if (In.IsSource && Command->RaisesLevel)
+    In.Warnings.emplace_back(CountedAtO2);
+  if (!In.IsSource && HasMatrices && isFromClang(*In.Code) &&
+      !In.Compiler.namesLayout())
+    In.Warnings.emplace_back(LayoutInDoubt);
+  return In;
+}
+
+} // namespace
+
+Expected<Input> readInput(const MemoryBuffer &File, const InputOptions &Opts,
+                          LLVMContext &Context) {
+  return at(File.getBufferIdentifier().str(), read(File, Opts, Context));
+}
+
+Error simplify(Input &In, Plugin With) {
+  if (!In.IsSource)
+    return Error::success();
+  return In.Compiler.simplify(std::move(In.Code), With).moveInto(In.Code);
+}
+
+Input copyOf(const Input &In) {
+  return {CloneModule(*In.Code), In.Machine,       In.Compiler, In.Order,
+          In.IsSource,           In.PluginOptions, In.Warnings};
+}
+
+Expected<std::string> precompileModule(const std::string &Path,
+                                       const InputOptions &Opts) {
+  Expected<std::vector<Flag>> Flags = at(Path, flagsOf(Opts));
+  if (!Flags)
+    return Flags.takeError();
+  Expected<ClangCommand> Command =
+      at(Path, commandForSource(Path, std::move(*Flags), Opts));
+  if (!Command)
+    return Command.takeError();
+  return at(Path, runFrontEnd(Command->Arguments, Command->Meaning,
+                              FrontEndOutput::ModuleInterface));
 }
 
 } // namespace matlens

@@ -1,62 +1,47 @@
-// Reads C, C++, IR or bitcode into a module that is ready for the engine.
+// Reads C, C++, IR or bitcode into a module.
 
 #pragma once
 
-#include "lowering/Options.h"
-
-#include "llvm/Support/Error.h"
-
-#include <memory>
-#include <string>
-#include <vector>
+#include "analyzer/clang/BackEnd.h"
+#include "analyzer/input/InputOptions.h"
 
 namespace llvm {
-class LLVMContext;
 class MemoryBuffer;
-class Module;
-class TargetMachine;
 } // namespace llvm
 
 namespace matlens {
 
-inline constexpr uint64_t MaxInputBytes = uint64_t{256} << 20;
-
-/// An empty string or 0 leaves the input's own setting.
-struct InputOptions {
-  std::string Triple;
-  std::string Cpu;
-  unsigned VectorBits = 0;
-  /// Loop nests stay loops.
-  bool NoLoops = false;
-  std::optional<Layout> Order;
-  std::vector<std::string> ClangFlags;
-  /// For an input that names none; empty means the host's.
-  std::string DefaultTriple;
-  /// A module without any vector comes back without its functions.
-  bool OnlyWithVectors = false;
-};
+inline constexpr std::string_view CountedAtO2 =
+    "the build says -O0, where counts mean nothing, so this is the code of -O2";
+inline constexpr std::string_view LayoutInDoubt =
+    "clang made this IR, and does not record -fmatrix-memory-layout in it; "
+    "say which it was with --layout column-major or --layout row-major";
 
 struct Input {
   std::unique_ptr<llvm::Module> Code;
-  std::unique_ptr<llvm::TargetMachine> Machine;
+  std::shared_ptr<llvm::TargetMachine> Machine;
+  /// The rest of the user's compiler.
+  BackEnd Compiler;
   Layout Order = Layout::ColumnMajor;
-  /// Debug info that matlens asked clang for, and the user did not.
-  bool BorrowedDebugInfo = false;
   bool IsSource = false;
+  /// What the flags give to our plugin.
+  std::string PluginOptions;
+  /// Those of the two above that apply.
+  std::vector<std::string> Warnings;
 };
 
-/// `-` is standard input, which is named "<stdin>". Refuses a directory and a
-/// file that is empty or too large.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-readFile(const std::string &Path);
-
-/// Or any other JSON.
-bool isSavedReport(const llvm::MemoryBuffer &File);
-
-/// Source is compiled and taken through the first half of the -O2 pipeline, to
-/// where the plugin runs. IR is taken as it stands.
-llvm::Expected<Input> loadInput(const llvm::MemoryBuffer &File,
+/// Source comes back as clang's front end leaves it, and IR as it stands.
+llvm::Expected<Input> readInput(const llvm::MemoryBuffer &File,
                                 const InputOptions &Opts,
                                 llvm::LLVMContext &Context);
+
+/// Takes source on to the engine's point, where IR counts as being already.
+llvm::Error simplify(Input &In, Plugin With);
+
+Input copyOf(const Input &In);
+
+/// The file that lets others import the C++20 module of \p Path.
+llvm::Expected<std::string> precompileModule(const std::string &Path,
+                                             const InputOptions &Opts);
 
 } // namespace matlens

@@ -1,7 +1,8 @@
 #include "analyzer/input/RemarkFile.h"
 
-#include "analyzer/input/Input.h"
 #include "analyzer/input/RemarkYaml.h"
+#include "analyzer/support/Files.h"
+#include "analyzer/support/Reads.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/Bitstream/BitstreamReader.h"
@@ -77,8 +78,7 @@ Error readBitstream(const MemoryBuffer &File, RemarkSink Take) {
 } // namespace
 
 bool hasRemarkName(StringRef Path) {
-  return is_contained({".yaml", ".yml", ".bitstream"},
-                      sys::path::extension(Path));
+  return is_contained({".yaml", ".yml", ".bitstream"}, extensionOf(Path));
 }
 
 bool isRemarkFile(const MemoryBuffer &File) {
@@ -112,6 +112,7 @@ Expected<std::unique_ptr<MemoryBuffer>>
 openRemarkFile(const std::string &Path) {
   if (!sys::fs::is_regular_file(Path))
     return readFile(Path);
+  noteRead(Path);
   ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
   if (!File)
     return errorAt({Path}, "cannot open it: " + File.getError().message());

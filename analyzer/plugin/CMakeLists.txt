@@ -1,6 +1,8 @@
-matlens_library(matlens-finish SOURCES Finish.cpp USES matlens-lowering)
+# What the command line needs too, to do as the plugin does.
+matlens_library(matlens-pass SOURCES Finish.cpp LlvmPass.cpp PassOptions.cpp
+  USES matlens-lowering matlens-tuning)
 
 add_library(matlens-plugin MODULE Pass.cpp Plugin.cpp)
 set_target_properties(matlens-plugin PROPERTIES PREFIX "")
-target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-finish matlens-render matlens-tuning)
+target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-pass matlens-render)
 matlens_use_llvm(matlens-plugin)

@@ -9,10 +9,6 @@
 
 namespace matlens {
 
-/// LLVM's own lowering of the matrix intrinsics.
-void runLlvmPass(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-                 Layout Order);
-
 /// \p F still has the engine's tags.
 void finishLowering(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                     Layout Order);

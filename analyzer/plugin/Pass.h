@@ -5,7 +5,6 @@
 #include "lowering/Options.h"
 
 #include "llvm/IR/PassManager.h"
-#include "llvm/Support/Error.h"
 
 namespace matlens {
 
@@ -21,8 +20,5 @@ public:
 private:
   Options Opts;
 };
-
-/// Reads "target=tiles;tile=8x4x2;contract" on top of \p Opts.
-llvm::Error parsePassOptions(llvm::StringRef Text, Options &Opts);
 
 } // namespace matlens

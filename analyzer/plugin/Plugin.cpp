@@ -1,8 +1,9 @@
 // Puts the pass into clang's and opt's pipelines, ahead of LLVM's own.
 
+#include "analyzer/plugin/LlvmPass.h"
 #include "analyzer/plugin/Pass.h"
-#include "lowering/OptOut.h"
-#include "lowering/loops/Raise.h"
+#include "analyzer/plugin/PassOptions.h"
+#include "lowering/Placement.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -17,15 +18,6 @@ cl::list<std::string> GivenOptions(
     "matlens",
     cl::desc("Options of the matlens pass, such as target=tiles;contract"));
 
-/// Clang passes -fmatrix-memory-layout on as an option of LLVM's own pass. That
-/// option's enum is private; it has Layout's size and values.
-Layout layoutOfHost() {
-  cl::Option *Given =
-      cl::getRegisteredOptions().lookup("matrix-default-layout");
-  return Given ? static_cast<cl::opt<Layout> *>(Given)->getValue()
-               : Layout::ColumnMajor;
-}
-
 /// Stands in for the pass, to fail the compilation with an ordinary message.
 struct ReportError : PassInfoMixin<ReportError> {
   std::string Message;
@@ -38,7 +30,7 @@ struct ReportError : PassInfoMixin<ReportError> {
 };
 
 Expected<Options> optionsWith(StringRef Own) {
-  Options Opts{.Order = layoutOfHost()};
+  Options Opts{.Order = layoutOfLlvm()};
   for (const std::string &Text : GivenOptions)
     if (Error Invalid = parsePassOptions(Text, Opts))
       return Invalid;
@@ -67,26 +59,11 @@ bool addByName(StringRef Name, FunctionPassManager &Passes,
 }
 
 void registerCallbacks(PassBuilder &Builder) {
-  // OptimizerEarly comes after inlining. At -O0 it comes after LLVM's own pass.
-  Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
-                                              OptimizationLevel Level,
-                                              ThinOrFullLTOPhase) {
-    if (Level != OptimizationLevel::O0)
-      addToPipeline(Passes);
+  placeEngine(Builder, addToPipeline);
+  prepareForEngine(Builder, [] {
+    std::optional<Options> Opts = expectedToOptional(optionsWith(""));
+    return Opts && Opts->RaiseLoops;
   });
-  Builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level,
-         ThinOrFullLTOPhase) {
-        if (Level == OptimizationLevel::O0)
-          addToPipeline(Passes);
-      });
-  Builder.registerLateLoopOptimizationsEPCallback(
-      [](LoopPassManager &Passes, OptimizationLevel Level) {
-        std::optional<Options> Opts = expectedToOptional(optionsWith(""));
-        if (Opts && Opts->RaiseLoops && Level != OptimizationLevel::O0)
-          keepNestsRolled(Passes);
-      });
-  markOptOuts(Builder);
   Builder.registerPipelineParsingCallback(addByName);
 }
 

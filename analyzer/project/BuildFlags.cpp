@@ -1,220 +1,176 @@
 #include "analyzer/project/BuildFlags.h"
 
-#include "analyzer/input/Clang.h"
-#include "analyzer/process/Child.h"
-#include "lowering/graph/Place.h"
+#include "analyzer/clang/AllowList.h"
+#include "analyzer/clang/Invocation.h"
+#include "analyzer/project/Toolchain.h"
+#include "analyzer/render/Table.h"
 
+#include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
-#include "llvm/Support/VirtualFileSystem.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
+using namespace clang::options;
 
 namespace matlens {
 namespace {
 
-using Words = std::vector<std::string>;
-
-/// These keep the next word.
-constexpr std::array WithValue = {
-    "-I",       "-D",        "-U",           "-F",
-    "-B",       "-x",        "-isystem",     "-iquote",
-    "-imacros", "-isysroot", "-idirafter",   "-iprefix",
-    "-target",  "--sysroot", "-iwithprefix", "-cxx-isystem"};
-
-/// These go, with the next word.
-constexpr std::array DroppedWithValue = {"-o",
-                                         "-MF",
-                                         "-MT",
-                                         "-MQ",
-                                         "-MJ",
-                                         "--param",
-                                         "-mllvm",
-                                         "-Xassembler",
-                                         "-Xlinker",
-                                         "-include-pch",
-                                         "-dumpbase",
-                                         "-dumpdir",
-                                         "-aux-info",
-                                         "-dumpbase-ext",
-                                         "-Xpreprocessor",
-                                         "--serialize-diagnostics"};
-constexpr std::array FrontEndDroppedWithValue = {
-    "-include-pch", "-load", "-plugin", "-add-plugin", "-mllvm"};
-
-/// These write other files, add code or passes, or change the names and debug
-/// info that a report goes by.
-constexpr std::array DroppedPrefixes = {"-o",
-                                        "-M",
-                                        "-W",
-                                        "-R",
-                                        "-O",
-                                        "-g",
-                                        "-l",
-                                        "-L",
-                                        "-pedantic",
-                                        "-pg",
-                                        "-save-temps",
-                                        "--save-temps",
-                                        "--coverage",
-                                        "--param",
-                                        "-specs",
-                                        "--specs",
-                                        "-fcoverage",
-                                        "-ftest-coverage",
-                                        "-fprofile",
-                                        "-fauto-profile",
-                                        "-fsanitize",
-                                        "-fno-sanitize",
-                                        "-flto",
-                                        "-fwhole-program",
-                                        "-fplugin",
-                                        "-fpass-plugin",
-                                        "-fsave-optimization-record",
-                                        "-foptimization-record",
-                                        "-fopt-info",
-                                        "-fdump",
-                                        "-fdiagnostics",
-                                        "-fcolor-diagnostics",
-                                        "-fdebug",
-                                        "-ffile-prefix-map",
-                                        "-ffile-compilation-dir",
-                                        "-fdiscard-value-names",
-                                        "-ftime-",
-                                        "-fstack-usage",
-                                        "-frandom-seed",
-                                        "-fsyntax-only",
-                                        "-emit-"};
-
-bool isDropped(StringRef Flag) {
-  return Flag == "-" || Flag == "--" || Flag == "-c" || Flag == "-S" ||
-         Flag == "-E" ||
-         (!Flag.starts_with("-Wp,-D") && !Flag.starts_with("-Wp,-U") &&
-          any_of(DroppedPrefixes,
-                 [&](StringRef Prefix) { return Flag.starts_with(Prefix); }));
+void warnAbout(const std::set<std::string> &Flags, StringRef Which) {
+  if (!Flags.empty())
+    errs() << "matlens: warning: left out flags that " << Which << ": "
+           << printable(join(Flags, " ")) << '\n';
 }
 
-/// Skips the launcher and the compiler, and gives the flags that the compiler's
-/// name implies, as in aarch64-linux-gnu-g++-12.
-Words takeCompiler(ArrayRef<const char *> &Rest) {
-  static const Regex Compiler(
-      R"(^(.*-)?(cc|gcc|clang|icx|c\+\+|g\+\+|clang\+\+|icpx)(-[0-9.]+)?$)");
-  for (auto [Number, Word] : enumerate(Rest)) {
-    SmallVector<StringRef> Parts;
-    if (StringRef(Word).starts_with('-') || StringRef(Word).contains('=') ||
-        !Compiler.match(sys::path::filename(Word), &Parts))
-      continue;
-    Words Implied;
-    StringRef Prefix = Parts[1].rtrim('-');
-    if (Triple(Prefix).getArch() != Triple::UnknownArch)
-      Implied.push_back("--target=" + Prefix.str());
-    if (Parts[2].ends_with("++") || Parts[2] == "icpx")
-      Implied.emplace_back("--driver-mode=g++");
-    Rest = Rest.drop_front(Number + 1);
-    return Implied;
-  }
-  return {};
+constexpr StringLiteral NotForFiles = "a file may not give to clang";
+
+/// These differ from file to file, and no compiler has its own.
+bool namesPathOrMacro(const Flag &F) {
+  return is_contained({OPT_D, OPT_U, OPT_I, OPT_fmodule_file}, F.Id) ||
+         F.is(OPT_clang_i_Group);
 }
 
-/// Words that are no flags are the input or the launcher, and go too.
-Words translate(ArrayRef<const char *> Rest) {
-  Words Flags = takeCompiler(Rest);
-  auto Next = [&]() -> std::string {
-    return Rest.empty() ? "" : Rest.consume_front();
+/// Takes the flags one by one, and keeps each with which clang is content. A
+/// flag may need a later one, so the refused ones are tried again.
+std::vector<Flag> findRefused(ArrayRef<Flag> Flags, const Words &Input) {
+  std::vector<bool> Taken(Flags.size(), true);
+  auto Select = [&](bool Wanted) {
+    std::vector<Flag> Some;
+    for (auto [F, IsTaken] : zip(Flags, Taken))
+      if (IsTaken == Wanted)
+        Some.push_back(F);
+    return Some;
   };
-  while (!Rest.empty()) {
-    std::string Flag = Next();
-    if (Flag == "-Xclang") {
-      std::string Inner = Next();
-      if (is_contained(FrontEndDroppedWithValue, Inner) ||
-          Inner.starts_with("-plugin-arg"))
-        Rest = Rest.drop_front(std::min<size_t>(2, Rest.size()));
-      else
-        append_values(Flags, Flag, Inner);
-    } else if (Flag == "-include") {
-      // The driver would prefer a precompiled header beside it, even GCC's.
-      append_values(Flags, "-Xclang", Flag, "-Xclang", Next());
-    } else if (is_contained(WithValue, Flag)) {
-      Flags.push_back((Flag == "-target"     ? "--target="
-                       : Flag == "--sysroot" ? "--sysroot="
-                                             : Flag) +
-                      Next());
-    } else if (is_contained(DroppedWithValue, Flag)) {
-      Next();
-    } else if (Flag == "-Ofast") {
-      Flags.emplace_back("-ffast-math");
-    } else if (Flag.starts_with('-') && !isDropped(Flag)) {
-      Flags.push_back(Flag);
-    }
-  }
-  return Flags;
-}
-
-/// Clang's driver quotes each flag that it refuses, or the part up to its `=`.
-std::set<std::string> askClang(const Words &Flags) {
-  Words Command{clangPath().str(), "-###", "-fsyntax-only", "-ferror-limit=0"};
-  append_range(Command, Flags);
-  append_values(Command, "-xc++", "/dev/null");
-  std::string Said = runProgram(Command, {.HoldMessages = true}).Messages;
-
-  std::set<std::string> Refused;
-  for (StringRef Line : split(Said, '\n')) {
-    Line = Line.split("; did you mean").first;
-    for (const std::string &Flag : Flags)
-      if (Line.contains("error: ") &&
-          (Line.contains("'" + Flag + "'") ||
-           Line.contains("'" + Flag.substr(0, Flag.find('=')) + "='")))
-        Refused.insert(Flag);
-  }
-  return Refused;
+  auto IsContent = [&] {
+    Words Command = spell(Select(true));
+    append_range(Command, Input);
+    return !errorToBool(interpret(Command).takeError());
+  };
+  if (IsContent())
+    return {};
+  Taken.flip();
+  for (bool Gained = true; std::exchange(Gained, false);)
+    for (size_t Next : seq(Flags.size()))
+      if (!Taken[Next]) {
+        Taken[Next] = true;
+        Taken[Next] = IsContent();
+        Gained |= Taken[Next];
+      }
+  return Select(false);
 }
 
 } // namespace
 
-void BuildFlags::dropUnknown(Words &Flags) {
-  // The paths and macros differ from file to file, the rest seldom does.
-  Words Doubtful;
-  for (auto [Number, Flag] : enumerate(Flags))
-    if ((Number == 0 || Flags[Number - 1] != "-Xclang") &&
-        !StringRef("IDUFBXix").contains(Flag[1]))
-      Doubtful.push_back(Flag);
-  auto [Entry, IsNew] = Refused.try_emplace(Doubtful);
-  std::set<std::string> &Bad = Entry->second;
-  // Some flags are looked at only when the others are known.
-  for (size_t Before = -1; IsNew && Before != Doubtful.size();) {
-    Before = Doubtful.size();
-    Bad.merge(askClang(Doubtful));
-    erase_if(Doubtful, [&](const std::string &F) { return Bad.contains(F); });
-  }
-  erase_if(Flags, [&](const std::string &F) { return Bad.contains(F); });
-  Unknown.insert(Bad.begin(), Bad.end());
+BuildFlags::BuildFlags(ArrayRef<BuildStep> All, Words MayRun)
+    : MayRun(std::move(MayRun)) {
+  for (const BuildStep &Step : All)
+    if (Step.Written.Is == Language::Header)
+      Headers.push_back(&Step);
 }
 
-Expected<Words> BuildFlags::of(const CompileCommand &Command) {
-  SmallVector<const char *> Expanded;
-  for (const std::string &Word : Command.Words)
-    // CMake's module maps exist only after a build.
-    if (!Word.ends_with(".modmap"))
-      Expanded.push_back(Word.c_str());
-  BumpPtrAllocator Memory;
-  if (Error Failed = cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
-                         .setCurrentDir(Command.Directory)
-                         .expandResponseFiles(Expanded))
-    return errorAt({Command.File}, toString(std::move(Failed)));
-  for (StringRef Word : Expanded)
-    if (Word.consume_front("@"))
-      return errorAt({Command.File},
-                     "its response file " + Word + " is missing");
+/// Meson names only the precompiled file, or a header that GCC finds in that
+/// form alone. The step that makes it knows where the header is.
+void BuildFlags::findHeadersToPrecompile(const BuildStep &Step,
+                                         std::vector<Flag> &Flags) const {
+  Words Added;
+  for (const BuildStep *Header : Headers) {
+    auto IsItsOutput = [&](const Flag &F) {
+      return F.Id == OPT_include_pch &&
+             Step.locate(F.Values[0]) == Header->Output;
+    };
+    if (any_of(Flags, IsItsOutput)) {
+      erase_if(Flags, IsItsOutput);
+      append_values(Added, "-Xpreprocessor", "-include", "-Xpreprocessor",
+                    Header->File);
+    }
+    for (const Flag &F : Flags)
+      if (F.Id == OPT_include && any_of(Flags, [&](const Flag &Folder) {
+            return Folder.Id == OPT_I &&
+                   Step.locate(Folder.Values[0] + "/" + F.Values[0] + ".gch") ==
+                       Header->Output;
+          }))
+        append_values(Added, "-idirafter",
+                      sys::path::parent_path(Header->File).str());
+  }
+  append_range(Flags, parseFlags(Added));
+}
 
-  Words Flags = translate(Expanded);
-  dropUnknown(Flags);
-  // The build reports warnings; here they would bury the errors.
-  Flags.emplace_back("-w");
-  return Flags;
+void BuildFlags::dropRefused(const BuildStep &Step, std::vector<Flag> &Flags) {
+  std::vector<Flag> Doubtful;
+  copy_if(Flags, std::back_inserter(Doubtful), std::not_fn(namesPathOrMacro));
+  Words Input{"-working-directory", Step.Directory, "-c", "-x",
+              Step.Written.Name,    "source"};
+  Words Key = spell(Doubtful);
+  append_range(Key, Input);
+  auto [Entry, IsNew] = Refusals.try_emplace(Key);
+  if (IsNew)
+    Entry->second = findRefused(Doubtful, Input);
+
+  // Objects for GCC's LTO are of another kind than those for clang's.
+  bool IsClang = StringRef(findCompiler(Step)).contains("clang") ||
+                 StringRef(Step.Compiler).contains("clang");
+  erase_if(Flags, [&](const Flag &F) {
+    bool Goes =
+        is_contained(Entry->second, F) || (F.Id == OPT_flto_EQ && !IsClang);
+    if (Goes)
+      Refused.insert(join(F.Spelling, " "));
+    return Goes;
+  });
+}
+
+const Words &BuildFlags::toolchainOf(const BuildStep &Step) {
+  Words Key{Step.Directory, Step.Compiler, Step.Written.Name};
+  for (const Flag &F : Step.Flags)
+    if (is_contained({OPT__sysroot_EQ, OPT_isysroot, OPT_stdlib_EQ,
+                      OPT_nostdinc, OPT_nostdincxx, OPT_nostdlibinc},
+                     F.Id))
+      append_range(Key, F.Spelling);
+  auto [Entry, IsNew] = Toolchains.try_emplace(Key);
+  if (IsNew)
+    Entry->second = toolchainFlags(Step, MayRun);
+  return Entry->second;
+}
+
+std::vector<Flag> BuildFlags::of(const BuildStep &Step) {
+  std::vector<Flag> Flags = Step.Flags;
+  erase_if(Flags, [&](const Flag &F) {
+    if (F.Id == OPT_UNKNOWN)
+      Refused.insert(join(F.Spelling, " "));
+    return F.Id == OPT_UNKNOWN || F.Id == OPT_x;
+  });
+  keepAllowed(Flags, NotAllowed);
+  // The build reports warnings. Here they would bury the errors, and clang
+  // makes errors of some that GCC lets pass.
+  append_range(Flags, parseFlags({"-Wno-everything", "-w"}));
+  erase_if(Flags, [](const Flag &F) {
+    return F.Id == OPT_W_Joined && F.Values[0] != "no-everything";
+  });
+  // Saying nothing gives the same object, and lets a report have its lines.
+  if (refusesDebugInfo(Flags))
+    erase_if(Flags, [](const Flag &F) { return F.is(OPT_g_Group); });
+  findHeadersToPrecompile(Step, Flags);
+  dropRefused(Step, Flags);
+
+  Words Own = toolchainOf(Step);
+  append_values(Own, "-fdiagnostics-absolute-paths", "-x", Step.Written.Name);
+  std::vector<Flag> All = parseFlags(Own);
+  append_range(All, Flags);
+  return All;
+}
+
+void BuildFlags::warnAboutLeftOut() const {
+  warnAbout(Refused, "clang does not take");
+  warnAbout(NotAllowed, NotForFiles);
+}
+
+Expected<Words> screenRecordedFlags(const Words &Recorded) {
+  Expected<Words> Expanded = expandFiles(Recorded);
+  if (!Expanded)
+    return Expanded;
+  std::vector<Flag> Flags = parseFlags(*Expanded);
+  std::set<std::string> NotAllowed;
+  keepAllowed(Flags, NotAllowed);
+  warnAbout(NotAllowed, NotForFiles);
+  return spell(Flags);
 }
 
 } // namespace matlens

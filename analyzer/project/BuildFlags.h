@@ -1,9 +1,9 @@
-// Turns the command with which a build compiles a file, with whatever compiler,
-// into flags under which our clang reads that file the same way.
+// Turns the flags with which a build compiles a file, with whatever compiler,
+// into flags under which our clang safely does the same.
 
 #pragma once
 
-#include "analyzer/project/CompileCommands.h"
+#include "analyzer/project/BuildStep.h"
 
 #include <set>
 
@@ -11,18 +11,30 @@ namespace matlens {
 
 class BuildFlags {
 public:
-  /// Fails if a response file cannot be read.
-  llvm::Expected<std::vector<std::string>> of(const CompileCommand &Command);
+  /// \p MayRun has globs of the compilers that may be asked for their headers.
+  BuildFlags(llvm::ArrayRef<BuildStep> All, Words MayRun);
 
-  /// The flags so far that clang does not know.
-  const std::set<std::string> &unknown() const { return Unknown; }
+  std::vector<Flag> of(const BuildStep &Step);
+
+  /// Names the flags that have been left out so far.
+  void warnAboutLeftOut() const;
 
 private:
-  void dropUnknown(std::vector<std::string> &Flags);
+  void findHeadersToPrecompile(const BuildStep &Step,
+                               std::vector<Flag> &Flags) const;
+  void dropRefused(const BuildStep &Step, std::vector<Flag> &Flags);
+  const Words &toolchainOf(const BuildStep &Step);
 
+  Words MayRun;
+  /// The steps that precompile a header.
+  std::vector<const BuildStep *> Headers;
   /// By the flags that clang was asked about, those that it refused.
-  std::map<std::vector<std::string>, std::set<std::string>> Refused;
-  std::set<std::string> Unknown;
+  std::map<Words, std::vector<Flag>> Refusals;
+  std::map<Words, Words> Toolchains;
+  std::set<std::string> NotAllowed, Refused;
 };
+
+/// For the flags that a baseline or a report has recorded.
+llvm::Expected<Words> screenRecordedFlags(const Words &Recorded);
 
 } // namespace matlens

@@ -1,2 +1,3 @@
-matlens_library(matlens-project SOURCES BuildFlags.cpp CompileCommands.cpp Gather.cpp Progress.cpp
+matlens_library(matlens-project SOURCES BuildFlags.cpp BuildStep.cpp CompileCommands.cpp Gather.cpp
+  ModuleFiles.cpp Progress.cpp Toolchain.cpp Units.cpp
   USES matlens-driver matlens-remarks)

@@ -2,22 +2,20 @@
 
 #pragma once
 
+#include "analyzer/clang/Flags.h"
 #include "analyzer/report/Paths.h"
-
-#include "llvm/Support/Error.h"
 
 namespace matlens {
 
 struct CompileCommand {
-  /// Both are absolute.
+  /// Both are absolute. The file itself may be a link.
   std::string Directory;
   std::string File;
-  /// The whole command, launcher and compiler included.
-  std::vector<std::string> Words;
+  /// The whole command, with its compiler.
+  Words Arguments;
 };
 
-/// \p Path is the database or its directory. Entries for other languages than C
-/// and C++ are left out.
+/// \p Path is the database or its directory.
 llvm::Expected<std::vector<CompileCommand>>
 readCompileCommands(const std::string &Path, const report::PathMap &Moved);
 

@@ -2,14 +2,13 @@
 
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/Isolate.h"
-#include "analyzer/input/Clang.h"
 #include "analyzer/input/RemarkFile.h"
-#include "analyzer/project/BuildFlags.h"
 #include "analyzer/project/Progress.h"
 #include "analyzer/remarks/Rebuild.h"
 #include "analyzer/render/Table.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/report/Merge.h"
+#include "analyzer/support/JsonFile.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -21,58 +20,6 @@ using namespace llvm;
 
 namespace matlens {
 namespace {
-
-void addInput(const std::string &Path, std::vector<TranslationUnit> &Units) {
-  std::vector<std::string> Files{Path};
-  if (sys::fs::is_directory(Path))
-    if (Error None = findRemarkFiles(Path).moveInto(Files))
-      return Units.push_back(
-          {.Path = Path, .Problem = toString(std::move(None))});
-  for (std::string &File : Files)
-    Units.push_back({std::move(File)});
-}
-
-class BuildUnits {
-public:
-  BuildUnits(const std::vector<CompileCommand> &Commands,
-             std::vector<TranslationUnit> &Units)
-      : Units(Units) {
-    for (const CompileCommand &C : Commands)
-      ByFile.emplace(C.File, &C);
-  }
-
-  /// Says whether \p Path is, or holds, a file that the build compiles.
-  bool addUnder(const std::string &Path) {
-    bool Found = false;
-    for (auto Next = ByFile.lower_bound(Path);
-         Next != ByFile.end() && Next->first.starts_with(Path); ++Next)
-      if (report::pathWithin(Next->first, Path)) {
-        add(*Next->second);
-        Found = true;
-      }
-    return Found;
-  }
-
-  void noteUnknownFlags() const {
-    if (!Flags.unknown().empty())
-      errs() << "matlens: warning: left out flags that clang does not take: "
-             << join(Flags.unknown(), " ") << '\n';
-  }
-
-private:
-  void add(const CompileCommand &C) {
-    TranslationUnit New{C.File, C.Directory};
-    if (Error Failed = Flags.of(C).moveInto(New.Flags))
-      New.Problem = toString(std::move(Failed));
-    if (Seen.emplace(New.Path, New.Directory, New.Flags).second)
-      Units.push_back(std::move(New));
-  }
-
-  std::vector<TranslationUnit> &Units;
-  std::multimap<std::string, const CompileCommand *> ByFile;
-  std::set<std::tuple<std::string, std::string, std::vector<std::string>>> Seen;
-  BuildFlags Flags;
-};
 
 Expected<report::Report> readSaved(const MemoryBuffer &File) {
   std::variant<report::Report, std::string> Saved =
@@ -98,11 +45,27 @@ void warnAboutVersions(ArrayRef<report::Report> Parts) {
         << printable(join(Versions, ", ")) << '\n';
 }
 
+/// The file of a unity build is nothing that the user wrote.
+void reportByMembers(const TranslationUnit &U, report::Report &R) {
+  if (U.Members.empty())
+    return;
+  auto IsIn = [](const report::Function &F, const std::string &File) {
+    return sys::fs::equivalent(F.File, File);
+  };
+  erase_if(R.Functions, [&](const report::Function &F) {
+    return any_of(U.OtherMembers, std::bind_front(IsIn, std::cref(F)));
+  });
+  if (none_of(R.Functions,
+              [&](const report::Function &F) { return IsIn(F, U.Path); }))
+    R.Inputs.clear();
+  append_range(R.Inputs, U.Members);
+}
+
 /// Runs in a child.
 Expected<report::Report> readUnit(const TranslationUnit &U,
                                   const Project &Whole, Request Asked,
                                   const report::Settings &MadeWith) {
-  if (Error Failed = U.enter(Asked))
+  if (Error Failed = U.enter(Asked.Input))
     return Failed;
   // A build may well compile an empty file.
   std::unique_ptr<MemoryBuffer> Own = MemoryBuffer::getMemBuffer("", U.Path);
@@ -114,10 +77,11 @@ Expected<report::Report> readUnit(const TranslationUnit &U,
   const MemoryBuffer &File = Whole.Contents ? *Whole.Contents : *Own;
 
   bool IsRemarks = isRemarkFile(File);
-  if (!IsRemarks && !isSavedReport(File)) {
+  if (!IsRemarks && !isJson(File)) {
     Expected<report::Report> Out = analyze(File, Asked);
     if (Out) {
       Out->MadeWith = MadeWith;
+      reportByMembers(U, *Out);
       report::makePathsRelative(*Out, Asked.Root);
     }
     return Out;
@@ -139,63 +103,21 @@ Expected<report::Report> readUnit(const TranslationUnit &U,
 
 } // namespace
 
-Error TranslationUnit::enter(Request &Asked) const {
-  if (!Problem.empty())
-    return createStringError(Problem);
-  if (Directory.empty())
-    return Error::success();
-  if (std::error_code Failed = sys::fs::set_current_path(Directory))
-    return errorAt({Path}, "cannot enter its directory " + Directory + ": " +
-                               Failed.message() + "; --path-map can move it");
-  std::vector<std::string> &Given = Asked.Input.ClangFlags;
-  Given.insert(Given.begin(), Flags.begin(), Flags.end());
-  return Error::success();
-}
-
-Expected<std::vector<TranslationUnit>> listUnits(const Project &Whole) {
-  std::vector<TranslationUnit> Units;
-  if (Whole.BuildDirectory.empty()) {
-    for (const std::string &Path : Whole.Inputs)
-      addInput(Path, Units);
-    return Units;
-  }
-
-  Expected<std::vector<CompileCommand>> Commands =
-      readCompileCommands(Whole.BuildDirectory, Whole.Moved);
-  if (!Commands)
-    return Commands.takeError();
-  BuildUnits Build(*Commands, Units);
-  if (Whole.Inputs.empty() && !Build.addUnder("/"))
-    return errorAt({Whole.BuildDirectory}, "it compiles no C or C++ file");
-  for (const std::string &Path : Whole.Inputs) {
-    if (Build.addUnder(report::resolve(Path)))
-      continue;
-    if (isSourceFile(Path, {}) || sys::fs::is_directory(Path))
-      Units.push_back({.Path = Path,
-                       .Problem = toString(errorAt(
-                           {Path}, "there is no compile command for it in " +
-                                       Whole.BuildDirectory))});
-    else
-      addInput(Path, Units);
-  }
-  Build.noteUnknownFlags();
-  return Units;
-}
-
 Expected<report::Report> gather(const Project &Whole, const Request &Asked,
                                 const report::Settings &MadeWith) {
-  Expected<std::vector<TranslationUnit>> Units = listUnits(Whole);
-  if (!Units)
-    return Units.takeError();
-  std::vector<report::Report> Parts(Units->size());
-  Progress Bar(Units->size());
+  Expected<Units> Listed = listUnits(Whole, Asked.Input);
+  if (!Listed)
+    return Listed.takeError();
+  const std::vector<TranslationUnit> &All = Listed->All;
+  std::vector<report::Report> Parts(All.size());
+  Progress Bar(All.size());
   runInChildren(
-      Units->size(), hardware_concurrency(Whole.Jobs).compute_thread_count(),
+      All.size(), hardware_concurrency(Whole.Jobs).compute_thread_count(),
       [&](size_t Number, raw_ostream &OS) {
-        sendReport(readUnit((*Units)[Number], Whole, Asked, MadeWith), OS);
+        sendReport(readUnit(All[Number], Whole, Asked, MadeWith), OS);
       },
       [&](size_t Number, ChildOutcome Outcome) {
-        const std::string &Path = (*Units)[Number].Path;
+        const std::string &Path = All[Number].Path;
         std::string Name = Path == "-" ? "<stdin>" : Path;
         std::string Messages = std::move(Outcome.Messages);
         if (Error Failed = receiveReport(Name + ": error: cannot process it",

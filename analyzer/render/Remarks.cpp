@@ -1,5 +1,6 @@
 #include "analyzer/render/Remarks.h"
 
+#include "analyzer/render/Table.h"
 #include "analyzer/report/Summary.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -109,11 +110,20 @@ std::vector<Remark> toRemarks(const r::Lowering &L) {
   return Remarks;
 }
 
+/// LLVM writes text of several lines as a block, in which YAML has no way to
+/// spell a control character.
+static void makeFitForBlocks(Arguments &All) {
+  for (Remark::Argument &A : All)
+    if (StringRef(A.Value).contains('\n'))
+      A.Value = join(map_range(split(A.Value, '\n'), printable), "\n");
+}
+
 void printRemarks(const r::Report &R, remarks::Format Format, raw_ostream &OS) {
   auto Serializer = cantFail(remarks::createRemarkSerializer(Format, OS));
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings)
-      for (const Remark &Own : toRemarks(L)) {
+      for (Remark &Own : toRemarks(L)) {
+        makeFitForBlocks(Own.Message);
         remarks::Remark Record;
         Record.RemarkType =
             Own.Missed ? remarks::Type::Missed : remarks::Type::Passed;

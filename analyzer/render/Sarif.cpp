@@ -56,7 +56,9 @@ Object physicalLocation(const r::Location &Where) {
     else
       Uri += "%" + toHex(StringRef(&C, 1));
   Object Out{{"artifactLocation",
-              Object{{"uri", std::move(Uri)}, {"uriBaseId", "%SRCROOT%"}}}};
+              Uri.starts_with('/')
+                  ? Object{{"uri", "file://" + Uri}}
+                  : Object{{"uri", Uri}, {"uriBaseId", "%SRCROOT%"}}}};
   if (Where.Line) {
     Object Region{{"startLine", Where.Line}};
     if (Where.Column)

@@ -24,6 +24,11 @@ std::string printable(std::string_view Text) {
   for (char &C : Safe)
     if (static_cast<unsigned char>(C) < ' ' || C == '\x7f')
       C = '?';
+  // U+FFFE and U+FFFF are valid UTF-8, but no characters, and XML refuses them.
+  for (size_t At = 0; (At = Safe.find("\xEF\xBF", At)) != std::string::npos;
+       ++At)
+    if (Safe[At + 2] == '\xBE' || Safe[At + 2] == '\xBF')
+      Safe.replace(At, 3, "?");
   return Safe;
 }
 

@@ -90,11 +90,16 @@ std::vector<std::string> totals(const r::Lowering &L) {
   }
   if (L.IfOverlap.operations() != 0)
     Lines.push_back("only if operands overlap: " + inWords(L.IfOverlap, L));
-  if (const std::optional<r::Launch> &K = L.Kernel)
+  if (const std::optional<r::Launch> &K = L.Kernel) {
     Lines.push_back(formatv(
         "kernel {0} for {1}: one workgroup of {2} lanes{3}{4}", K->Entry,
         K->Api, K->SubgroupSize, K->Extensions.empty() ? "" : ", with ",
         join(K->Extensions, ", ")));
+    for (const r::UnitShape &S : K->Shapes)
+      Lines.push_back(formatv("the device has to list the {0} multiply "
+                              "{1}x{2}x{3}",
+                              S.Type, S.M, S.N, S.K));
+  }
   append_range(Lines, speedLines(L));
   return Lines;
 }

@@ -141,12 +141,20 @@ void fields(auto &Field, Argument &A) {
   Field("contents", A.Contents);
 }
 
+void fields(auto &Field, UnitShape &S) {
+  Field("type", S.Type);
+  Field("m", S.M);
+  Field("n", S.N);
+  Field("k", S.K);
+}
+
 void fields(auto &Field, Launch &L) {
   Field("entry", L.Entry);
   Field("api", L.Api);
   Field("subgroup_size", L.SubgroupSize);
   Field("extensions", L.Extensions);
   Field("arguments", L.Arguments);
+  Field.ifPresent("shapes", L.Shapes);
 }
 
 void fields(auto &Field, Estimate &E) {

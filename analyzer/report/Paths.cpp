@@ -61,6 +61,27 @@ private:
                                                      {"<stdin>", "<stdin>"}};
 };
 
+std::optional<fs::path> repositoryOf(fs::path Folder) {
+  std::error_code Ignored;
+  for (; Folder.has_relative_path(); Folder = Folder.parent_path())
+    if (fs::exists(Folder / ".git", Ignored))
+      return Folder;
+  return std::nullopt;
+}
+
+/// The way from the root to a file outside the checkout would depend on where
+/// that lies. Without a repository, the root's neighbours count as inside.
+std::string nameFrom(const fs::path &Root, const fs::path &File) {
+  auto MovesWithRoot = [&] {
+    fs::path Checkout = repositoryOf(Root).value_or(Root.parent_path());
+    return Checkout.has_relative_path() && pathWithin(File, Checkout);
+  };
+  return (pathWithin(File, Root) || MovesWithRoot()
+              ? File.lexically_proximate(Root)
+              : File)
+      .generic_string();
+}
+
 } // namespace
 
 fs::path resolve(const fs::path &Path) {
@@ -70,13 +91,16 @@ fs::path resolve(const fs::path &Path) {
   return Problem ? Absolute : Real;
 }
 
+fs::path resolveFolder(const fs::path &Path) {
+  fs::path Name = Path.filename();
+  if (Name.empty() || Name == "." || Name == "..")
+    return resolve(Path);
+  return resolve(Path.has_parent_path() ? Path.parent_path() : ".") / Name;
+}
+
 fs::path defaultRoot(const fs::path &Input) {
-  std::error_code Ignored;
-  for (fs::path Folder : {resolve(Input), resolve(".")})
-    for (; Folder.has_relative_path(); Folder = Folder.parent_path())
-      if (fs::exists(Folder / ".git", Ignored))
-        return Folder;
-  return resolve(".");
+  return repositoryOf(resolve(Input))
+      .value_or(repositoryOf(resolve(".")).value_or(resolve(".")));
 }
 
 std::optional<fs::path> pathWithin(const fs::path &Path,
@@ -90,7 +114,7 @@ std::optional<fs::path> pathWithin(const fs::path &Path,
 
 void makePathsRelative(Report &R, const fs::path &Root) {
   Renamer([Base = resolve(Root)](const std::string &File) {
-    return resolve(File).lexically_proximate(Base).generic_string();
+    return nameFrom(Base, resolve(File));
   })(R);
 }
 
@@ -104,10 +128,8 @@ std::string PathMap::operator()(const std::string &Path) const {
 std::string adoptPath(const std::string &File, const PathMap &Map,
                       const fs::path &Root) {
   fs::path Moved = Map(File);
-  return (Moved.is_absolute()
-              ? resolve(Moved).lexically_proximate(resolve(Root))
-              : Moved.lexically_normal())
-      .generic_string();
+  return Moved.is_absolute() ? nameFrom(resolve(Root), resolve(Moved))
+                             : Moved.lexically_normal().generic_string();
 }
 
 void adoptPaths(Report &R, const PathMap &Map, const fs::path &Root) {

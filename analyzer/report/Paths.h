@@ -12,6 +12,9 @@ namespace matlens::report {
 /// Absolute, and without links.
 std::filesystem::path resolve(const std::filesystem::path &Path);
 
+/// The same, but the file itself may stay a link.
+std::filesystem::path resolveFolder(const std::filesystem::path &Path);
+
 /// The repository that encloses \p Input, else the one that encloses the
 /// current directory, else that directory.
 std::filesystem::path defaultRoot(const std::filesystem::path &Input);
@@ -21,7 +24,8 @@ std::optional<std::filesystem::path>
 pathWithin(const std::filesystem::path &Path,
            const std::filesystem::path &Folder);
 
-/// Relative names start from the current directory.
+/// Relative names start from the current directory. A file that is no part of
+/// the checkout, such as a library's header, keeps its absolute name.
 void makePathsRelative(Report &R, const std::filesystem::path &Root);
 
 /// Files that have moved: old and new prefixes. The last match counts.

@@ -119,6 +119,13 @@ struct Argument {
   std::string Contents;
 };
 
+/// A cooperative multiply: M x K by K x N operands of one type, summed in 32
+/// bits.
+struct UnitShape {
+  std::string Type;
+  unsigned M = 0, N = 0, K = 0;
+};
+
 /// How a host starts a SPIR-V kernel.
 struct Launch {
   std::string Entry;
@@ -127,6 +134,8 @@ struct Launch {
   unsigned SubgroupSize = 0;
   std::vector<std::string> Extensions;
   std::vector<Argument> Arguments;
+  /// What a Vulkan device has to list, or it computes garbage.
+  std::vector<UnitShape> Shapes;
 };
 
 /// A change that a user could make, and that pays.

@@ -38,7 +38,7 @@ matlens_library(matlens-run SOURCES
   subgroup/Races.cpp
   subgroup/Resumable.cpp
   subgroup/Subgroup.cpp
-  USES matlens-process)
+  USES matlens-support)
 
 add_subdirectory(device/opencl)
 add_subdirectory(device/vulkan)

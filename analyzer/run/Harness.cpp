@@ -11,6 +11,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -50,6 +51,10 @@ Function *addEntry(Function &F, const ParameterValues &Values) {
   IRBuilder<> B(M.getContext());
   Function *Entry = Function::Create(FunctionType::get(B.getVoidTy(), false),
                                      Function::ExternalLinkage, EntryName, M);
+  // The CPU decides how vectors are passed.
+  for (StringRef Name : CpuAttributes)
+    if (F.hasFnAttribute(Name))
+      Entry->addFnAttr(F.getFnAttribute(Name));
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Entry));
   SmallVector<Value *> Arguments;
   for (Argument &A : F.args()) {
@@ -95,6 +100,9 @@ void logInsteadOfPrinting(CallInst &Call) {
 
 /// Leaves only calls that can run, and adds their callees to Reached.
 Error closeCalls(Function &F, Side Of, SetVector<Function *> &Reached) {
+  // UBSan and _FORTIFY_SOURCE ask the compiler for the sizes of objects.
+  TargetLibraryInfoImpl Library(F.getParent()->getTargetTriple());
+  lowerConstantIntrinsics(F, TargetLibraryInfo(Library), nullptr);
   // Throwing takes an external call, so nothing that runs here unwinds.
   for (BasicBlock &Block : F)
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))

@@ -2,12 +2,15 @@
 
 #include "analyzer/run/DotProducts.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <cmath>
 #include <cstring>
@@ -16,6 +19,11 @@ using namespace llvm;
 
 namespace matlens::run {
 namespace {
+
+constexpr StringLiteral KeepsCpus = "matlens.keeps.cpus";
+/// The instructions that these add for rounding to bfloat flush denormals.
+constexpr std::array<StringRef, 2> FlushingFeatures = {"-avx512bf16",
+                                                       "-avxneconvert"};
 
 // The back end converts 16-bit floats through routines that older runtime
 // libraries lack. Such a value travels in the low bits of a float register.
@@ -80,9 +88,9 @@ Expected<std::unique_ptr<Host>> startHost() {
   auto Builder = orc::JITTargetMachineBuilder::detectHost();
   if (!Builder)
     return Builder.takeError();
-  // The instructions that these add for rounding to bfloat flush denormals.
   if (Builder->getTargetTriple().isX86())
-    Builder->addFeatures({"-avx512bf16", "-avxneconvert"});
+    Builder->addFeatures(std::vector<std::string>(FlushingFeatures.begin(),
+                                                  FlushingFeatures.end()));
   // Only code that has tile intrinsics gets tile instructions.
   if (Builder->getTargetTriple().isX86_64())
     Builder->addFeatures({"+amx-tile", "+amx-int8", "+amx-bf16", "+amx-fp16"});
@@ -140,11 +148,33 @@ Error retargetToHost(Module &M) {
                              " machine");
   M.setTargetTriple(Own);
   M.setDataLayout(H->Machine->createDataLayout());
-  for (Function &F : M)
-    for (StringRef Name : {"target-cpu", "target-features",
-                           "min-legal-vector-width", "prefer-vector-width"})
-      F.removeFnAttr(Name);
+  if (!M.getNamedMetadata(KeepsCpus))
+    for (Function &F : M)
+      for (StringRef Name : CpuAttributes)
+        F.removeFnAttr(Name);
   return Error::success();
+}
+
+void keepCpusIfRunnable(Module &M) {
+  Expected<Host &> H = host();
+  if (errorToBool(H.takeError()) || !M.getTargetTriple().isX86_64() ||
+      !H->Machine->getTargetTriple().isX86_64())
+    return;
+  StringMap<bool> OfHost = sys::getHostCPUFeatures();
+  for (const Function &F : M) {
+    const TargetSubtargetInfo *Cpu = H->Machine->getSubtargetImpl(F);
+    // Tile instructions have a trap to perform them.
+    for (const auto &[Name, IsPresent] : OfHost)
+      if (!IsPresent && !Name.starts_with("amx") &&
+          Cpu->checkFeatures(("+" + Name).str()))
+        return;
+  }
+  M.getOrInsertNamedMetadata(KeepsCpus);
+  for (Function &F : M)
+    if (StringRef Own = F.getFnAttribute("target-features").getValueAsString();
+        !Own.empty())
+      F.addFnAttr("target-features",
+                  (Own + "," + join(FlushingFeatures, ",")).str());
 }
 
 Expected<EntryPoint> compileForHost(Module &M, StringRef Symbol,

@@ -21,6 +21,14 @@ namespace matlens::run {
 /// is an error.
 llvm::Error retargetToHost(llvm::Module &M);
 
+/// The function attributes that say for which CPU it is compiled.
+inline constexpr std::array CpuAttributes = {"target-cpu", "target-features",
+                                             "min-legal-vector-width",
+                                             "prefer-vector-width"};
+
+/// Has retargetToHost() leave the module its CPUs, if the host can run them.
+void keepCpusIfRunnable(llvm::Module &M);
+
 /// A compiled `void ()`, which stays loaded until the process ends.
 struct EntryPoint {
   void (*Code)();

@@ -1,10 +1,10 @@
 #include "analyzer/run/Trial.h"
 
-#include "analyzer/process/Child.h"
 #include "analyzer/run/Compare.h"
 #include "analyzer/run/Jit.h"
 #include "analyzer/run/Journal.h"
 #include "analyzer/run/Literal.h"
+#include "analyzer/support/Child.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,1 +1,1 @@
-matlens_library(matlens-tuning SOURCES TuningFile.cpp USES matlens-input)
+matlens_library(matlens-tuning SOURCES TuningFile.cpp USES matlens-support)

@@ -1,6 +1,6 @@
 #include "analyzer/tuning/TuningFile.h"
 
-#include "analyzer/input/JsonFile.h"
+#include "analyzer/support/JsonFile.h"
 #include "lowering/plan/Tuning.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -60,6 +60,13 @@ bool fromJSON(const json::Value &From, TuningFile &File, json::Path At) {
 
 } // namespace
 
+bool isTuningFile(const MemoryBuffer &File) {
+  // Most other files need not be parsed, and a report may be large.
+  TuningFile Read;
+  return File.getBuffer().contains("\"tuning\"") &&
+         !errorToBool(readJson(File, Read));
+}
+
 Expected<Tuning> readTuning(const std::string &Path) {
   TuningFile File;
   if (Error Invalid = readJsonFile(Path, File))
@@ -71,7 +78,7 @@ void replaceTuning(Tuning &Entries, const report::Function &F) {
   for (const report::Tuned &T : F.Tuning)
     erase_if(Entries, [&](const TunedProduct &Old) {
       return Old.Cpu == T.Cpu && Old.VectorBits == T.VectorBits &&
-             Old.Function == F.Symbol;
+             Old.Function == F.Symbol && Old.Product == T.Product;
     });
   for (const report::Tuned &T : F.Tuning)
     if (TunedProduct New{T.Cpu, T.VectorBits, F.Symbol, T.Product};

@@ -4,6 +4,8 @@
 
 #include "lowering/kernel/Lanes.h"
 
+#include "lowering/Tags.h"
+
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -21,14 +23,16 @@ Value *widen(IRBuilderBase &B, Value *V) {
 
 /// To nearest, and from a tie to even. A NaN stays one.
 Value *round(IRBuilderBase &B, Value *V) {
-  Value *Bits = B.CreateBitCast(V, B.getInt32Ty());
-  Value *Half =
-      B.CreateAdd(B.CreateAnd(B.CreateLShr(Bits, 16), 1), B.getInt32(0x7FFF));
+  Type *Words = V->getType()->getWithNewType(B.getInt32Ty());
+  Value *Bits = B.CreateBitCast(V, Words);
+  Value *Half = B.CreateAdd(B.CreateAnd(B.CreateLShr(Bits, 16), 1),
+                            ConstantInt::get(Words, 0x7FFF));
   Value *Upper = B.CreateLShr(B.CreateAdd(Bits, Half), 16);
   Value *IsNumber = B.CreateFCmpORD(V, V);
-  Value *Rounded = B.CreateSelect(IsNumber, Upper, B.getInt32(0x7FC0));
-  return B.CreateBitCast(B.CreateTrunc(Rounded, B.getInt16Ty()),
-                         B.getBFloatTy());
+  Value *Rounded =
+      B.CreateSelect(IsNumber, Upper, ConstantInt::get(Words, 0x7FC0));
+  return B.CreateBitCast(B.CreateTrunc(Rounded, Words->getWithNewBitWidth(16)),
+                         Words->getWithNewType(B.getBFloatTy()));
 }
 
 /// Null if rounding twice could differ from rounding once.
@@ -64,6 +68,15 @@ void expandBfloat(Function &F) {
       return nullptr;
     Value *Result = inFloat(B, I);
     return Result && isBfloat(&I) ? round(B, Result) : Result;
+  });
+}
+
+void expandRoundingToBfloat(Function &F) {
+  replaceInstructions(F, [](IRBuilderBase &B, Instruction &I) -> Value * {
+    bool Rounds = isa<FPTruncInst>(I) && tagOf(I) &&
+                  I.getType()->getScalarType()->isBFloatTy() &&
+                  I.getOperand(0)->getType()->getScalarType()->isFloatTy();
+    return Rounds ? round(B, I.getOperand(0)) : nullptr;
   });
 }
 

@@ -133,4 +133,22 @@ std::optional<CooperativeType> CooperativeType::of(const Type *Ty) {
                          Tile->getIntParameter(2), Tile->getIntParameter(3)};
 }
 
+std::vector<DeviceShape> cooperativeShapesOf(const Function &F) {
+  std::vector<DeviceShape> Shapes;
+  for (const Instruction &I : instructions(F)) {
+    if (builtinOf(I) != Builtin::CooperativeMultiply)
+      continue;
+    CooperativeType Left = *CooperativeType::of(I.getOperand(0)->getType());
+    CooperativeType Sums = *CooperativeType::of(I.getType());
+    bool IsSigned = cast<ConstantInt>(I.getOperand(3))->equalsInt(AllSigned);
+    DeviceShape Own{Left.Element->isHalfTy() ? UnitType::F16
+                    : IsSigned               ? UnitType::S8
+                                             : UnitType::U8,
+                    {Sums.Rows, Sums.Columns, Left.Columns}};
+    if (!is_contained(Shapes, Own))
+      Shapes.push_back(Own);
+  }
+  return Shapes;
+}
+
 } // namespace matlens

@@ -2,11 +2,14 @@
 
 #pragma once
 
+#include "lowering/Options.h"
+
 #include "llvm/ADT/ArrayRef.h"
 
 #include <optional>
 
 namespace llvm {
+class Function;
 class IRBuilderBase;
 class Instruction;
 class Type;
@@ -41,6 +44,12 @@ llvm::Value *emitVectorLoad(llvm::IRBuilderBase &B, llvm::Type *Vector,
                             unsigned Offset, llvm::Value *Pointer);
 llvm::Value *emitVectorStore(llvm::IRBuilderBase &B, llvm::Value *Vector,
                              unsigned Offset, llvm::Value *Pointer);
+
+/// The Cooperative Matrix Operands that make A, B, C and the result signed.
+inline constexpr unsigned AllSigned = 0xF;
+
+/// The shapes of the function's cooperative multiplies, each once.
+std::vector<DeviceShape> cooperativeShapesOf(const llvm::Function &F);
 
 /// The parameters of OpTypeCooperativeMatrixKHR, at subgroup scope.
 struct CooperativeType {

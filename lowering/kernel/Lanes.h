@@ -30,6 +30,8 @@ void replaceInstructions(llvm::Function &F,
 
 /// Computes bfloat arithmetic in float, so that bfloat is only ever moved.
 void expandBfloat(llvm::Function &F);
+/// For a CPU: only where the engine's code rounds floats to it.
+void expandRoundingToBfloat(llvm::Function &F);
 void expandBooleans(llvm::Function &F);
 /// Leaves those of doubles.
 void expandFma(llvm::Function &F);

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include "lowering/Options.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -35,6 +37,8 @@ struct Launch {
   unsigned SubgroupSize = 0;
   /// The function's parameters in their order, then the others.
   std::vector<KernelArgument> Arguments;
+  /// The cooperative-matrix products that a Vulkan device has to list.
+  std::vector<DeviceShape> Shapes;
 };
 
 } // namespace matlens

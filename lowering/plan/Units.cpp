@@ -186,6 +186,15 @@ Type *storedType(UnitType Operand, LLVMContext &Context) {
 
 } // namespace
 
+bool assumeAmx(const Options &Opts, Machine &Cpu) {
+  if (!Opts.AssumeAmx || Opts.Goal != Target::Amx || !Cpu.has("sse2") ||
+      Cpu.has("amx-tile"))
+    return false;
+  for (StringRef Feature : AmxReferenceFeatures)
+    Cpu.Features[Feature] = true;
+  return true;
+}
+
 bool holds(const Graph &G, NodeId Id, UnitType Type) {
   bool SignExtended = false, ZeroExtended = false;
   for (;; Id = G[Id].Operands[0]) {

@@ -39,6 +39,10 @@ using UnitChoices = std::map<NodeId, UnitChoice>;
 llvm::Expected<UnitChoice> fitUnit(const Graph &G, NodeId Product, Target Unit,
                                    const Options &Opts, const Machine &Cpu);
 
+/// Gives an x86-64 CPU without AMX the unit and nothing else, if the options
+/// ask for that. Says whether it did.
+bool assumeAmx(const Options &Opts, Machine &Cpu);
+
 /// Whether every element of an operand is a value of \p Type.
 bool holds(const Graph &G, NodeId Id, UnitType Type);
 
@@ -54,8 +58,10 @@ constexpr UnitType usualNarrowing(Target Unit) {
   return Unit == Target::SpirvKhr ? UnitType::F16 : UnitType::Bf16;
 }
 
-/// The first CPU with AMX, on which code for any other is costed.
+/// The first CPU with AMX. Its unit is the one that Options::AssumeAmx assumes.
 inline constexpr std::string_view AmxReferenceCpu = "sapphirerapids";
+inline constexpr std::array AmxReferenceFeatures = {"amx-tile", "amx-int8",
+                                                    "amx-bf16"};
 
 inline constexpr std::string_view IntelMmaExtension =
     "SPV_INTEL_subgroup_matrix_multiply_accumulate";

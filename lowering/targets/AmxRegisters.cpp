@@ -8,12 +8,15 @@
 #include "lowering/targets/AmxRegisters.h"
 
 #include "lowering/Tags.h"
+#include "lowering/kernel/Lanes.h"
+#include "lowering/plan/Units.h"
 #include "lowering/targets/Emitter.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
@@ -58,6 +61,22 @@ void keepRegistersAsNamed(Function &F) {
               is_contained(Features, "amx-tile") ? Tuned : "generic");
 }
 
+/// The unit's features change no calling convention, and the back end uses them
+/// for the tile intrinsics alone.
+void enableUnit(Function &F) {
+  StringMap<bool> Has = featuresOf(F);
+  if (Has.lookup("amx-tile"))
+    return;
+  SubtargetFeatures Features(
+      F.getFnAttribute("target-features").getValueAsString());
+  for (StringRef Feature : AmxReferenceFeatures)
+    Features.AddFeature(Feature);
+  F.addFnAttr("target-features", Features.getString());
+  // The back end would call a routine that older runtime libraries lack.
+  if (!Has.lookup("avx512bf16"))
+    expandRoundingToBfloat(F);
+}
+
 class Assigner {
 public:
   void run(Function &F) {
@@ -69,12 +88,14 @@ public:
           replaceMark(I, Mark->getOperand(0).equalsStr("begin"));
         else if (tagOf(I) && (isTile(&I) || any_of(I.operand_values(), isTile)))
           rewrite(cast<IntrinsicInst>(I));
-    if (Configuration)
-      keepRegistersAsNamed(F);
     for (Instruction *I : make_first_range(Registers))
       I->dropAllReferences();
     for (Instruction *I : make_first_range(Registers))
       I->eraseFromParent();
+    if (Configuration) {
+      keepRegistersAsNamed(F);
+      enableUnit(F);
+    }
   }
 
 private:

@@ -11,8 +11,6 @@ namespace matlens {
 namespace {
 
 constexpr unsigned ColumnMajorLayout = 1;
-/// The Cooperative Matrix Operands that make A, B, C and the result signed.
-constexpr unsigned AllSigned = 0xF;
 
 class Cooperative final : public Unit {
 public:

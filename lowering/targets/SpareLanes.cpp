@@ -12,6 +12,7 @@
 
 #include "lowering/Tags.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/plan/Machine.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -44,11 +45,11 @@ unsigned floatBitsOf(const Instruction &I) {
 
 /// x86's instruction for that has no scalar form before AVX512-FP16.
 bool isWidenedByF16c(const Instruction &I) {
-  StringRef Features =
-      I.getFunction()->getFnAttribute("target-features").getValueAsString();
-  return isa<FPExtInst>(I) &&
-         I.getOperand(0)->getType()->getScalarType()->isHalfTy() &&
-         Features.contains("+f16c") && !Features.contains("+avx512fp16");
+  if (!isa<FPExtInst>(I) ||
+      !I.getOperand(0)->getType()->getScalarType()->isHalfTy())
+    return false;
+  StringMap<bool> Has = featuresOf(*I.getFunction());
+  return Has.lookup("f16c") && !Has.lookup("avx512fp16");
 }
 
 Value *fence(IRBuilderBase &B, Value *V) {

@@ -2,12 +2,12 @@
 
 #include "analyzer/count/Count.h"
 #include "analyzer/driver/Kernels.h"
+#include "analyzer/input/Analyses.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Input.h"
-#include "analyzer/input/Pipeline.h"
 #include "analyzer/plugin/Finish.h"
-#include "analyzer/process/Child.h"
 #include "analyzer/run/Verify.h"
+#include "analyzer/support/Child.h"
 #include "lowering/kernel/Kernel.h"
 #include "tests/property/Measure.h"
 
@@ -56,9 +56,11 @@ Error compileNests(Program &P, LLVMContext &Context) {
   InputOptions Opts{.Cpu = P.Cpu, .ClangFlags = P.ClangFlags};
   Opts.ClangFlags.emplace_back("-w");
   Expected<Input> In =
-      loadInput(*MemoryBuffer::getMemBuffer(P.Source, Path), Opts, Context);
+      readInput(*MemoryBuffer::getMemBuffer(P.Source, Path), Opts, Context);
   if (!In)
     return In.takeError();
+  if (Error Failed = simplify(*In, Plugin::LoadedWithLoops))
+    return Failed;
   P.IR = std::move(In->Code);
   return Error::success();
 }
@@ -144,7 +146,7 @@ public:
   Checker(const Program &P, const CheckOptions &Opts, raw_ostream &Stages)
       : P(P), Opts(Opts), Stages(Stages), Lowered(CloneModule(*P.IR)),
         F(*Lowered->getFunction(Symbol)), Cpu(cantFail(retarget(*Lowered, {}))),
-        Passes(Cpu.get()) {}
+        Known(Cpu.get()) {}
 
   Finding run() {
     Stages << "lowering\n";
@@ -171,7 +173,7 @@ private:
   std::unique_ptr<Module> Lowered;
   Function &F;
   std::unique_ptr<TargetMachine> Cpu;
-  Pipeline Passes;
+  Analyses Known;
   /// Unlike `verify`, this allows a unit's rounding only where one is used.
   bool UsesUnit = false;
 };
@@ -196,7 +198,7 @@ Finding Checker::leftAlone(const report::Lowering &Report) const {
 }
 
 Finding Checker::checkStock() {
-  LowerMatrixIntrinsicsPass().run(F, Passes.analyses());
+  LowerMatrixIntrinsicsPass().run(F, Known.ofFunctions());
   if (std::optional<Finding> Bad = checkIR(*Lowered))
     return *Bad;
   Stages << "verifying\n";
@@ -205,7 +207,7 @@ Finding Checker::checkStock() {
 
 Finding Checker::checkFunction() {
   Expected<report::Lowering> Report =
-      lowerAndCount(F, Passes.analyses(), P.Lowering, P.Parameters);
+      lowerAndCount(F, Known.ofFunctions(), P.Lowering, P.Parameters);
   if (!Report)
     return refused(Report.takeError());
   if (std::optional<Finding> Bad = checkIR(*Lowered))
@@ -215,7 +217,7 @@ Finding Checker::checkFunction() {
   UsesUnit = hasUnitRegion(*Report);
   // What ships has had one more step, which is not counted.
   std::unique_ptr<Module> Finished = CloneModule(*Lowered);
-  finishLowering(*Finished->getFunction(Symbol), Passes.analyses(),
+  finishLowering(*Finished->getFunction(Symbol), Known.ofFunctions(),
                  P.Lowering.Order);
   // The verifier compiles it for this machine only.
   if (UsesUnit) {
@@ -238,7 +240,7 @@ Finding Checker::checkKernel() {
   }
   std::unique_ptr<Module> Kernels = makeKernelModule(*Lowered, Engine.Goal);
   Expected<LoweredKernel> K =
-      lowerToKernel(F, Passes.analyses(), Engine, P.Parameters, *Kernels);
+      lowerToKernel(F, Known.ofFunctions(), Engine, P.Parameters, *Kernels);
   if (!K)
     return refused(K.takeError());
   if (!K->How)

@@ -29,6 +29,8 @@ enum class Outcome {
   WrongCount,
   WrongExceptions,
   LargeFrame,
+  /// `matlens lower` writes another object than clang with the plugin.
+  OtherObject,
 };
 
 struct Finding {

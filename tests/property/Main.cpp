@@ -65,7 +65,8 @@ constexpr std::array OutcomeNames = {
     "wrong value",
     "wrong count",
     "wrong exceptions",
-    "large frame"};
+    "large frame",
+    "other object"};
 
 struct Tally {
   std::array<uint64_t, OutcomeNames.size()> Outcomes{};

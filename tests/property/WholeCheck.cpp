@@ -4,8 +4,10 @@
 
 #include "tests/property/Check.h"
 
-#include "analyzer/input/Clang.h"
-#include "analyzer/process/Child.h"
+#include "analyzer/clang/Invocation.h"
+#include "analyzer/driver/Compile.h"
+#include "analyzer/support/Child.h"
+#include "analyzer/support/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,6 +25,8 @@ namespace {
 constexpr ProgramOptions Quietly{.HoldMessages = true,
                                  .Limits = {std::chrono::seconds(120)}};
 constexpr uint64_t MaxFrameGrowth = 4096;
+/// Comparing objects takes two more compiles, so only some programs have it.
+constexpr uint64_t SeedsPerObject = 4;
 
 struct Behaviour {
   /// Why there is no program, if there is none.
@@ -52,7 +56,7 @@ std::optional<uint64_t> largestFrame(const std::string &UsageFile) {
 
 Behaviour buildAndRun(const Program &P, const std::string &Path,
                       ArrayRef<std::string> Flags) {
-  std::vector<std::string> Command{clangPath().str()};
+  std::vector<std::string> Command{clangPath()};
   if (P.IsCxx)
     Command.emplace_back("--driver-mode=g++");
   append_range(Command, Flags);
@@ -74,6 +78,29 @@ Behaviour buildAndRun(const Program &P, const std::string &Path,
   Seen.Ending = Ran.Cause;
   Exceptions.trim().getAsInteger(10, Seen.Exceptions);
   return Seen;
+}
+
+/// Whether `matlens lower` writes the very object that clang with the plugin
+/// does.
+std::optional<Finding> compareWithLower(const Program &P,
+                                        const std::string &Path,
+                                        std::vector<std::string> Flags) {
+  cantFail(writeFile(Path, P.Source));
+  // The bitcode of LTO has the lines that `lower` keeps for its messages.
+  append_values(Flags, "-w", "-fno-lto", "-x", P.IsCxx ? "c++" : "c");
+  std::vector<std::string> Command{clangPath()};
+  append_range(Command, Flags);
+  append_values(Command, "-c", Path, "-o", "-");
+  Expected<std::string> Object =
+      compile(Path,
+              {.Input = {.ClangFlags = Flags, .For = Purpose::Object},
+               .Targets = {std::string(nameOf(P.Lowering.Goal))}},
+              CodeKind::Object);
+  if (!Object)
+    return Finding{Outcome::Crash, toString(Object.takeError())};
+  if (*Object != runProgram(Command, Quietly).Output)
+    return Finding{Outcome::OtherObject};
+  return std::nullopt;
 }
 
 /// The program's flags, less all that lets a compiler choose.
@@ -141,6 +168,10 @@ Finding checkWhole(const Program &P, const CheckOptions &Opts) {
     return {StringRef(Ours.BuildFailure).contains("Broken") ? Outcome::BadIR
                                                             : Outcome::Crash,
             Ours.BuildFailure};
+
+  if (Opts.Plugin == PLUGIN && Opts.Seed % SeedsPerObject == 0)
+    if (std::optional<Finding> Other = compareWithLower(P, In("source"), Flags))
+      return *Other;
 
   // A sanitizer adds to a frame for each access that it checks.
   bool IsSanitized = any_of(P.ClangFlags, [](StringRef Flag) {

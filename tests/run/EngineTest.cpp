@@ -1,8 +1,9 @@
 // Every function with matrix code in the examples and hazards runs without a
 // driver, and the engine lowers it right.
 
+#include "analyzer/input/Analyses.h"
 #include "analyzer/input/Input.h"
-#include "analyzer/input/Pipeline.h"
+#include "analyzer/support/Files.h"
 #include "lowering/Lower.h"
 #include "tests/run/Support.h"
 
@@ -41,15 +42,17 @@ TEST_P(EachFile, EveryFunctionPasses) {
   InitializeNativeTarget();
   LLVMContext Context;
   // One example names another architecture, but needs nothing of it.
-  Input In = cantFail(loadInput(*cantFail(readFile(GetParam())),
+  Input In = cantFail(readInput(*cantFail(readFile(GetParam())),
                                 {.Triple = LLVM_HOST_TRIPLE}, Context));
+  cantFail(simplify(In, Plugin::LoadedWithLoops));
   ModulePtr Original = CloneModule(*In.Code);
-  Pipeline Passes(In.Machine.get());
+  Analyses Known(In.Machine.get());
   std::vector<StringRef> Symbols;
   for (Function &F : *In.Code) {
     if (F.isDeclaration())
       continue;
-    PlannedFunction Planned = cantFail(planLowering(F, Passes.analyses(), {}));
+    PlannedFunction Planned =
+        cantFail(planLowering(F, Known.ofFunctions(), {}));
     if (Planned.Expressions.Nodes.empty())
       continue;
     emitLowering(F, Planned);

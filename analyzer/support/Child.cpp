@@ -1,8 +1,8 @@
-#include "analyzer/process/Child.h"
+#include "analyzer/support/Child.h"
 
-#include "llvm/ADT/SmallString.h"
+#include "analyzer/support/MemoryFile.h"
+
 #include "llvm/Support/Errno.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -11,7 +11,6 @@
 #include <fstream>
 #include <map>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -99,24 +98,6 @@ void confine(pid_t Parent, ChildLimits Limits) {
   std::set_new_handler([] { dieOf("out of memory"); });
 }
 
-/// A file in memory. Unlike a pipe it needs no reader while the child runs.
-class Channel {
-public:
-  Channel() = default;
-  Channel(const Channel &) = delete;
-  Channel &operator=(const Channel &) = delete;
-  ~Channel() { close(File); }
-
-  std::string read() const {
-    SmallString<0> Bytes;
-    lseek(File, 0, SEEK_SET);
-    cantFail(sys::fs::readNativeFileToEOF(File, Bytes));
-    return std::string(Bytes);
-  }
-
-  const int File = memfd_create("matlens", MFD_CLOEXEC);
-};
-
 class Child {
 public:
   /// \p Work gets the file for its output.
@@ -125,15 +106,16 @@ public:
     outs().flush();
     hearOfChildren();
     pid_t Parent = getpid();
-    if (Output.File >= 0 && Cause.File >= 0 && Messages.File >= 0)
+    if (Output.descriptor() >= 0 && Cause.descriptor() >= 0 &&
+        Messages.descriptor() >= 0)
       Id = fork();
     if (Id != 0)
       return;
-    CauseFile = Cause.File;
+    CauseFile = Cause.descriptor();
     if (HoldMessages)
-      dup2(Messages.File, STDERR_FILENO);
+      dup2(Messages.descriptor(), STDERR_FILENO);
     confine(Parent, Limits);
-    Work(Output.File);
+    Work(Output.descriptor());
     _exit(0);
   }
 
@@ -162,7 +144,7 @@ public:
 
 private:
   ChildLimits Limits;
-  Channel Output, Cause, Messages;
+  MemoryFile Output, Cause, Messages;
   pid_t Id = -1;
 };
 
@@ -195,10 +177,8 @@ ChildOutcome runInChild(function_ref<void(raw_ostream &)> Work,
 ChildOutcome runProgram(ArrayRef<std::string> Command,
                         const ProgramOptions &Opts) {
   auto Start = [&](int File) {
-    Channel Input;
-    *streamTo(Input.File) << Opts.Input;
-    lseek(Input.File, 0, SEEK_SET);
-    dup2(Input.File, STDIN_FILENO);
+    MemoryFile Input(Opts.Input);
+    dup2(Input.descriptor(), STDIN_FILENO);
     dup2(File, STDOUT_FILENO);
     std::vector<char *> Words;
     for (const std::string &Word : Command)

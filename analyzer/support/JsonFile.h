@@ -2,13 +2,16 @@
 
 #pragma once
 
-#include "analyzer/input/Input.h"
+#include "analyzer/support/Files.h"
 #include "lowering/graph/Place.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace matlens {
+
+/// By its name or by its first sign, with which neither source nor IR starts.
+bool isJson(const llvm::MemoryBuffer &File);
 
 /// An error has the line and column.
 llvm::Expected<llvm::json::Value> parseJson(const llvm::MemoryBuffer &File);

@@ -1,1 +1,0 @@
-matlens_library(matlens-process SOURCES Child.cpp)

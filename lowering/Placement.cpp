@@ -1,0 +1,39 @@
+#include "lowering/Placement.h"
+
+#include "lowering/OptOut.h"
+#include "lowering/loops/Raise.h"
+
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+void placeEngine(PassBuilder &Builder,
+                 const std::function<void(ModulePassManager &)> &Add) {
+  // At -O0, OptimizerEarly comes after LLVM's own pass.
+  Builder.registerOptimizerEarlyEPCallback([Add](ModulePassManager &Passes,
+                                                 OptimizationLevel Level,
+                                                 ThinOrFullLTOPhase) {
+    if (Level != OptimizationLevel::O0)
+      Add(Passes);
+  });
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [Add](ModulePassManager &Passes, OptimizationLevel Level,
+            ThinOrFullLTOPhase) {
+        if (Level == OptimizationLevel::O0)
+          Add(Passes);
+      });
+}
+
+void prepareForEngine(PassBuilder &Builder, std::function<bool()> RaisesLoops) {
+  Builder.registerLateLoopOptimizationsEPCallback(
+      [RaisesLoops = std::move(RaisesLoops)](LoopPassManager &Passes,
+                                             OptimizationLevel Level) {
+        if (RaisesLoops() && Level != OptimizationLevel::O0)
+          keepNestsRolled(Passes);
+      });
+  markOptOuts(Builder);
+}
+
+} // namespace matlens
