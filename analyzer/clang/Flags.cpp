@@ -101,8 +101,10 @@ bool Flag::is(unsigned OptionOrGroup) const {
 Expected<Words> expandFiles(ArrayRef<std::string> Given,
                             const std::string &Directory) {
   FlagFiles Files;
-  if (!Directory.empty())
-    Files.setCurrentWorkingDirectory(Directory);
+  if (std::error_code Failed =
+          Files.setCurrentWorkingDirectory(Directory.empty() ? "." : Directory))
+    return createStringError("cannot enter its directory " + Directory + ": " +
+                             Failed.message() + "; --path-map can move it");
   BumpPtrAllocator Memory;
   cl::ExpansionContext Expander(Memory, cl::TokenizeGNUCommandLine, &Files);
   SmallVector<const char *> Expanded = pointersTo(Given);

@@ -8,6 +8,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
+#include <filesystem>
+
 using namespace llvm;
 
 namespace matlens {
@@ -103,12 +105,10 @@ public:
         add("-fno-lto");
       return;
     }
-    SmallString<128> Here;
-    sys::fs::current_path(Here);
     if (!refusesDebugInfo(parseFlags(Out.Arguments)))
       add("-g", "-fstandalone-debug", "-gcolumn-info");
     add("-fno-discard-value-names",
-        "-fdebug-compilation-dir=" + std::string(Here));
+        "-fdebug-compilation-dir=" + std::filesystem::current_path().string());
     // The last map that matches counts.
     for (const std::string &Prefix : Out.Meaning.MappedPrefixes)
       add("-Xclang", formatv("-fdebug-prefix-map={0}={0}", Prefix));

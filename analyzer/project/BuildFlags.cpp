@@ -4,10 +4,13 @@
 #include "analyzer/clang/Invocation.h"
 #include "analyzer/project/Toolchain.h"
 #include "analyzer/render/Table.h"
+#include "analyzer/support/Child.h"
 
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+
+#include <unistd.h>
 
 using namespace llvm;
 using namespace clang::options;
@@ -43,7 +46,12 @@ std::vector<Flag> findRefused(ArrayRef<Flag> Flags, const Words &Input) {
   auto IsContent = [&] {
     Words Command = spell(Select(true));
     append_range(Command, Input);
-    return !errorToBool(interpret(Command).takeError());
+    // The driver aborts on some values.
+    return runInChild([&](raw_ostream &OS) {
+             close(STDERR_FILENO);
+             if (!errorToBool(interpret(Command).takeError()))
+               OS << "content";
+           }).Output == "content";
   };
   if (IsContent())
     return {};

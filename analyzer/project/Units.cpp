@@ -43,7 +43,7 @@ public:
     for (fs::path Path : {fs::path(File), report::resolve(File)})
       for (bool AtTop = false; !AtTop; Path = Path.parent_path()) {
         AtTop = !Path.has_relative_path();
-        for (auto [Name, Number] : make_range(Named.equal_range(Path))) {
+        for (const auto &[Name, Number] : make_range(Named.equal_range(Path))) {
           Unmatched[Number] = false;
           Found = true;
         }

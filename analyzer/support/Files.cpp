@@ -91,7 +91,7 @@ Error replace(const std::string &Path, StringRef Bytes) {
     return joinErrors(std::move(Problem), Next->discard());
   // A file system without modes refuses this, and has none to lose.
   if (Mode)
-    sys::fs::setPermissions(Next->FD, *Mode);
+    std::ignore = sys::fs::setPermissions(Next->FD, *Mode);
   return Next->keep(Path);
 }
 
