@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lowering/plan/Plan.h"
+#include "lowering/schedule/Plan.h"
 
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"

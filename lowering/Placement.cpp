@@ -1,7 +1,7 @@
 #include "lowering/Placement.h"
 
-#include "lowering/OptOut.h"
-#include "lowering/loops/Raise.h"
+#include "lowering/graph/OptOut.h"
+#include "lowering/raise/loops/Raise.h"
 
 #include "llvm/Passes/PassBuilder.h"
 

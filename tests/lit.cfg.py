@@ -13,6 +13,7 @@ tests: Path = Path(__file__).parent
 
 config.name = "matlens"
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.excludes = ["unit"]  # GoogleTest runs what these folders hold.
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests" / "lit")

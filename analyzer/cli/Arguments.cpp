@@ -4,8 +4,8 @@
 #include "analyzer/cli/Manual.h"
 #include "analyzer/cli/Output.h"
 #include "analyzer/cli/Settings.h"
-#include "analyzer/gate/Recorded.h"
-#include "analyzer/gate/Rules.h"
+#include "analyzer/report/Recorded.h"
+#include "analyzer/report/Rules.h"
 #include "analyzer/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analyzer/driver/Compile.h"
-#include "analyzer/project/Gather.h"
-#include "analyzer/remarks/Survey.h"
+#include "analyzer/driver/Gather.h"
+#include "analyzer/input/remarks/Survey.h"
 #include "analyzer/report/Limits.h"
 
 #include <variant>

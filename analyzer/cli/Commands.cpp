@@ -2,11 +2,11 @@
 
 #include "analyzer/cli/Formats.h"
 #include "analyzer/cli/Output.h"
-#include "analyzer/gate/Recorded.h"
+#include "analyzer/pass/TuningFile.h"
 #include "analyzer/render/Words.h"
+#include "analyzer/report/Recorded.h"
 #include "analyzer/support/Files.h"
-#include "analyzer/tuning/TuningFile.h"
-#include "lowering/graph/Place.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lowering/Options.h"
+#include "lowering/support/Options.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,7 +1,7 @@
 #include "analyzer/cli/Formats.h"
 
-#include "analyzer/clang/Language.h"
 #include "analyzer/cli/Output.h"
+#include "analyzer/input/clang/Language.h"
 #include "analyzer/render/Csv.h"
 #include "analyzer/render/Dot.h"
 #include "analyzer/render/Html.h"

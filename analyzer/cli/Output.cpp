@@ -1,12 +1,12 @@
 #include "analyzer/cli/Output.h"
 
-#include "analyzer/clang/Language.h"
-#include "analyzer/gate/Baseline.h"
+#include "analyzer/input/clang/Language.h"
+#include "analyzer/pass/TuningFile.h"
 #include "analyzer/render/Table.h"
+#include "analyzer/report/Baseline.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Reads.h"
-#include "analyzer/tuning/TuningFile.h"
-#include "lowering/graph/Place.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -2,7 +2,7 @@
 
 #include "analyzer/cli/Commands.h"
 #include "analyzer/cli/Output.h"
-#include "analyzer/remarks/Print.h"
+#include "analyzer/render/Survey.h"
 
 using namespace llvm;
 

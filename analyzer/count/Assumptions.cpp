@@ -1,9 +1,9 @@
 #include "analyzer/count/Assumptions.h"
 
 #include "analyzer/count/BlockRuns.h"
-#include "lowering/Tags.h"
-#include "lowering/graph/Place.h"
-#include "lowering/kernel/Builtins.h"
+#include "lowering/emit/Builtins.h"
+#include "lowering/graph/Tags.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -8,8 +8,8 @@
 #include "analyzer/count/Assumptions.h"
 #include "analyzer/count/LoopControl.h"
 #include "analyzer/report/Counts.h"
-#include "lowering/Tags.h"
-#include "lowering/kernel/Builtins.h"
+#include "lowering/emit/Builtins.h"
+#include "lowering/graph/Tags.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"

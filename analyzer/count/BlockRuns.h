@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/Parameters.h"
+#include "analyzer/support/Parameters.h"
 
 #include "llvm/ADT/DenseMap.h"
 

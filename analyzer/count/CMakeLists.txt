@@ -10,4 +10,4 @@ matlens_library(matlens-count SOURCES
   Pressure.cpp
   Surroundings.cpp
   UnitInstructions.cpp
-  USES matlens-lowering)
+  USES matlens-report matlens-support)

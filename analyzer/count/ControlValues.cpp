@@ -1,6 +1,6 @@
 #include "analyzer/count/ControlValues.h"
 
-#include "lowering/Tags.h"
+#include "lowering/graph/Tags.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InstructionSimplify.h"

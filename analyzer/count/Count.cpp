@@ -7,9 +7,9 @@
 #include "analyzer/count/Pressure.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/count/UnitInstructions.h"
-#include "lowering/OptOut.h"
-#include "lowering/Tags.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/graph/OptOut.h"
+#include "lowering/graph/Tags.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "analyzer/Parameters.h"
 #include "analyzer/report/Report.h"
+#include "analyzer/support/Parameters.h"
 #include "lowering/Lower.h"
 
 namespace matlens {

@@ -2,12 +2,12 @@
 
 #include "analyzer/count/ControlValues.h"
 #include "analyzer/count/UnitInstructions.h"
+#include "analyzer/support/Symbols.h"
 #include "lowering/graph/Operations.h"
-#include "lowering/graph/Place.h"
-#include "lowering/plan/Explain.h"
+#include "lowering/schedule/Explain.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -200,16 +200,6 @@ std::optional<report::Tiling> describeUnit(const Graph &G, const Region &R) {
 
 } // namespace
 
-std::string shortName(StringRef Symbol) {
-  std::string Mangled = Symbol.str();
-  ItaniumPartialDemangler Parts;
-  if (Parts.partialDemangle(Mangled.c_str()) || !Parts.isFunction())
-    return demangle(Symbol);
-  std::unique_ptr<char, decltype(&free)> Name(
-      Parts.getFunctionName(nullptr, nullptr), free);
-  return Name.get();
-}
-
 report::Location locationOf(const Instruction &I) {
   return convert(placeOf(I));
 }
@@ -246,7 +236,7 @@ void describePlan(const Graph &G, const Plan &P, ArrayRef<Decision> Decisions,
   for (const Region &R : P.Regions) {
     std::vector<NodeId> Members = R.nodes();
     for (const Read &Leaf : R.Reads)
-      if (P.Homes[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf))
+      if (P.Locations[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf))
         Members.push_back(Leaf.Leaf);
     sort(Members);
     Members.erase(unique(Members), Members.end());

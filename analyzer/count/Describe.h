@@ -5,7 +5,7 @@
 
 #include "analyzer/report/Report.h"
 #include "lowering/graph/SourceInfo.h"
-#include "lowering/plan/Plan.h"
+#include "lowering/schedule/Plan.h"
 
 namespace matlens {
 
@@ -16,9 +16,6 @@ void describeGraph(const llvm::Function &F, const Graph &G,
 /// The plan covers the first nodes of \p G.
 void describePlan(const Graph &G, const Plan &P,
                   llvm::ArrayRef<Decision> Decisions, report::Lowering &Out);
-
-/// Demangled, without the result and parameter types.
-std::string shortName(llvm::StringRef Symbol);
 
 report::Location locationOf(const llvm::Instruction &I);
 report::Location locationOf(const llvm::Function &F);

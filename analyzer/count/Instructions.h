@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/report/Counts.h"
-#include "lowering/plan/Machine.h"
+#include "lowering/schedule/Machine.h"
 
 namespace llvm {
 class MemIntrinsic;

@@ -1,8 +1,8 @@
 #include "analyzer/count/Pressure.h"
 
 #include "analyzer/count/UnitInstructions.h"
-#include "lowering/Tags.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/graph/Tags.h"
 
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lowering/plan/Machine.h"
+#include "lowering/schedule/Machine.h"
 
 namespace matlens {
 

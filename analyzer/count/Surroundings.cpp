@@ -2,9 +2,9 @@
 
 #include "analyzer/count/BlockRuns.h"
 #include "analyzer/count/UnitInstructions.h"
-#include "lowering/Tags.h"
-#include "lowering/graph/Build.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/graph/Tags.h"
+#include "lowering/raise/intrinsics/Build.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

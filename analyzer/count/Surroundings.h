@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lowering/graph/SourceInfo.h"
-#include "lowering/plan/Machine.h"
+#include "lowering/schedule/Machine.h"
 
 namespace matlens {
 

@@ -1,7 +1,7 @@
 #include "analyzer/count/UnitInstructions.h"
 
+#include "lowering/emit/Builtins.h"
 #include "lowering/graph/Operations.h"
-#include "lowering/kernel/Builtins.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"

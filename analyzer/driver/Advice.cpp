@@ -1,10 +1,10 @@
 #include "analyzer/driver/Advice.h"
 
-#include "analyzer/advise/Advise.h"
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/driver/Measure.h"
 #include "analyzer/driver/Targets.h"
+#include "analyzer/speed/advice/Advise.h"
 
 using namespace llvm;
 

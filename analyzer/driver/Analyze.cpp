@@ -5,12 +5,12 @@
 #include "analyzer/driver/Measure.h"
 #include "analyzer/driver/StockFusion.h"
 #include "analyzer/driver/Targets.h"
+#include "analyzer/support/Symbols.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -42,15 +42,6 @@ std::vector<report::Function> listFunctions(Inputs &All, const Request &Asked) {
 }
 
 } // namespace
-
-bool isSelected(StringRef Symbol, ArrayRef<std::string> Globs) {
-  return Globs.empty() || any_of(Globs, [&](const std::string &Text) {
-           GlobPattern Glob = cantFail(GlobPattern::create(Text));
-           std::string Name = demangle(Symbol);
-           return Text == Name || Glob.match(Symbol) || Glob.match(Name) ||
-                  Glob.match(shortName(Symbol));
-         });
-}
 
 Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked) {
   LLVMContext Context;

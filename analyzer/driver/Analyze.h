@@ -7,10 +7,6 @@
 
 namespace matlens {
 
-/// By symbol, by full name, or by name without the parameter list. No glob at
-/// all selects every function.
-bool isSelected(llvm::StringRef Symbol, llvm::ArrayRef<std::string> Globs);
-
 /// Source, IR or bitcode. It may crash on a user's file, so it belongs in a
 /// child. File names are left as the compiler gave them.
 llvm::Expected<report::Report> analyze(const llvm::MemoryBuffer &File,

@@ -1,7 +1,7 @@
 #include "analyzer/driver/Excerpt.h"
 
-#include "analyzer/driver/Analyze.h"
-#include "lowering/graph/Place.h"
+#include "analyzer/support/Symbols.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueHandle.h"

@@ -1,7 +1,7 @@
 #include "analyzer/driver/Inputs.h"
 
-#include "analyzer/plugin/PassOptions.h"
-#include "lowering/graph/Place.h"
+#include "analyzer/pass/PassOptions.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"

@@ -1,21 +1,11 @@
-// Work on a user's file runs in a child, so that a crash or a fatal error
-// inside LLVM is one message about that file.
+// isolate() for work whose result is a report, or a part of one.
 
 #pragma once
 
 #include "analyzer/report/Report.h"
-#include "analyzer/support/Child.h"
-
-#include "llvm/Support/Error.h"
+#include "analyzer/support/Isolate.h"
 
 namespace matlens {
-
-/// The work's own errors come back as they were printed. If the child dies, the
-/// error is \p Failure and the cause.
-llvm::Expected<std::string>
-isolate(const llvm::Twine &Failure,
-        llvm::function_ref<llvm::Expected<std::string>()> Work,
-        ChildLimits Limits = {});
 
 llvm::Expected<report::Report>
 isolateReport(const llvm::Twine &Failure,

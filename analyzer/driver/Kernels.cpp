@@ -2,11 +2,12 @@
 
 #include "analyzer/count/Count.h"
 #include "analyzer/count/Describe.h"
-#include "lowering/graph/Place.h"
-#include "lowering/graph/Shapes.h"
-#include "lowering/kernel/Builtins.h"
-#include "lowering/kernel/Kernel.h"
-#include "lowering/spirv/Vulkan.h"
+#include "analyzer/support/Symbols.h"
+#include "lowering/emit/Builtins.h"
+#include "lowering/gpu/Kernel.h"
+#include "lowering/gpu/vulkan/Vulkan.h"
+#include "lowering/raise/intrinsics/Shapes.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

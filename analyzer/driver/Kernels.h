@@ -4,7 +4,7 @@
 
 #include "analyzer/driver/Compile.h"
 #include "analyzer/report/Report.h"
-#include "lowering/kernel/Launch.h"
+#include "lowering/support/Launch.h"
 
 #include "llvm/IR/PassManager.h"
 

@@ -1,9 +1,9 @@
 #include "analyzer/driver/RegionMarks.h"
 
-#include "analyzer/run/Regions.h"
-#include "lowering/Tags.h"
+#include "analyzer/verify/Regions.h"
 #include "lowering/graph/Operations.h"
-#include "lowering/graph/Place.h"
+#include "lowering/graph/Tags.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/IR/InstIterator.h"
 

@@ -2,26 +2,16 @@
 
 #pragma once
 
-#include "analyzer/bench/Timer.h"
-#include "analyzer/input/Input.h"
-#include "analyzer/run/Verify.h"
+#include "analyzer/input/LoweringRequest.h"
+#include "analyzer/speed/timing/Timer.h"
 #include "analyzer/support/Child.h"
-
-#include <map>
+#include "analyzer/verify/Verify.h"
 
 namespace matlens {
 
-inline constexpr std::string_view StockTarget = "stock";
-
-struct Request {
-  InputOptions Input;
-  /// Its target and layout are set for each lowering.
-  Options Engine;
-  /// Names from TargetNames, or StockTarget.
-  std::vector<std::string> Targets;
+struct Request : LoweringRequest {
   /// Globs; none means every function.
   std::vector<std::string> Functions;
-  std::map<std::string, int64_t> Settings;
   /// What file names in a report are relative to.
   std::string Root;
   /// Where only precision keeps a target from a product, also report what
@@ -36,25 +26,6 @@ struct Request {
   /// Where the engine's tuning comes from, if it has any.
   std::string TuningFile;
   ChildLimits StockLimits{std::chrono::seconds(60), uint64_t{4} << 30};
-
-  Options engineFor(std::string_view TargetName, Layout Order) const {
-    Options Chosen = Engine;
-    Chosen.Goal = lookUp(TargetNames, TargetName).value_or(Target::Vector);
-    Chosen.Order = Order;
-    Chosen.VectorBits = Input.VectorBits;
-    Chosen.RaiseLoops = pluginFor(TargetName) == Plugin::LoadedWithLoops;
-    Chosen.AssumeAmx = true;
-    // Each lowering of a file numbers its nests anew.
-    if (Engine.Limit)
-      Chosen.Limit = std::make_shared<NestLimit>(*Engine.Limit);
-    return Chosen;
-  }
-
-  Plugin pluginFor(std::string_view TargetName) const {
-    return TargetName == StockTarget ? Plugin::Absent
-           : Input.NoLoops           ? Plugin::Loaded
-                                     : Plugin::LoadedWithLoops;
-  }
 };
 
 } // namespace matlens

@@ -5,10 +5,10 @@
 #include "analyzer/count/Describe.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/driver/Request.h"
-#include "analyzer/plugin/LlvmPass.h"
-#include "lowering/Tags.h"
-#include "lowering/graph/Build.h"
+#include "analyzer/pass/LlvmPass.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/graph/Tags.h"
+#include "lowering/raise/intrinsics/Build.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DIBuilder.h"

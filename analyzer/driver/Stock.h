@@ -4,9 +4,9 @@
 
 #pragma once
 
-#include "analyzer/Parameters.h"
 #include "analyzer/report/Report.h"
-#include "lowering/Options.h"
+#include "analyzer/support/Parameters.h"
+#include "lowering/support/Options.h"
 
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"

@@ -6,9 +6,9 @@
 #include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Verdicts.h"
 #include "analyzer/input/Analyses.h"
-#include "analyzer/plugin/LlvmPass.h"
-#include "lowering/OptOut.h"
-#include "lowering/kernel/Kernel.h"
+#include "analyzer/pass/LlvmPass.h"
+#include "lowering/gpu/Kernel.h"
+#include "lowering/graph/OptOut.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"

@@ -6,9 +6,9 @@
 #include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Targets.h"
 #include "analyzer/input/Analyses.h"
-#include "analyzer/plugin/Finish.h"
-#include "analyzer/run/Jit.h"
-#include "lowering/kernel/Kernel.h"
+#include "analyzer/pass/Finish.h"
+#include "analyzer/verify/Jit.h"
+#include "lowering/gpu/Kernel.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analyzer/driver/Kernels.h"
-#include "analyzer/run/Device.h"
+#include "analyzer/verify/Device.h"
 
 namespace matlens {
 

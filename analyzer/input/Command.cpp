@@ -1,7 +1,7 @@
 #include "analyzer/input/Command.h"
 
-#include "analyzer/clang/Language.h"
 #include "analyzer/input/Cpu.h"
+#include "analyzer/input/clang/Language.h"
 #include "analyzer/support/Reads.h"
 
 #include "clang/Options/Options.h"

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "analyzer/clang/Invocation.h"
 #include "analyzer/input/InputOptions.h"
+#include "analyzer/input/clang/Invocation.h"
 
 namespace matlens {
 

@@ -1,6 +1,6 @@
 #include "analyzer/input/Cpu.h"
 
-#include "lowering/graph/Place.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"

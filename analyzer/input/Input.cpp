@@ -1,13 +1,13 @@
 #include "analyzer/input/Input.h"
 
-#include "analyzer/clang/FrontEnd.h"
-#include "analyzer/clang/Language.h"
 #include "analyzer/input/Command.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Ir.h"
-#include "analyzer/plugin/LlvmPass.h"
-#include "lowering/graph/Place.h"
-#include "lowering/graph/Shapes.h"
+#include "analyzer/input/clang/FrontEnd.h"
+#include "analyzer/input/clang/Language.h"
+#include "analyzer/pass/LlvmPass.h"
+#include "lowering/raise/intrinsics/Shapes.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "analyzer/clang/BackEnd.h"
 #include "analyzer/input/InputOptions.h"
+#include "analyzer/input/clang/BackEnd.h"
 
 namespace llvm {
 class MemoryBuffer;

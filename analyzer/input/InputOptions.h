@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lowering/Options.h"
+#include "lowering/support/Options.h"
 
 namespace matlens {
 

@@ -1,7 +1,7 @@
 #include "analyzer/input/Ir.h"
 
-#include "lowering/graph/Place.h"
-#include "lowering/graph/Validate.h"
+#include "lowering/raise/intrinsics/Validate.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/LLParser.h"

@@ -1,7 +1,3 @@
-# What the command line needs too, to do as the plugin does.
-matlens_library(matlens-pass SOURCES Finish.cpp LlvmPass.cpp PassOptions.cpp
-  USES matlens-lowering matlens-tuning)
-
 add_library(matlens-plugin MODULE Pass.cpp Plugin.cpp)
 set_target_properties(matlens-plugin PROPERTIES PREFIX "")
 target_link_libraries(matlens-plugin PRIVATE matlens-count matlens-pass matlens-render)

@@ -1,11 +1,11 @@
 #include "analyzer/plugin/Pass.h"
 
 #include "analyzer/count/Count.h"
-#include "analyzer/plugin/Finish.h"
+#include "analyzer/pass/Finish.h"
 #include "analyzer/render/Remarks.h"
-#include "lowering/Tags.h"
-#include "lowering/graph/Place.h"
-#include "lowering/loops/Raise.h"
+#include "lowering/graph/Tags.h"
+#include "lowering/raise/loops/Raise.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"

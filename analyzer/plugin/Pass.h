@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lowering/Options.h"
+#include "lowering/support/Options.h"
 
 #include "llvm/IR/PassManager.h"
 

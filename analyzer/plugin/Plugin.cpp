@@ -1,8 +1,8 @@
 // Puts the pass into clang's and opt's pipelines, ahead of LLVM's own.
 
-#include "analyzer/plugin/LlvmPass.h"
+#include "analyzer/pass/LlvmPass.h"
+#include "analyzer/pass/PassOptions.h"
 #include "analyzer/plugin/Pass.h"
-#include "analyzer/plugin/PassOptions.h"
 #include "lowering/Placement.h"
 
 #include "llvm/Passes/PassBuilder.h"

@@ -10,6 +10,7 @@ matlens_library(matlens-render SOURCES
   Roofline.cpp
   Sarif.cpp
   Speed.cpp
+  Survey.cpp
   Table.cpp
   Tables.cpp
   Text.cpp

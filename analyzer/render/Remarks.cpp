@@ -81,10 +81,6 @@ void describeFunction(const r::Lowering &L, Arguments &To) {
 
 } // namespace
 
-std::string remarkKey(const std::string &Prefix, const r::Metric &M) {
-  return Prefix + convertToCamelFromSnakeCase(M.Name, /*capitalizeFirst=*/true);
-}
-
 std::vector<Remark> toRemarks(const r::Lowering &L) {
   std::vector<Remark> Remarks;
   std::vector<size_t> FirstRecords;

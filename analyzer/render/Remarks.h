@@ -3,19 +3,12 @@
 
 #pragma once
 
+#include "analyzer/report/RemarkKeys.h"
 #include "analyzer/report/Report.h"
 
 #include "llvm/Remarks/RemarkFormat.h"
 
 namespace matlens {
-
-inline constexpr const char *RemarkPassName = "lower-matrix-intrinsics";
-inline constexpr const char *LoweredRemarkName = "matrix-lowered";
-/// Only the first record of a function has it, with the rest of its totals.
-inline constexpr const char *FunctionLineKey = "FunctionLine";
-
-/// "Function" gives FunctionLoads, FunctionBytesLoaded and so on.
-std::string remarkKey(const std::string &Prefix, const report::Metric &M);
 
 struct Remark {
   struct Argument {

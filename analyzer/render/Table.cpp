@@ -1,7 +1,5 @@
 #include "analyzer/render/Table.h"
 
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Unicode.h"
 
 using namespace llvm;
@@ -14,30 +12,6 @@ static constexpr size_t MaxColumnWidth = 44;
 static size_t widthOf(const std::string &Cell) {
   int Width = sys::unicode::columnWidthUTF8(Cell);
   return Width < 0 ? Cell.size() : Width;
-}
-
-std::string withSeparators(uint64_t Number) { return formatv("{0:N}", Number); }
-
-std::string printable(std::string_view Text) {
-  std::string Safe =
-      json::isUTF8(Text) ? std::string(Text) : json::fixUTF8(Text);
-  for (char &C : Safe)
-    if (static_cast<unsigned char>(C) < ' ' || C == '\x7f')
-      C = '?';
-  // U+FFFE and U+FFFF are valid UTF-8, but no characters, and XML refuses them.
-  for (size_t At = 0; (At = Safe.find("\xEF\xBF", At)) != std::string::npos;
-       ++At)
-    if (Safe[At + 2] == '\xBE' || Safe[At + 2] == '\xBF')
-      Safe.replace(At, 3, "?");
-  return Safe;
-}
-
-std::string clipped(std::string_view Text, size_t Bytes) {
-  if (Text.size() <= Bytes)
-    return std::string(Text);
-  while (Bytes > 0 && (Text[Bytes] & 0xC0) == 0x80)
-    --Bytes;
-  return std::string(Text.substr(0, Bytes)) + "...";
 }
 
 void printTable(raw_ostream &OS, const Table &T, unsigned Indent) {

@@ -2,9 +2,7 @@
 
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "analyzer/report/Strings.h"
 
 namespace llvm {
 class raw_ostream;
@@ -20,16 +18,6 @@ struct Table {
   /// These come first and are set flush left; the others hold numbers.
   unsigned TextColumns = 1;
 };
-
-/// 1234567 as "1,234,567".
-std::string withSeparators(uint64_t Number);
-
-/// Valid UTF-8 without control characters, which a user's names must not bring
-/// to a terminal or into a document.
-std::string printable(std::string_view Text);
-
-/// At most \p Bytes of the text, in whole characters, and "..." for the rest.
-std::string clipped(std::string_view Text, size_t Bytes);
 
 void printTable(llvm::raw_ostream &OS, const Table &T, unsigned Indent);
 

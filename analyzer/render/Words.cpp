@@ -16,10 +16,6 @@ std::string label(std::string_view MetricName) {
   return Name;
 }
 
-std::string counted(size_t Count, const std::string &Noun) {
-  return withSeparators(Count) + " " + Noun + (Count == 1 ? "" : "s");
-}
-
 std::string unread(const std::string &Input) {
   return Input + " could not be read, or only in part";
 }

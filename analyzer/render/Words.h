@@ -13,8 +13,6 @@ inline constexpr std::span OperationMetrics =
 
 /// "bytes_loaded" as "bytes loaded".
 std::string label(std::string_view MetricName);
-/// "1 file", "2 files".
-std::string counted(size_t Count, const std::string &Noun);
 /// What is said about an input that failed.
 std::string unread(const std::string &Input);
 std::string place(const std::string &File, unsigned Line);

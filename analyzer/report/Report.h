@@ -109,7 +109,7 @@ struct Decision {
   std::optional<unsigned> Node;
 };
 
-/// See KernelArgument in lowering/kernel/Launch.h.
+/// See KernelArgument in lowering/support/Launch.h.
 struct Argument {
   std::string Kind;
   std::string Name;

@@ -1,2 +1,9 @@
-matlens_library(matlens-support SOURCES Child.cpp Files.cpp JsonFile.cpp MemoryFile.cpp Reads.cpp
+matlens_library(matlens-support SOURCES
+  Child.cpp
+  Files.cpp
+  Isolate.cpp
+  JsonFile.cpp
+  MemoryFile.cpp
+  Reads.cpp
+  Symbols.cpp
   USES matlens-lowering)

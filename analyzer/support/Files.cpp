@@ -1,7 +1,7 @@
 #include "analyzer/support/Files.h"
 
 #include "analyzer/support/Reads.h"
-#include "lowering/graph/Place.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/support/Files.h"
-#include "lowering/graph/Place.h"
+#include "lowering/support/Place.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"

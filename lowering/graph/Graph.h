@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "lowering/Options.h"
+#include "lowering/support/Options.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"

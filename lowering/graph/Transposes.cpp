@@ -36,22 +36,22 @@ bool isLiteral(const Node &N) {
 
 /// Which way a user wants an operand.
 struct Want {
-  bool Turned = false;
+  bool Transposed = false;
   /// The right operand of a product is read one element at a time, so its
   /// transpose costs nothing.
   bool ByElement = false;
 };
 
-Want wantOf(const Node &User, bool UserTurned, unsigned Index) {
+Want wantOf(const Node &User, bool UserTransposed, unsigned Index) {
   if (User.Kind == Op::Multiply)
-    return {UserTurned, (Index == 1) != UserTurned};
-  return {UserTurned};
+    return {UserTransposed, (Index == 1) != UserTransposed};
+  return {UserTransposed};
 }
 
 class Orientation {
 public:
   Orientation(const Graph &G, unsigned VectorBits)
-      : InTree(G.size()), Turned(G.size()), G(G), VectorBits(VectorBits),
+      : InTree(G.size()), Transposed(G.size()), G(G), VectorBits(VectorBits),
         Prices(G.size()) {
     std::vector<unsigned> Uses = G.countUses();
     for (const Node &User : G.Nodes)
@@ -69,7 +69,7 @@ public:
 
   /// Has one use, which can take it either way.
   std::vector<bool> InTree;
-  std::vector<bool> Turned;
+  std::vector<bool> Transposed;
 
 private:
   unsigned lanes(const Node &N) const {
@@ -97,8 +97,8 @@ private:
   Price priceOf(NodeId Id, Want W) const {
     const Node &N = G[Id];
     if (InTree[Id])
-      return Prices[Id].Delivered[W.Turned][W.ByElement];
-    if (!W.Turned || isLiteral(N) || N.Kind == Op::Transpose)
+      return Prices[Id].Delivered[W.Transposed][W.ByElement];
+    if (!W.Transposed || isLiteral(N) || N.Kind == Op::Transpose)
       return 0;
     return transposePrice(N, W);
   }
@@ -125,14 +125,15 @@ private:
     const Node &N = G[Id];
     Want W = InTree[Id] ? Wanted[Id] : Want{};
     if (N.Kind == Op::Transpose) {
-      Wanted[N.Operands[0]] = {!W.Turned, W.ByElement};
+      Wanted[N.Operands[0]] = {!W.Transposed, W.ByElement};
       return;
     }
     const NodePrices &P = Prices[Id];
-    bool AsWanted = P.Computed[W.Turned] == P.Delivered[W.Turned][W.ByElement];
-    Turned[Id] = AsWanted == W.Turned;
+    bool AsWanted =
+        P.Computed[W.Transposed] == P.Delivered[W.Transposed][W.ByElement];
+    Transposed[Id] = AsWanted == W.Transposed;
     for (auto [Index, Operand] : enumerate(N.Operands))
-      Wanted[Operand] = wantOf(N, Turned[Id], Index);
+      Wanted[Operand] = wantOf(N, Transposed[Id], Index);
   }
 
   struct NodePrices {
@@ -163,7 +164,7 @@ public:
   Graph rebuild() {
     for (NodeId Id = 0; Id < Old.size(); ++Id) {
       Holders.push_back(copy(Id));
-      if (!Chosen.InTree[Id] && Holders[Id].Turned)
+      if (!Chosen.InTree[Id] && Holders[Id].Transposed)
         Holders[Id] = {deliver(Id, false, Old[Id])};
     }
     for (Node &N : New.Nodes)
@@ -178,7 +179,7 @@ private:
   /// The new node that holds an old one, or its transpose.
   struct Holder {
     NodeId Id;
-    bool Turned = false;
+    bool Transposed = false;
     /// The transpose of the source that a new one is charged to.
     Instruction *Blame = nullptr;
   };
@@ -187,16 +188,16 @@ private:
     Node N = Old[Id];
     if (N.Kind == Op::Transpose) {
       Holder Operand = Holders[N.Operands[0]];
-      return {Operand.Id, !Operand.Turned, N.Origin};
+      return {Operand.Id, !Operand.Transposed, N.Origin};
     }
-    Holder Result{.Turned = Chosen.Turned[Id]};
+    Holder Result{.Transposed = Chosen.Transposed[Id]};
     if (N.Kind != Op::Phi)
       for (NodeId &Operand : N.Operands) {
         if (Holders[Operand].Blame)
           Result.Blame = Holders[Operand].Blame;
-        Operand = deliver(Operand, Result.Turned, N);
+        Operand = deliver(Operand, Result.Transposed, N);
       }
-    if (Result.Turned) {
+    if (Result.Transposed) {
       N.Size = N.Size.transposed();
       N.Source = nullptr;
       if (N.Kind == Op::Multiply)
@@ -206,10 +207,10 @@ private:
     return Result;
   }
 
-  NodeId deliver(NodeId OldId, bool Turned, const Node &User) {
+  NodeId deliver(NodeId OldId, bool Transposed, const Node &User) {
     Holder H = Holders[OldId];
     Node N = New[H.Id];
-    if (H.Turned == Turned)
+    if (H.Transposed == Transposed)
       return H.Id;
     if (N.Kind == Op::Transpose)
       return N.Operands[0];
@@ -222,7 +223,7 @@ private:
            .Operands = {H.Id},
            .Origin = H.Blame ? H.Blame : User.Origin,
            .Anchor = User.Anchor,
-           .Source = Turned ? nullptr : Old[OldId].Source};
+           .Source = Transposed ? nullptr : Old[OldId].Source};
     N.Size = N.Size.transposed();
     return New.add(N);
   }
@@ -263,7 +264,7 @@ void moveTransposes(Graph &G, unsigned VectorBits,
                            "transpose removed: it cancels, merges with another "
                            "or moves to where it is cheaper",
                            N.Origin});
-    if (N.Kind == Op::Multiply && Chosen.Turned[Id])
+    if (N.Kind == Op::Multiply && Chosen.Transposed[Id])
       Decisions.push_back({"transpose", true,
                            "the product is computed transposed, with its "
                            "operands swapped, which needs fewer shuffles",

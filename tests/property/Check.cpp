@@ -5,10 +5,10 @@
 #include "analyzer/input/Analyses.h"
 #include "analyzer/input/Cpu.h"
 #include "analyzer/input/Input.h"
-#include "analyzer/plugin/Finish.h"
-#include "analyzer/run/Verify.h"
+#include "analyzer/pass/Finish.h"
 #include "analyzer/support/Child.h"
-#include "lowering/kernel/Kernel.h"
+#include "analyzer/verify/Verify.h"
+#include "lowering/gpu/Kernel.h"
 #include "tests/property/Measure.h"
 
 #include "llvm/IR/LegacyPassManager.h"

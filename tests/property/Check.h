@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/run/Device.h"
+#include "analyzer/verify/Device.h"
 #include "tests/property/Program.h"
 
 namespace matlens::property {

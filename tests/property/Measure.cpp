@@ -1,7 +1,7 @@
 #include "tests/property/Measure.h"
 
-#include "analyzer/run/Jit.h"
-#include "lowering/Tags.h"
+#include "analyzer/verify/Jit.h"
+#include "lowering/graph/Tags.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

@@ -2,7 +2,7 @@
 
 #include "tests/property/Generator.h"
 
-#include "analyzer/run/Jit.h"
+#include "analyzer/verify/Jit.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "analyzer/Parameters.h"
-#include "lowering/Options.h"
+#include "analyzer/support/Parameters.h"
+#include "lowering/support/Options.h"
 #include "tests/property/Recipe.h"
 
 #include "llvm/IR/Module.h"

@@ -4,8 +4,8 @@
 
 #include "tests/property/Check.h"
 
-#include "analyzer/clang/Invocation.h"
 #include "analyzer/driver/Compile.h"
+#include "analyzer/input/clang/Invocation.h"
 #include "analyzer/support/Child.h"
 #include "analyzer/support/Files.h"
 
@@ -91,11 +91,10 @@ std::optional<Finding> compareWithLower(const Program &P,
   std::vector<std::string> Command{clangPath()};
   append_range(Command, Flags);
   append_values(Command, "-c", Path, "-o", "-");
-  Expected<std::string> Object =
-      compile(Path,
-              {.Input = {.ClangFlags = Flags, .For = Purpose::Object},
-               .Targets = {std::string(nameOf(P.Lowering.Goal))}},
-              CodeKind::Object);
+  Request Asked;
+  Asked.Input = {.ClangFlags = Flags, .For = Purpose::Object};
+  Asked.Targets = {std::string(nameOf(P.Lowering.Goal))};
+  Expected<std::string> Object = compile(Path, Asked, CodeKind::Object);
   if (!Object)
     return Finding{Outcome::Crash, toString(Object.takeError())};
   if (*Object != runProgram(Command, Quietly).Output)

@@ -1,7 +1,7 @@
 // Loaded into a program with LD_PRELOAD, this lets its AMX code run on any
 // x86-64 CPU: on the unit if there is one, and else under the verifier's trap.
 
-#include "analyzer/run/amx/Trap.h"
+#include "analyzer/verify/amx/Trap.h"
 #include "include/matlens/amx.h"
 
 #include <cstdio>

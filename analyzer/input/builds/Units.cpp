@@ -1,0 +1,202 @@
+#include "analyzer/input/builds/Units.h"
+
+#include "analyzer/input/builds/ModuleFiles.h"
+#include "analyzer/input/remarks/RemarkFile.h"
+#include "analyzer/report/Strings.h"
+#include "lowering/support/Place.h"
+
+#include "clang/Options/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+namespace fs = std::filesystem;
+
+namespace matlens {
+namespace {
+
+void addInput(const std::string &Path, std::vector<TranslationUnit> &All) {
+  std::vector<std::string> Files{Path};
+  if (sys::fs::is_directory(Path))
+    if (Error None = findRemarkFiles(Path).moveInto(Files))
+      return All.push_back(
+          {.Path = Path, .Problem = toString(std::move(None))});
+  for (std::string &File : Files)
+    All.push_back({std::move(File)});
+}
+
+/// The files and folders that the command line names; none means everything. A
+/// link counts both where it lies and where it leads.
+class Selection {
+public:
+  explicit Selection(ArrayRef<std::string> Inputs)
+      : Unmatched(Inputs.size(), true) {
+    for (auto [Number, Input] : enumerate(Inputs)) {
+      Named.emplace(report::resolveFolder(Input), Number);
+      if (sys::fs::is_directory(Input) || !sys::fs::is_symlink_file(Input))
+        Named.emplace(report::resolve(Input), Number);
+    }
+  }
+
+  bool takes(const std::string &File) {
+    bool Found = Unmatched.empty();
+    for (fs::path Path : {fs::path(File), report::resolve(File)})
+      for (bool AtTop = false; !AtTop; Path = Path.parent_path()) {
+        AtTop = !Path.has_relative_path();
+        for (const auto &[Name, Number] : make_range(Named.equal_range(Path))) {
+          Unmatched[Number] = false;
+          Found = true;
+        }
+      }
+    return Found;
+  }
+
+  bool hasMatched(size_t Input) const { return !Unmatched[Input]; }
+
+private:
+  std::multimap<fs::path, size_t> Named;
+  std::vector<bool> Unmatched;
+};
+
+/// The sources among the files that \p Step includes.
+Words membersOf(const BuildStep &Step, const Directives &Scanned) {
+  Words Folders{fs::path(Step.File).parent_path()};
+  for (const Flag &F : Step.Flags)
+    if (F.Id == clang::options::OPT_I)
+      Folders.push_back(F.Values[0]);
+  Words Members;
+  for (const std::string &Name : Scanned.Includes) {
+    if (languageOf(Name).Is != Language::Source)
+      continue;
+    for (const fs::path Folder : Folders)
+      if (std::string Path = Step.locate(Folder / Name);
+          sys::fs::is_regular_file(Path)) {
+        Members.push_back(Path);
+        break;
+      }
+  }
+  return Members;
+}
+
+/// How a note calls the entries of its kind, unless matlens reads them.
+std::optional<StringRef> whySkipped(const BuildStep &Step,
+                                    const std::set<std::string> &Driven) {
+  switch (Step.Written.Is) {
+  case Language::Source:
+    if (Step.IsFrontEndCall && Driven.contains(Step.File))
+      return "for `clang -cc1` beside the driver's own";
+    return std::nullopt;
+  case Language::Header:
+    return "for precompiled headers";
+  case Language::Assembly:
+    return "for assembly";
+  case Language::Fortran:
+    return "for Fortran";
+  case Language::Gpu:
+    return "for CUDA and other GPU languages";
+  default:
+    return "for other languages and compilers";
+  }
+}
+
+void noteSkipped(const std::map<StringRef, unsigned> &Skipped) {
+  if (Skipped.empty())
+    return;
+  Words Kinds;
+  for (auto [Why, Count] : Skipped)
+    Kinds.push_back(formatv("{0} {1}", Count, Why));
+  errs() << "matlens: note: skipped "
+         << counted(sum_of(make_second_range(Skipped)), "compile command")
+         << ": " << join(Kinds, ", ") << '\n';
+}
+
+Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
+                   const InputOptions &Given, Selection &Selected) {
+  std::set<std::string> Driven;
+  for (const BuildStep &Step : Steps)
+    if (!Step.IsFrontEndCall)
+      Driven.insert(Step.File);
+  BuildFlags Flags(Steps, Whole.QueryDrivers);
+  ModuleFiles Modules(Steps, Flags, Given);
+  std::map<StringRef, unsigned> Skipped;
+  std::set<std::tuple<std::string, std::string, Words>> Seen;
+  Units Out;
+  for (const BuildStep &Step : Steps) {
+    bool IsSelected = Selected.takes(Step.File);
+    if (std::optional<StringRef> Why = whySkipped(Step, Driven)) {
+      if (IsSelected)
+        ++Skipped[*Why];
+      continue;
+    }
+    TranslationUnit New{Step.File, Step.Directory, Step.SpelledFile};
+    for (const std::string &Member :
+         membersOf(Step, Modules.directivesOf(Step)))
+      (Selected.takes(Member) || IsSelected ? New.Members : New.OtherMembers)
+          .push_back(Member);
+    if (!IsSelected && New.Members.empty())
+      continue;
+    if (Error Failed = Modules.flagsFor(Step).moveInto(New.Flags))
+      New.Problem = toString(std::move(Failed));
+    if (Seen.emplace(New.Path, New.Directory, New.Flags).second)
+      Out.All.push_back(std::move(New));
+  }
+  noteSkipped(Skipped);
+  Flags.warnAboutLeftOut();
+  append_range(Out.ModuleFiles, make_second_range(Modules.files()));
+  return Out;
+}
+
+} // namespace
+
+Error TranslationUnit::enter(InputOptions &Opts) const {
+  if (!Problem.empty())
+    return createStringError(Problem);
+  if (Directory.empty())
+    return Error::success();
+  if (std::error_code Failed = sys::fs::set_current_path(Directory))
+    return errorAt({Path}, "cannot enter its directory " + Directory + ": " +
+                               Failed.message() + "; --path-map can move it");
+  Opts.ClangFlags.insert(Opts.ClangFlags.begin(), Flags.begin(), Flags.end());
+  Opts.SpelledPath = SpelledPath;
+  return Error::success();
+}
+
+Expected<Units> listUnits(const Project &Whole, const InputOptions &Given) {
+  if (Whole.BuildDirectory.empty()) {
+    Units Out;
+    for (const std::string &Path : Whole.Inputs)
+      addInput(Path, Out.All);
+    return Out;
+  }
+
+  Expected<std::vector<CompileCommand>> Commands =
+      readCompileCommands(Whole.BuildDirectory, Whole.Moved);
+  if (!Commands)
+    return Commands.takeError();
+  std::ranges::sort(*Commands, {}, [](const CompileCommand &C) {
+    return std::tie(C.File, C.Directory, C.Arguments);
+  });
+  std::vector<BuildStep> Steps;
+  append_range(Steps, map_range(*Commands, readStep));
+  Selection Selected(Whole.Inputs);
+  Units Out = unitsOfBuild(Steps, Whole, Given, Selected);
+
+  for (auto [Number, Path] : enumerate(Whole.Inputs)) {
+    if (Selected.hasMatched(Number))
+      continue;
+    if (hasSourceName(Path) || sys::fs::is_directory(Path))
+      Out.All.push_back({.Path = Path,
+                         .Problem = toString(errorAt(
+                             {Path}, "there is no compile command for it in " +
+                                         Whole.BuildDirectory))});
+    else
+      addInput(Path, Out.All);
+  }
+  if (Out.All.empty())
+    return errorAt({Whole.BuildDirectory},
+                   Twine("it compiles no C or C++ file") +
+                       (Whole.Inputs.empty() ? "" : " among those named"));
+  return Out;
+}
+
+} // namespace matlens

@@ -1,0 +1,19 @@
+#include "analyzer/pass/Finish.h"
+
+#include "analyzer/pass/LlvmPass.h"
+#include "lowering/emit/SpareLanes.h"
+#include "lowering/graph/OptOut.h"
+#include "lowering/units/amx/Registers.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+void finishLowering(Function &F, FunctionAnalysisManager &FAM, Layout Order) {
+  if (hasOptedOutMatrixCode(F))
+    return runLlvmPass(F, FAM, Order);
+  fillSpareLanes(F);
+  assignTileRegisters(F);
+}
+
+} // namespace matlens

@@ -1,0 +1,32 @@
+#include "analyzer/speed/advice/Brackets.h"
+
+#include "llvm/IR/MatrixBuilder.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+void bracket(const Graph &G, const Chain &C) {
+  Instruction &Last = *G[C.Products.back()].Origin;
+  IRBuilder<> B(&Last);
+  if (isa<FPMathOperator>(Last))
+    B.setFastMathFlags(Last.getFastMathFlags());
+  SmallVector<std::pair<Value *, Shape>> Values;
+  for (NodeId Factor : C.Factors)
+    Values.emplace_back(G[Factor].Source, G.asWritten(G[Factor].Size));
+  for (auto [First, Second] : C.Steps) {
+    if (G.Order == Layout::RowMajor)
+      std::swap(First, Second);
+    auto [Left, LeftSize] = Values[First];
+    auto [Right, RightSize] = Values[Second];
+    Values.emplace_back(
+        MatrixBuilder(B).CreateMatrixMultiply(
+            Left, Right, LeftSize.Rows, LeftSize.Columns, RightSize.Columns),
+        Shape{LeftSize.Rows, RightSize.Columns});
+  }
+  Last.replaceAllUsesWith(Values.back().first);
+  for (NodeId Product : reverse(C.Products))
+    G[Product].Origin->eraseFromParent();
+}
+
+} // namespace matlens

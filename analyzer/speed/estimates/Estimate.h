@@ -1,0 +1,30 @@
+// From optimized IR to its object file and its estimate.
+
+#pragma once
+
+#include "analyzer/report/Estimate.h"
+#include "analyzer/support/Parameters.h"
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Function;
+class TargetMachine;
+} // namespace llvm
+
+namespace matlens {
+
+struct Compiled {
+  /// Without its roofs.
+  report::Estimate Estimated;
+  std::string Object;
+};
+
+/// The cycles are those of the CPU \p Model. This runs the back end, so it
+/// belongs in a child.
+llvm::Expected<Compiled> compileAndEstimate(llvm::Function &F,
+                                            llvm::TargetMachine &Machine,
+                                            const ParameterValues &Given,
+                                            llvm::StringRef Model);
+
+} // namespace matlens

@@ -1,0 +1,64 @@
+#include "analyzer/speed/estimates/Roofs.h"
+
+#include "lowering/schedule/Units.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+/// One AMX tile has 16 rows of 64 bytes, and a multiply fills 16 x 16 sums.
+constexpr double TileBytes = 16 * 64, TileSums = 16 * 16;
+
+unsigned bitsOf(StringRef Type) {
+  unsigned Bits = 0;
+  if (Type.consume_front("i") && !Type.getAsInteger(10, Bits))
+    return std::max(Bits, 8U);
+  return StringSwitch<unsigned>(Type)
+      .Cases({"half", "bfloat"}, 16)
+      .Case("float", 32)
+      .Default(64);
+}
+
+/// The narrowest element that a product multiplies. Dot-product instructions
+/// take integers before they are widened.
+unsigned operandBits(const report::Lowering &L) {
+  unsigned Bits = 64;
+  for (const report::Node &Product : L.Nodes) {
+    if (Product.Op != "multiply" || Product.Operands.empty())
+      continue;
+    const report::Node *Operand = &L.Nodes[Product.Operands[0]];
+    while (is_contained({"sext", "zext", "transpose"}, StringRef(Operand->Op)))
+      Operand = &L.Nodes[Operand->Operands[0]];
+    Bits = std::min(Bits, bitsOf(Operand->Type));
+  }
+  return Bits;
+}
+
+} // namespace
+
+void addRoofs(const report::Lowering &L, const Machine &Cpu,
+              report::Estimate &Out) {
+  unsigned Bits = operandBits(L);
+  if (L.MatrixOps != 0) {
+    // Code by hand has no product node, but only bytes fill a tile so deep.
+    bool HasBytes =
+        Bits == 8 || double(L.UnitMacs) > double(L.MatrixOps) * TileSums * 32;
+    double Depth = HasBytes ? 64 : 32;
+    Out.PeakMacsPerCycle = TileSums * Depth / AmxCycles::Multiply;
+    Out.PeakBytesPerCycle = TileBytes / AmxCycles::Load;
+    return;
+  }
+  double Width = std::max(L.VectorBits, Bits);
+  // Only x86 has vector units without a multiply-add.
+  bool TakesTwo = Triple(L.Triple).isX86() && !Cpu.has("fma");
+  Out.PeakMacsPerCycle =
+      Cpu.PerCycle.Arithmetic * Width / Bits / (TakesTwo ? 2 : 1);
+  Out.PeakBytesPerCycle =
+      (Cpu.PerCycle.Loads + Cpu.PerCycle.Stores) * Width / 8;
+}
+
+} // namespace matlens

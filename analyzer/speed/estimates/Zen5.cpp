@@ -1,0 +1,39 @@
+#include "analyzer/speed/estimates/Zen5.h"
+
+#include "llvm/MC/MCInstBuilder.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+Zen5Opcodes::Zen5Opcodes(const MCInstrInfo &Info) : Info(Info) {
+  for (unsigned Opcode : seq(Info.getNumOpcodes()))
+    if (Info.getName(Opcode).starts_with('V'))
+      ByName[Info.getName(Opcode)] = Opcode;
+}
+
+MCInst Zen5Opcodes::standInFor(MCInst I) const {
+  StringRef Name = Info.getName(I.getOpcode());
+  // Two ports take shuffles across lanes, where the model mostly has one.
+  static const Regex CrossesLanes("^V(P?BROADCAST|(EXTRACT|INSERT|SHUF)[FI]|"
+                                  "PERM(I2|[^I])|ALIGN)[^m]*r[ri]$");
+  if (CrossesLanes.match(Name))
+    return MCInstBuilder(ByName.at("VUNPCKLPSYrr"))
+        .addOperand(I.getOperand(0))
+        .addOperand(I.getOperand(1))
+        .addOperand(*find_if(reverse(I), std::mem_fn(&MCOperand::isReg)));
+
+  // The load unit does a broadcast from memory alone. Otherwise VADDPSZrr is
+  // 512 bits wide, and VADDPSZ256rr is its narrower twin.
+  auto [Operation, Form] = Name.rsplit('Z');
+  auto Other = ByName.find(Name.contains("BROADCAST") && Name.ends_with("rm")
+                               ? "VMOVUPSYrm"
+                               : (Operation + "Z256" + Form).str());
+  if (Other != ByName.end())
+    I.setOpcode(Other->second);
+  return I;
+}
+
+} // namespace matlens

@@ -1,1 +1,0 @@
-matlens_library(matlens-tuning SOURCES TuningFile.cpp USES matlens-support)

@@ -1,0 +1,44 @@
+matlens_library(matlens-verify SOURCES
+  Access.cpp
+  Action.cpp
+  Addresses.cpp
+  Arguments.cpp
+  BoundedValue.cpp
+  ChainRounding.cpp
+  Compare.cpp
+  Device.cpp
+  DotProducts.cpp
+  Harness.cpp
+  Inputs.cpp
+  Interpreter.cpp
+  Jit.cpp
+  Journal.cpp
+  LazyBuffers.cpp
+  Literal.cpp
+  Memory.cpp
+  NativeTrial.cpp
+  Number.cpp
+  Poison.cpp
+  ProductRounding.cpp
+  Regions.cpp
+  Relations.cpp
+  Rounding.cpp
+  Steering.cpp
+  Trial.cpp
+  Verify.cpp
+  Watch.cpp
+  amx/Amx.cpp
+  amx/Tile.cpp
+  amx/Trap.cpp
+  device/Block.cpp
+  device/Runner.cpp
+  device/Session.cpp
+  subgroup/Cooperative.cpp
+  subgroup/Multiply.cpp
+  subgroup/Races.cpp
+  subgroup/Resumable.cpp
+  subgroup/Subgroup.cpp
+  USES matlens-report matlens-support)
+
+add_subdirectory(device/opencl)
+add_subdirectory(device/vulkan)

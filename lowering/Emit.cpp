@@ -1,0 +1,88 @@
+#include "lowering/Emit.h"
+
+#include "lowering/emit/Regions.h"
+#include "lowering/gpu/Lanes.h"
+#include "lowering/units/Units.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+void removeOriginals(const Emitter &E) {
+  // A replacement may itself be replaced: an element that was just inserted.
+  std::vector<std::pair<Value *, WeakTrackingVH>> Pending(
+      E.Replacements.begin(), E.Replacements.end());
+  for (auto &[Old, New] : Pending)
+    Old->replaceAllUsesWith(New);
+
+  for (Instruction *I : E.G.Replaced)
+    if (!I->getType()->isVoidTy())
+      I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+  for (Instruction *I : E.G.Replaced)
+    I->eraseFromParent();
+}
+
+/// The original splats, lanes that a transpose or a broadcast made and nothing
+/// came to need, and widenings that packing undid.
+void removeUnusedShuffles(Function &F) {
+  SmallSetVector<Instruction *, 16> Unused;
+  auto Consider = [&](Value *V) {
+    if ((isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(V) ||
+         (isa<CastInst>(V) && tagOf(*cast<Instruction>(V)))) &&
+        V->use_empty())
+      Unused.insert(cast<Instruction>(V));
+  };
+  for (Instruction &I : instructions(F))
+    Consider(&I);
+  while (!Unused.empty()) {
+    Instruction *I = Unused.pop_back_val();
+    Values Operands(I->operands());
+    I->eraseFromParent();
+    for_each(Operands, Consider);
+  }
+}
+
+} // namespace
+
+void emitPlan(Function &F, const Graph &G, const Plan &P) {
+  // Matrix code that nothing uses has no node, but must still go.
+  if (P.Regions.empty() && (!G.Nodes.empty() || G.Replaced.empty()))
+    return;
+  // Without this the back end would cut each such vector in two.
+  if (P.Cpu.has("avx512f") && P.Cpu.VectorBits >= 512)
+    AttributeFuncs::updateMinLegalVectorWidthAttr(F, 512);
+  tagFallbacks(G);
+  Emitter E(F, G, P, makeUnit);
+  std::vector<Instruction *> Unshared;
+  if (P.Cpu.Subgroup)
+    Unshared = findScalarAccesses(F, G);
+  for (const Region &R : P.Regions) {
+    const Node &Root = G[R.Root];
+    Builder::Scope Own = E.B.forNode(R.Root);
+    E.B.moveTo(Root.Anchor);
+    if (isTiled(Root.Kind))
+      emitTiled(E, R);
+    else if (Root.Kind == Op::Phi)
+      startPhi(E, R);
+    else
+      emitFlat(E, R);
+  }
+  finishPhis(E);
+  removeOriginals(E);
+  removeUnusedShuffles(F);
+  if (P.Cpu.Subgroup)
+    finishKernel(F, E.B, P.Targets.front(), Unshared);
+  // Loops that no condition leads to go with the branch that kept them.
+  for (const RaisedNest &Nest : G.Nests)
+    ConstantFoldTerminator(Nest.Guards.front()->getParent());
+  if (!G.Nests.empty())
+    EliminateUnreachableBlocks(F);
+}
+
+} // namespace matlens

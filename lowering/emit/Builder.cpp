@@ -1,0 +1,104 @@
+#include "lowering/emit/Builder.h"
+
+#include "lowering/emit/Builtins.h"
+
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace matlens {
+
+Type *stripType(Type *Element, unsigned Lanes) {
+  return Lanes == 1 ? Element : FixedVectorType::get(Element, Lanes);
+}
+
+Builder::Builder(Function &F, const Graph &G, const Machine &Cpu)
+    : IRBuilder(F.getContext(), NoFolder(),
+                IRBuilderCallbackInserter(
+                    [this](Instruction *I) { setTag(*I, Current); })),
+      Cpu(Cpu), G(G) {
+  setIsFPConstrained(F.hasFnAttribute(Attribute::StrictFP));
+}
+
+Builder::Scope::Scope(Builder &B, Tag T)
+    : B(B), OuterTag(std::exchange(B.Current, T)),
+      OuterLocation(B.getCurrentDebugLocation()),
+      OuterFlags(B.getFastMathFlags()) {
+  const Node &N = B.G[T.Node];
+  B.SetCurrentDebugLocation(N.Origin ? N.Origin->getDebugLoc() : DebugLoc());
+  B.setFastMathFlags(N.Flags);
+}
+
+Builder::Scope::~Scope() {
+  B.Current = OuterTag;
+  B.SetCurrentDebugLocation(OuterLocation);
+  B.setFastMathFlags(OuterFlags);
+}
+
+IRBuilder<> Builder::untagged() {
+  // IRBuilder cannot be moved, and takes its location from the next
+  // instruction.
+  return IRBuilder<>(GetInsertBlock(), GetInsertPoint());
+}
+
+void Builder::moveTo(Instruction *Before) {
+  DebugLoc Location = getCurrentDebugLocation();
+  SetInsertPoint(Before);
+  SetCurrentDebugLocation(Location);
+}
+
+Value *Builder::sum(Value *X, Value *Y) {
+  return X->getType()->isFPOrFPVectorTy() ? CreateFAdd(X, Y) : CreateAdd(X, Y);
+}
+
+Value *Builder::combine(Intrinsic::ID Reduction, Value *X, Value *Y) {
+  // LLVM's table of opcodes is undefined for these two.
+  if (Reduction == Intrinsic::vector_reduce_fmaximum)
+    return CreateIntrinsic(X->getType(), Intrinsic::maximum, {X, Y});
+  if (Reduction == Intrinsic::vector_reduce_fminimum)
+    return CreateIntrinsic(X->getType(), Intrinsic::minimum, {X, Y});
+  unsigned Opcode = getArithmeticReductionInstruction(Reduction);
+  if (Instruction::isBinaryOp(Opcode))
+    return CreateBinOp(Instruction::BinaryOps(Opcode), X, Y);
+  return CreateIntrinsic(X->getType(), getMinMaxReductionIntrinsicOp(Reduction),
+                         {X, Y});
+}
+
+Value *Builder::multiplyAdd(Value *Sum, Value *X, Value *Y, bool Padded) {
+  bool Contracts =
+      Sum && getFastMathFlags().allowContract() && !getIsFPConstrained();
+  Value *Term;
+  {
+    Scope Macs(*this, {.Node = Current.Node, .Multiplies = !Padded});
+    if (Contracts)
+      Term = CreateIntrinsic(X->getType(), Intrinsic::fmuladd, {X, Y, Sum});
+    else
+      Term =
+          X->getType()->isFPOrFPVectorTy() ? CreateFMul(X, Y) : CreateMul(X, Y);
+  }
+  return Sum && !Contracts ? sum(Sum, Term) : Term;
+}
+
+void Builder::noteMacs(Shape Size, Extent Depth) {
+  Value *Elements =
+      untagged().CreateMul(valueOf(Size.rows()), valueOf(Size.columns()));
+  Scope Note(*this, {.Node = Current.Node, .Needs = true});
+  CreateMul(Elements, valueOf(Depth), "macs");
+}
+
+Index Builder::lane() {
+  if (!Lane) {
+    BasicBlock &Entry = GetInsertBlock()->getParent()->getEntryBlock();
+    IRBuilder<> Top(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
+    Lane = Top.CreateZExt(callBuiltin(Top, Builtin::Lane, getInt32Ty(), {}),
+                          getInt64Ty(), "lane");
+  }
+  return {0, Lane};
+}
+
+void Builder::barrier() {
+  if (IRBuilder<> Plain = untagged(); Cpu.Subgroup)
+    emitBarrier(Plain);
+}
+
+} // namespace matlens

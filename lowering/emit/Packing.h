@@ -1,0 +1,25 @@
+// Copies a block of an operand into the form that a matrix unit loads.
+
+#pragma once
+
+#include "lowering/emit/Emitter.h"
+#include "lowering/emit/Scratch.h"
+
+namespace matlens {
+
+/// A block of a product's operand, as the unit finds it.
+struct Operand {
+  View Corner;
+  /// Element (m, k) is element (m * Interleave + k % Interleave,
+  /// k / Interleave) of the view.
+  unsigned Interleave = 1;
+
+  /// \p Column is a multiple of Interleave.
+  View at(Builder &B, Index Row, Index Column) const;
+};
+
+/// Packs \p Block and pads it to whole tiles, unless it can be read in place.
+Operand prepareOperand(Emitter &E, const Region &R, const Workspace &Space,
+                       Role As, const Window &Block);
+
+} // namespace matlens

@@ -1,0 +1,175 @@
+// The sums of a window stay in registers while k rises. Each k adds an outer
+// product: a column of the left operand times broadcasts of the right one's
+// row.
+//
+//            b0   b1   b2      <- broadcast, one at a time
+//      a0 | s00  s01  s02 |
+//      a1 | s10  s11  s12 |    sij += ai * bj, where each a is a whole strip
+//
+// Every element is summed in rising k from its start or its first product, so
+// the result is the literal one for any tile.
+
+#include "lowering/emit/Product.h"
+
+#include "lowering/emit/Groups.h"
+#include "lowering/graph/Operations.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+class ProductKernel {
+public:
+  ProductKernel(Emitter &E, const Region &R, const Window &W)
+      : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Product]),
+        Lanes(E.P.Lanes[*R.Product]),
+        AlongRow(Product.Size.Rows == 1 && W.Size.Columns > 1),
+        Strips(
+            cutIntoStrips(AlongRow ? W.Size : Shape{W.Size.Rows, 1}, Lanes)) {
+    if (R.ColumnsPerRegister > 1 && W.Size.Columns > 1 &&
+        Strips.back().Lanes == Product.Size.Rows % Lanes)
+      Groups.emplace(E, R, W, Strips.pop_back_val().Lanes);
+  }
+
+  RegisterMatrix emit(Tile &Around) {
+    Values Sums;
+    for (unsigned Column : seq(AlongRow ? 1 : W.Size.Columns))
+      for (Strip S : Strips)
+        Sums.push_back(
+            Product.start()
+                ? Around.strip(*Product.start(),
+                               {Column * W.Size.Rows + S.Offset, S.Lanes})
+                : nullptr);
+    if (!Groups)
+      return RegisterMatrix(addAll(Sums));
+    append_range(Sums, Groups->start(Around));
+    Sums = addAll(Sums);
+    if (Strips.empty())
+      return RegisterMatrix(Sums);
+    Values InOrder;
+    for (unsigned Column : seq(W.Size.Columns)) {
+      append_range(InOrder,
+                   ArrayRef(Sums).slice(Column * Strips.size(), Strips.size()));
+      InOrder.push_back(Groups->column(grouped(Sums), Column));
+    }
+    return RegisterMatrix(InOrder);
+  }
+
+private:
+  MutableArrayRef<Value *> grouped(Values &Sums) const {
+    return MutableArrayRef(Sums).drop_front(Strips.size() * W.Size.Columns);
+  }
+
+  Values addAll(const Values &Sums) {
+    auto Step = [&](Index K, unsigned Count, Values SoFar) {
+      return step(K, Count, std::move(SoFar));
+    };
+    if (Extent Depth = E.G.depth(Product); Depth.Count) {
+      SmallVector<unsigned, 3> Steps{R.DepthStep};
+      while (Steps.back() > 1)
+        Steps.push_back(divideCeil(Steps.back(), 4));
+      return B.inPieces(Depth, Steps, Sums, Step);
+    }
+    unsigned Head = R.DepthHead;
+    return B.repeat(R.depthTrips(), R.DepthStep,
+                    Head ? step({}, Head, Sums) : Sums,
+                    [&](Index K, Values SoFar) {
+                      return step(K + Head, R.DepthStep, std::move(SoFar));
+                    });
+  }
+
+  Values step(Index K, unsigned Count, Values Sums) {
+    // All that one tile transposes is in registers at once.
+    if (unsigned Most = std::max(Lanes, 4U);
+        Count > Most && R.transposes(E.G, Role::Left) && !Groups)
+      return step(K + Most, Count - Most, step(K, Most, std::move(Sums)));
+    Tile Left(E, R, Role::Left, {W.Row, K, {W.Size.Rows, Count}}, Lanes);
+    Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}},
+               Lanes);
+    if (Product.Kind == Op::Fold)
+      foldColumns(Left, Count, Sums);
+    else if (AlongRow)
+      addRows(Left, Right, Count, Sums);
+    else if (!Strips.empty())
+      addOuterProducts(Left, Right, Count, Sums);
+    if (Groups)
+      Groups->step(K, Count, grouped(Sums));
+    return Sums;
+  }
+
+  void foldColumns(Tile &Left, unsigned Count, Values &Sums) {
+    for (unsigned K : seq(Count))
+      for (auto [Sum, S] : zip(Sums, Strips))
+        Sum = Left.fold({K * W.Size.Rows + S.Offset, S.Lanes}, Sum);
+  }
+
+  void addOuterProducts(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
+    unsigned Rows = W.Size.Rows, Columns = W.Size.Columns;
+    // Unrolled code has no tile that is known to fit the registers, so it
+    // finishes one column before it starts the next.
+    bool ByColumn = E.P.Unrolled[R.Root];
+    for (unsigned Turn : seq(Count * Columns)) {
+      unsigned K = ByColumn ? Turn % Count : Turn / Columns;
+      unsigned Column = ByColumn ? Turn / Count : Turn % Columns;
+      Factor Scale(B,
+                   Right.strip(Product.Operands[1], {Column * Count + K, 1}));
+      for (auto [I, S] : enumerate(Strips)) {
+        Value *A =
+            Left.strip(Product.Operands[0], {K * Rows + S.Offset, S.Lanes});
+        Value *&Sum = Sums[Column * Strips.size() + I];
+        Sum = B.multiplyAdd(Sum, A, Scale.in(S.Lanes));
+      }
+    }
+  }
+
+  /// A single row would fill one lane, so the operands swap roles.
+  void addRows(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
+    RegisterMatrix Rows = Right.turned(Product.Operands[1]);
+    for (unsigned K : seq(Count)) {
+      Factor Scale(B, Left.strip(Product.Operands[0], {K, 1}));
+      for (auto [Sum, S] : zip(Sums, Strips)) {
+        Value *Row = Rows.read(B, {K * W.Size.Columns + S.Offset, S.Lanes});
+        Sum = B.multiplyAdd(Sum, Scale.in(S.Lanes), Row);
+      }
+    }
+  }
+
+  /// An element, broadcast once for each width that is asked for.
+  class Factor {
+  public:
+    Factor(Builder &B, Value *Scalar) : B(B), Scalar(Scalar) {}
+
+    Value *in(unsigned Lanes) {
+      if (!Last || elementCount(Last->getType()) != Lanes)
+        Last = broadcast(B, Scalar, Lanes);
+      return Last;
+    }
+
+  private:
+    Builder &B;
+    Value *Scalar;
+    Value *Last = nullptr;
+  };
+
+  Emitter &E;
+  Builder &B;
+  const Region &R;
+  const Window &W;
+  const Node &Product;
+  unsigned Lanes;
+  bool AlongRow;
+  /// Of one column of sums, or of the one row.
+  SmallVector<Strip> Strips;
+  std::optional<ColumnGroups> Groups;
+};
+
+} // namespace
+
+RegisterMatrix emitProduct(Emitter &E, const Region &R, const Window &W,
+                           Tile &Around) {
+  return R.Dot ? emitAcrossLanes(E, R, W, Around)
+               : ProductKernel(E, R, W).emit(Around);
+}
+
+} // namespace matlens

@@ -1,0 +1,201 @@
+// One copy of a product's loops serves buffers of any size and origin:
+//
+//   block = the planned one, cut down to the product
+//   if its buffers are too large for the stack
+//     if the product is big: heap = malloc(...)
+//     if there is no heap:   block = the smaller one that fits the stack
+//   memory = heap, or else that much of the stack
+//   ... the loops ...
+//   restore the stack, and free the heap
+
+#include "lowering/emit/Scratch.h"
+
+#include "lowering/emit/Emitter.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+CallInst *callLibrary(Builder &B, StringRef Name, Type *Result,
+                      ArrayRef<Value *> Arguments) {
+  Function &F = *B.GetInsertBlock()->getParent();
+  auto Types = map_to_vector(Arguments, [](Value *V) { return V->getType(); });
+  CallInst *Call = B.untagged().CreateCall(
+      F.getParent()->getOrInsertFunction(
+          Name, FunctionType::get(Result, Types, /*isVarArg=*/false)),
+      Arguments);
+  Call->setDoesNotThrow();
+  markAsScratchCall(*Call);
+  // A call that could be inlined must have a location.
+  if (DISubprogram *Scope = F.getSubprogram(); Scope && !Call->getDebugLoc())
+    Call->setDebugLoc(DILocation::get(F.getContext(), 0, 0, Scope));
+  return Call;
+}
+
+/// The source calls no library here, so its `errno` must stay as it is.
+CallInst *callAllocator(Builder &B, StringRef Name, Type *Result,
+                        Value *Argument) {
+  Function &F = *B.GetInsertBlock()->getParent();
+  F.removeFnAttr(Attribute::Memory);
+  F.removeFnAttr(Attribute::NoSync);
+  Value *Errno = callLibrary(B, "__errno_location", B.getPtrTy(), {});
+  Value *Before =
+      B.untagged().CreateLoad(B.getInt32Ty(), Errno, /*isVolatile=*/true);
+  CallInst *Call = callLibrary(B, Name, Result, Argument);
+  B.untagged().CreateStore(Before, Errno, /*isVolatile=*/true);
+  return Call;
+}
+
+} // namespace
+
+AllocaInst *takeFromStack(IRBuilderBase &B, Value *Bytes, Align Alignment) {
+  AllocaInst *Memory = B.CreateAlloca(B.getInt8Ty(), Bytes, "matrix.tmp");
+  Memory->setAlignment(Alignment);
+  // An alloca whose size turns out constant joins the frame as soon as its
+  // block is merged with the entry block. One with this flag never does.
+  Memory->setUsedWithInAlloca(true);
+  return Memory;
+}
+
+Workspace::Workspace(Emitter &E, const Region &R)
+    : M{R.Blocked->Size.M}, N{R.Blocked->Size.N}, K{R.Blocked->Size.K}, B(E.B),
+      Plan(*R.Blocked) {
+  if (Plan.Where == Storage::Frame) {
+    Sides Block{B.getInt64(M.Usual), B.getInt64(N.Usual), B.getInt64(K.Usual)};
+    for (auto [For, Slot] : zip(AllRoles, Plan.Slots))
+      if (Slot)
+        setBuffer(For, E.slotAddress(*Slot), Block);
+    return;
+  }
+
+  const Node &Product = E.G[*R.Product];
+  TileSize Step = Plan.Unit.Instruction;
+  Sides Whole{B.valueOf(Product.Size.rows()), B.valueOf(Product.Size.columns()),
+              B.valueOf(E.G.depth(Product))};
+  Sides Padded{B.valueOf(B.roundUp(Product.Size.rows(), Step.M)),
+               B.valueOf(B.roundUp(Product.Size.columns(), Step.N)),
+               B.valueOf(B.roundUp(E.G.depth(Product), Step.K))};
+  Sides Block = clip(Padded, Plan.Size);
+  if (Plan.SizeOnStack != Plan.Size) {
+    Value *Wanted = bytes(Block);
+    Value *IsShort =
+        B.untagged().CreateICmpUGT(Wanted, B.getInt64(MaxStackScratch));
+    if (Plan.Where == Storage::Heap) {
+      OnHeap = askHeap(Whole, Wanted, IsShort);
+      IsShort =
+          B.untagged().CreateAnd(B.untagged().CreateIsNull(OnHeap), IsShort);
+    }
+    for (auto [Side, Short] : zip(Block, clip(Padded, Plan.SizeOnStack)))
+      if (Side != Short)
+        Side = B.untagged().CreateSelect(IsShort, Short, Side);
+    M = {Plan.Size.M, Plan.SizeOnStack.M, IsShort};
+    N = {Plan.Size.N, Plan.SizeOnStack.N, IsShort};
+    K = {Plan.Size.K, Plan.SizeOnStack.K, IsShort};
+  }
+
+  // Aligning by hand spares the function a base pointer.
+  Value *Bytes = bytes(Block);
+  IRBuilder<> Plain = B.untagged();
+  Bytes = Plain.CreateAdd(Bytes, B.getInt64(CacheLineBytes - 1));
+  Value *UsesStack = OnHeap ? Plain.CreateIsNull(OnHeap) : nullptr;
+  if (OnHeap)
+    Bytes = Plain.CreateSelect(UsesStack, Bytes, B.getInt64(0));
+  StackBefore = Plain.CreateStackSave();
+  Value *Memory = takeFromStack(Plain, Bytes, Align(1));
+  layOut(OnHeap ? Plain.CreateSelect(UsesStack, Memory, OnHeap) : Memory,
+         Block);
+}
+
+void Workspace::release() {
+  if (StackBefore)
+    B.untagged().CreateStackRestore(StackBefore);
+  if (OnHeap)
+    B.when(B.untagged().CreateIsNotNull(OnHeap), "matrix.free",
+           [&] { callAllocator(B, "free", B.getVoidTy(), OnHeap); });
+}
+
+Workspace::Sides Workspace::clip(const Sides &Padded, TileSize Block) {
+  Sides Clipped;
+  for (auto [Own, Side, Most] :
+       zip(Clipped, Padded, std::array{Block.M, Block.N, Block.K}))
+    Own = B.untagged().CreateBinaryIntrinsic(Intrinsic::umin, Side,
+                                             B.getInt64(Most));
+  return Clipped;
+}
+
+Value *Workspace::bytes(Role For, const Sides &Block) {
+  IRBuilder<> Plain = B.untagged();
+  auto [Rows, Columns] = sidesOf(For, Block[0], Block[1], Block[2]);
+  return Plain.CreateMul(Plain.CreateMul(Rows, Columns),
+                         B.getInt64(temporaryElementBytes(Plan.element(For))));
+}
+
+Value *Workspace::bytes(const Sides &Block) {
+  Value *Sum = nullptr;
+  for (Role For : AllRoles)
+    if (Plan.hasBuffer(For)) {
+      Value *Own = bytes(For, Block);
+      Sum = Sum ? B.untagged().CreateAdd(Sum, Own) : Own;
+    }
+  return Sum;
+}
+
+Value *Workspace::askHeap(const Sides &Whole, Value *Bytes, Value *IsTooLarge) {
+  IRBuilder<> Plain = B.untagged();
+  Value *Macs = Plain.CreateMul(Plain.CreateMul(Whole[0], Whole[1]), Whole[2]);
+  Value *Asks = Plain.CreateAnd(
+      Plain.CreateICmpUGE(Macs, B.getInt64(MinHeapMacs)), IsTooLarge);
+  Value *Size = Plain.CreateZExtOrTrunc(
+      Plain.CreateAdd(Bytes, B.getInt64(CacheLineBytes - 1)),
+      Plain.getIntPtrTy(B.GetInsertBlock()->getDataLayout()));
+  Instruction *Given = nullptr;
+  B.when(Asks, "matrix.allocate",
+         [&] { Given = callAllocator(B, "malloc", B.getPtrTy(), Size); });
+  PHINode *Either = B.untagged().CreatePHI(B.getPtrTy(), 2, "heap");
+  for (BasicBlock *From : predecessors(Either->getParent()))
+    Either->addIncoming(From == Given->getParent()
+                            ? cast<Value>(Given)
+                            : ConstantPointerNull::get(B.getPtrTy()),
+                        From);
+  return Either;
+}
+
+/// The buffers follow each other, in the order of their roles.
+void Workspace::layOut(Value *Memory, const Sides &Block) {
+  IRBuilder<> Plain = B.untagged();
+  Type *Index =
+      B.GetInsertBlock()->getDataLayout().getIndexType(Memory->getType());
+  Value *Next = Plain.CreateIntrinsic(
+      Memory->getType(), Intrinsic::ptrmask,
+      {Plain.CreatePtrAdd(Memory, B.getInt64(CacheLineBytes - 1)),
+       ConstantInt::getSigned(Index, -int64_t{CacheLineBytes})});
+  uint64_t Alignment = CacheLineBytes;
+  for (Role For : AllRoles)
+    if (Plan.hasBuffer(For)) {
+      setBuffer(For, Next, Block);
+      Buffers[unsigned(For)].Alignment = Align(Alignment);
+      Next = Plain.CreatePtrAdd(Next, bytes(For, Block));
+      Alignment = MinAlign(Alignment, Plan.bytes(For, Plan.Unit.Instruction));
+    }
+}
+
+void Workspace::setBuffer(Role For, Value *Base, const Sides &Block) {
+  unsigned Interleave = For == Role::Left ? Plan.Unit.Interleave : 1;
+  auto [M, N, K] = Plan.Unit.Instruction;
+  View &Own = Buffers[unsigned(For)];
+  // A column is a whole number of the columns of one instruction.
+  Own = View::ofTemporary(B, Base, Plan.element(For),
+                          {sidesOf(For, M, N, K).first * Interleave, 1});
+  Own.ColumnMultiple = cast<ConstantInt>(Own.ColumnBytes)->getZExtValue();
+  IRBuilder<> Plain = B.untagged();
+  Own.ColumnBytes = Plain.CreateZExtOrTrunc(
+      Plain.CreateMul(sidesOf(For, Block[0], Block[1], Block[2]).first,
+                      B.getInt64(Interleave * Own.RowBytes)),
+      Own.ColumnBytes->getType());
+}
+
+} // namespace matlens

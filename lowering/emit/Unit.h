@@ -1,0 +1,31 @@
+// The instructions of a matrix unit. Each works on one tile of the size that
+// the plan gives; Blocked.cpp has the loops around them.
+
+#pragma once
+
+#include "lowering/emit/Memory.h"
+#include "lowering/schedule/Plan.h"
+
+namespace matlens {
+
+class Unit {
+public:
+  virtual ~Unit() = default;
+
+  /// These two enclose all the code of one product.
+  virtual void begin() {}
+  virtual void end() {}
+
+  virtual llvm::Value *zero() = 0;
+  /// \p At is the tile's corner. Role Result stands for the sums.
+  virtual llvm::Value *load(Role Part, const View &At) = 0;
+  virtual llvm::Value *multiply(llvm::Value *Sums, llvm::Value *Left,
+                                llvm::Value *Right) = 0;
+  virtual void store(llvm::Value *Sums, const View &At) = 0;
+};
+
+std::unique_ptr<Unit> makeVectorUnit(Builder &B, const UnitChoice &Choice);
+
+using UnitFactory = std::unique_ptr<Unit>(Builder &B, const UnitChoice &Choice);
+
+} // namespace matlens

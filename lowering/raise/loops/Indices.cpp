@@ -1,0 +1,282 @@
+#include "lowering/raise/loops/Indices.h"
+
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace matlens::loops {
+
+/// With strides of 32 bits and no more trips than this, the sums in a range
+/// check cannot overflow themselves.
+static constexpr int64_t MaxCheckedTrips = 1 << 27;
+
+std::optional<int64_t> constantOf(const SCEV *S) {
+  auto *Fixed = dyn_cast<SCEVConstant>(S);
+  return Fixed ? Fixed->getAPInt().trySExtValue() : std::nullopt;
+}
+
+const SCEV *Indices::number(int64_t Value) const {
+  return SE.getConstant(APInt(64, Value, /*isSigned=*/true));
+}
+
+const SCEV *Indices::last(AxisId Id) const {
+  return SE.getMinusSCEV(N.Axes[Id].Trips, number(1));
+}
+
+AxisId Indices::axisOf(const Loop *L) const {
+  auto Found = find_if(N.Axes, [&](const Axis &A) { return A.Loop == L; });
+  return Found == N.Axes.end() ? NoAxis : Found - N.Axes.begin();
+}
+
+AxisSet Indices::axesAround(const Instruction &I) const {
+  AxisSet Around = 0;
+  for (const Loop *L = Loops.getLoopFor(I.getParent()); L;
+       L = L->getParentLoop())
+    Around |= only(axisOf(L));
+  return Around;
+}
+
+bool Indices::exitsAtTop(const Loop &L) const {
+  return L.getExitingBlock() != L.getLoopLatch();
+}
+
+bool Indices::require(CmpInst::Predicate Holds, const SCEV *Left,
+                      const SCEV *Right) {
+  if (std::optional<bool> Known = SE.evaluatePredicate(Holds, Left, Right))
+    return *Known;
+  N.require({Comparison{Holds, Left, Right}, Now});
+  return true;
+}
+
+Span Indices::rangeOf(const Affine &A) const {
+  Span Range{A.Start, A.Start};
+  for (auto [Id, Stride] : A.Strides) {
+    auto Reach = [&](const SCEV *From, const SCEV *Step) {
+      return SE.getAddExpr(From, SE.getMulExpr(Step, last(Id)));
+    };
+    Range = {Reach(Range.first, SE.getSMinExpr(Stride, number(0))),
+             Reach(Range.second, SE.getSMaxExpr(Stride, number(0)))};
+  }
+  return Range;
+}
+
+bool Indices::isInvariant(Value *V, bool MayLoad) {
+  auto *I = dyn_cast<Instruction>(N.follow(V));
+  if (!I || !N.Root->contains(I))
+    return true;
+  if (auto Known = Invariants.find({I, MayLoad}); Known != Invariants.end())
+    return Known->second;
+  auto *Load = dyn_cast<LoadInst>(I);
+  bool Result = (Load ? MayLoad : !I->mayReadFromMemory()) &&
+                !isa<PHINode>(I) && all_of(I->operands(), [&](Value *Operand) {
+                  return isInvariant(Operand, MayLoad);
+                });
+  if (Result && Load) {
+    SaveAndRestore BeforeLoad(Now, N.Positions.lookup(Load) - 1);
+    const SCEV *Address = invariant(SE.getSCEV(Load->getPointerOperand()),
+                                    Loops.getLoopFor(Load->getParent()));
+    Result = Address && Load->getPointerAddressSpace() == 0;
+    Type *Bytes = IntegerType::get(
+        Load->getContext(),
+        Load->getDataLayout().getTypeStoreSizeInBits(Load->getType()));
+    if (Result)
+      N.Hoisted.push_back({Load, {Address}, Bytes});
+  }
+  return Invariants[{I, MayLoad}] = Result;
+}
+
+std::optional<Affine> Indices::affine(Value *V, const Loop *Scope) {
+  return split(SE.getSCEV(V), Scope);
+}
+
+const SCEV *Indices::invariant(const SCEV *S, const Loop *Scope) {
+  std::optional<Affine> A = split(S, Scope);
+  return A && A->Strides.empty() ? A->Start : nullptr;
+}
+
+Affine Indices::sum(Affine A, const Affine &B) const {
+  A.Start = SE.getAddExpr(A.Start, B.Start);
+  for (auto [Id, Stride] : B.Strides) {
+    const SCEV *&Own = A.Strides[Id];
+    Own = Own ? SE.getAddExpr(Own, Stride) : Stride;
+    if (Own->isZero())
+      A.Strides.erase(Id);
+  }
+  return A;
+}
+
+Affine Indices::map(const Affine &A,
+                    function_ref<const SCEV *(const SCEV *)> Change) const {
+  Affine Changed{Change(A.Start)};
+  for (auto [Id, Stride] : A.Strides)
+    if (const SCEV *New = Change(Stride); !New->isZero())
+      Changed.Strides[Id] = New;
+  return Changed;
+}
+
+std::optional<Affine> Indices::advance(Affine From, const SCEV *Step,
+                                       const Loop &L, const Loop *Scope) {
+  AxisId Id = axisOf(&L);
+  if (!Step || Id == NoAxis)
+    return std::nullopt;
+  const SCEV *Zero = SE.getZero(Step->getType());
+  if (L.contains(Scope))
+    return sum(std::move(From), {Zero, {{Id, Step}}});
+  const SCEV *Steps = SE.getTruncateOrZeroExtend(
+      exitsAtTop(L) ? N.Axes[Id].Trips : last(Id), Step->getType());
+  return sum(std::move(From), {SE.getMulExpr(Step, Steps)});
+}
+
+/// Scalar evolution does not see through the branches that the nest decides, so
+/// it misses a pointer that inner loops move along.
+std::optional<Affine> Indices::solve(PHINode &Counter, const Loop *Scope) {
+  const Loop &L = *Loops.getLoopFor(Counter.getParent());
+  if (axisOf(&L) == NoAxis || Counter.getParent() != L.getHeader())
+    return std::nullopt;
+  // The step may be computed anywhere in the loop.
+  Now = std::max(
+      Now, N.Positions.lookup_or(L.getLoopLatch()->getTerminator(), EndOfPath));
+  Solving.insert(&Counter);
+  const SCEV *Next = invariant(
+      SE.getSCEV(Counter.getIncomingValueForBlock(L.getLoopLatch())), &L);
+  Solving.erase(&Counter);
+  std::optional<Affine> First =
+      affine(Counter.getIncomingValueForBlock(L.getLoopPredecessor()), Scope);
+  if (!Next || !First)
+    return std::nullopt;
+  auto Recurs = [&](const SCEV *S) {
+    return SCEVExprContains(
+        S, [&](const SCEV *Part) { return Part == SE.getUnknown(&Counter); });
+  };
+  // The counter of two iterations has become a phi of its two values.
+  bool HasTwoValues = !Recurs(Next) && First->Strides.empty() &&
+                      !exitsAtTop(L) && constantOf(last(axisOf(&L))) == 1;
+  const SCEV *Step = SE.getMinusSCEV(
+      Next, HasTwoValues ? First->Start : SE.getUnknown(&Counter));
+  if (isa<SCEVCouldNotCompute>(Step) || Recurs(Step))
+    return std::nullopt;
+  return advance(*First, Step, L, Scope);
+}
+
+std::optional<Affine> Indices::splitValue(Value *V, const Loop *Scope) {
+  if (Value *Other = N.follow(V); Other != V)
+    return affine(Other, Scope);
+  // MLIR keeps pointers and strides in aggregates.
+  if (auto *Field = dyn_cast<ExtractValueInst>(V))
+    if (Value *Other = simplifyInstruction(Field, Field->getDataLayout()))
+      return affine(Other, Scope);
+  if (Solving.contains(V) || isInvariant(V, /*MayLoad=*/true))
+    return Affine{SE.getUnknown(V)};
+  auto *Counter = dyn_cast<PHINode>(V);
+  return Counter ? solve(*Counter, Scope) : std::nullopt;
+}
+
+/// The optimizer extends one size in both ways, which would look like two.
+const SCEV *Indices::extend(const SCEV *S, Type *Ty, bool Signed) {
+  if (isa<SCEVUnknown>(S)) {
+    bool First = ExtendsSigned.try_emplace(S, Signed).first->second;
+    if (First != Signed &&
+        require(CmpInst::ICMP_SGE, S, SE.getZero(S->getType())))
+      Signed = First;
+  }
+  return Signed ? SE.getSignExtendExpr(S, Ty) : SE.getZeroExtendExpr(S, Ty);
+}
+
+/// An extension keeps an index affine as long as the narrow one does not wrap.
+std::optional<Affine> Indices::splitCast(const SCEVCastExpr &Cast,
+                                         const Loop *Scope) {
+  std::optional<Affine> Narrow = split(Cast.getOperand(), Scope);
+  if (!Narrow)
+    return std::nullopt;
+  Type *Ty = Cast.getType();
+  auto Truncate = [&](const SCEV *S) { return SE.getTruncateOrNoop(S, Ty); };
+  if (isa<SCEVTruncateExpr>(Cast))
+    return map(*Narrow, Truncate);
+  if (!isa<SCEVIntegralCastExpr>(Cast))
+    return Narrow->Start == Cast.getOperand() && Narrow->Strides.empty()
+               ? std::optional(Affine{&Cast})
+               : std::nullopt;
+  bool Signed = isa<SCEVSignExtendExpr>(Cast);
+
+  if (Narrow->Strides.empty())
+    return Affine{extend(Narrow->Start, Ty, Signed)};
+
+  unsigned Bits = SE.getTypeSizeInBits(Narrow->Start->getType());
+  if (Bits > 32 || SE.getTypeSizeInBits(Ty) > 64 || !Solving.empty())
+    return std::nullopt;
+  Type *Int64 = number(0)->getType();
+  Affine Wide = map(*Narrow, [&](const SCEV *S) {
+    return extend(S, Int64, /*Signed=*/true);
+  });
+  Wide.Start = extend(Narrow->Start, Int64, Signed);
+  auto [Least, Greatest] = rangeOf(Wide);
+  bool Fits =
+      all_of(make_first_range(Wide.Strides),
+             [&](AxisId Id) {
+               return require(CmpInst::ICMP_ULE, N.Axes[Id].Trips,
+                              number(MaxCheckedTrips));
+             }) &&
+      require(CmpInst::ICMP_SGE, Least, number(Signed ? minIntN(Bits) : 0)) &&
+      require(CmpInst::ICMP_SLE, Greatest, number(maxIntN(Bits + !Signed)));
+  return Fits ? std::optional(map(Wide, Truncate)) : std::nullopt;
+}
+
+std::optional<Affine> Indices::split(const SCEV *S, const Loop *Scope) {
+  if (isa<SCEVCouldNotCompute>(S))
+    return std::nullopt;
+  if (auto *Leaf = dyn_cast<SCEVUnknown>(S))
+    return splitValue(Leaf->getValue(), Scope);
+  if (auto *Cast = dyn_cast<SCEVCastExpr>(S))
+    return splitCast(*Cast, Scope);
+  auto *Counter = dyn_cast<SCEVAddRecExpr>(S);
+  if (S->operands().empty() ||
+      (Counter && Counter->getLoop()->contains(N.Root->getParentLoop())))
+    return Affine{S};
+  if (Counter) {
+    std::optional<Affine> First = split(Counter->getStart(), Scope);
+    if (!First || !Counter->isAffine())
+      return std::nullopt;
+    return advance(*First, invariant(Counter->getOperand(1), Scope),
+                   *Counter->getLoop(), Scope);
+  }
+
+  SmallVector<const SCEV *> Fixed;
+  SmallVector<Affine> Varying;
+  for (const SCEV *Operand : S->operands()) {
+    std::optional<Affine> Part = split(Operand, Scope);
+    if (!Part)
+      return std::nullopt;
+    if (Part->Strides.empty())
+      Fixed.push_back(Part->Start);
+    else
+      Varying.push_back(*Part);
+  }
+  if (equal(Fixed, S->operands()))
+    return Affine{S};
+  if (isa<SCEVAddExpr>(S)) {
+    Affine Total =
+        Fixed.empty() ? Varying.pop_back_val() : Affine{SE.getAddExpr(Fixed)};
+    for (const Affine &Part : Varying)
+      Total = sum(Total, Part);
+    return Total;
+  }
+  if (isa<SCEVMulExpr>(S) && Varying.size() < 2) {
+    const SCEV *Factor = SE.getMulExpr(Fixed);
+    return Varying.empty() ? Affine{Factor}
+                           : map(Varying[0], [&](const SCEV *Part) {
+                               return SE.getMulExpr(Part, Factor);
+                             });
+  }
+  if (!Varying.empty())
+    return std::nullopt;
+  return Affine{isa<SCEVUDivExpr>(S) ? SE.getUDivExpr(Fixed[0], Fixed[1])
+                : isa<SCEVMinMaxExpr>(S)
+                    ? SE.getMinMaxExpr(S->getSCEVType(), Fixed)
+                    : SE.getSequentialMinMaxExpr(S->getSCEVType(), Fixed)};
+}
+
+} // namespace matlens::loops

@@ -1,0 +1,63 @@
+// LLVM unrolls short loops completely while it simplifies a function, and a 3x3
+// product would reach the engine as 27 scalar multiplies. This pass runs just
+// before that unroller.
+
+#include "lowering/raise/loops/Raise.h"
+
+#include "lowering/raise/loops/Steps.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+constexpr const char *KeptMark = "matlens.kept";
+constexpr const char *NoUnrolling = "llvm.loop.unroll.disable";
+
+struct KeepRolled : PassInfoMixin<KeepRolled> {
+  static PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
+                               LoopStandardAnalysisResults &Found,
+                               LPMUpdater &) {
+    // A pragma of the user's has the last word.
+    if (hasUnrollTransformation(&L) != TM_Unspecified ||
+        !Found.SE.getSmallConstantMaxTripCount(&L))
+      return PreservedAnalyses::all();
+    for (Loop *Root = &L; Root && loops::isNest(*Root);
+         Root = Root->getParentLoop()) {
+      std::optional<loops::Nest> N = expectedToOptional(
+          loops::readNest(*Root, Found.SE, Found.LI, Found.AA));
+      if (!N || !loops::isWorthRaising(*N))
+        continue;
+      LLVMContext &Context = L.getHeader()->getContext();
+      auto Option = [&](const char *Name) {
+        return MDNode::get(Context, MDString::get(Context, Name));
+      };
+      L.setLoopID(makePostTransformationMetadata(
+          Context, L.getLoopID(), {}, {Option(KeptMark), Option(NoUnrolling)}));
+      break;
+    }
+    return PreservedAnalyses::all();
+  }
+};
+
+} // namespace
+
+void keepNestsRolled(LoopPassManager &Passes) { Passes.addPass(KeepRolled()); }
+
+void releaseNests(Function &F) {
+  for (BasicBlock &Block : F) {
+    Instruction *Branch = Block.getTerminator();
+    MDNode *Options = Branch->getMetadata(LLVMContext::MD_loop);
+    if (findOptionMDForLoopID(Options, KeptMark))
+      Branch->setMetadata(
+          LLVMContext::MD_loop,
+          makePostTransformationMetadata(F.getContext(), Options,
+                                         {KeptMark, NoUnrolling}, {}));
+  }
+}
+
+} // namespace matlens

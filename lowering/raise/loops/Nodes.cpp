@@ -1,0 +1,290 @@
+// A term becomes one node for each pair of axes that it is needed over.
+
+#include "lowering/raise/loops/Steps.h"
+
+#include "lowering/graph/Operations.h"
+#include "lowering/raise/loops/Versions.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/NoFolder.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace matlens::loops {
+namespace {
+
+/// A run-time size is planned for, and shown, as this.
+constexpr unsigned TypicalSize = 64;
+/// A longer axis is handled like one of run-time size.
+constexpr int64_t MaxFixedSize = 4096;
+/// A larger part of a statement never gets a temporary.
+constexpr unsigned MaxUnfusedElements = 4096;
+
+struct Space {
+  AxisId Rows, Columns;
+
+  Space transposed() const { return {Columns, Rows}; }
+};
+
+/// The reduce intrinsic that does what the fold's step does to what it carries.
+Intrinsic::ID reductionOf(const Term &Fold) {
+  const Term &Step = Fold.step();
+  auto Carries = [](const Term *T) {
+    return !findAll(*T, Term::Carried).empty();
+  };
+  if (Step.Is != Term::Operation || count_if(Step.Operands, Carries) != 1 ||
+      !is_contained(Step.Operands, &Fold.carried()))
+    return Intrinsic::not_intrinsic;
+  bool IsLast = Step.Operands.back() == &Fold.carried();
+  if (auto *Call = dyn_cast<IntrinsicInst>(Step.Origin))
+    switch (Call->getIntrinsicID()) {
+    case Intrinsic::fmuladd:
+      return IsLast ? Intrinsic::vector_reduce_fadd : 0;
+    case Intrinsic::minnum:
+      return Intrinsic::vector_reduce_fmin;
+    case Intrinsic::maxnum:
+      return Intrinsic::vector_reduce_fmax;
+    case Intrinsic::smin:
+    case Intrinsic::smax:
+    case Intrinsic::umin:
+    case Intrinsic::umax:
+      return getMinMaxReductionIntrinsicID(Call->getIntrinsicID());
+    default:
+      return Intrinsic::not_intrinsic;
+    }
+  auto *Binary = dyn_cast<BinaryOperator>(Step.Origin);
+  if (!Binary || !Binary->isCommutative())
+    return Intrinsic::not_intrinsic;
+  return Binary->getOpcode() == Instruction::FAdd
+             ? Intrinsic::vector_reduce_fadd
+         : Binary->getOpcode() == Instruction::FMul
+             ? Intrinsic::vector_reduce_fmul
+             : getReductionForBinop(Binary->getOpcode());
+}
+
+class NodeBuilder {
+public:
+  NodeBuilder(Nest &N, ScalarEvolution &SE, Versions &Code, const Options &Opts,
+              Graph &G)
+      : N(N), SE(SE), Code(Code), Opts(Opts), G(G) {}
+
+  void build() {
+    NodeId First = G.size();
+    SmallVector<std::pair<Instruction *, AllocaInst *>> Results;
+    for (Statement &S : N.Statements) {
+      if (!S.isStore())
+        Results.emplace_back(S.Target.Origin, giveLocal(S.Target));
+      addStatement(S);
+    }
+    for (auto [Counter, Last] : N.Counters)
+      Code.handOn(*Counter, Code.hoist(Last));
+
+    // Splats go in front of one mark, and all other code in front of the next.
+    IRBuilder<> B(Code.end());
+    Instruction *Splats = B.CreateIntrinsic(Intrinsic::donothing, {});
+    Instruction *Rest = B.CreateIntrinsic(Intrinsic::donothing, {});
+    append_values(G.Replaced, Splats, Rest);
+    for (Node &Own : drop_begin(G.Nodes, First))
+      Own.Anchor = Own.Kind == Op::Splat ? Splats : Rest;
+    for (auto [Old, Local] : Results)
+      Code.handOn(*Old, B.CreateLoad(Old->getType(), Local));
+    G.Nests.push_back({Rest, Code.finish(), std::move(N.Work)});
+  }
+
+private:
+  /// A scalar result is a matrix of one element, on the stack.
+  AllocaInst *giveLocal(Reference &Result) {
+    BasicBlock &Entry = Result.Origin->getFunction()->getEntryBlock();
+    AllocaInst *Local = IRBuilder<>(&Entry, Entry.begin())
+                            .CreateAlloca(Result.Element, nullptr, "result");
+    Result.Address.Start = SE.getSCEV(Local);
+    Result.Alignment = Local->getAlign();
+    return Local;
+  }
+
+  void addStatement(const Statement &S) {
+    In = &S;
+    Known.clear();
+    NodeId First = G.size();
+    Space Over{S.Rows, S.Columns};
+    NodeId Value = nodeOf(*S.Value, Over);
+    if (!constantOf(strideOf(S.Target, S.Rows))) {
+      Over = Over.transposed();
+      Value = add(Op::Transpose, Over, *S.Value, {Value});
+    }
+    G.add({.Kind = Op::Store,
+           .Size = shapeOf(Over),
+           .Element = S.Target.Element,
+           .Operands = {Value},
+           .Origin = S.Target.Origin,
+           .Memory = accessOf(S.Target, Over)});
+
+    auto Own = drop_begin(G.Nodes, First);
+    bool MustFuse = any_of(Own, [](const Node &Part) {
+      return Part.Kind == Op::Fold || Part.Size.isDynamic() ||
+             Part.Size.size() > MaxUnfusedElements;
+    });
+    for (Node &Part : Own) {
+      // The source's outer loop is taken for its rows.
+      Part.Raised = S.Columns < S.Rows ? Layout::RowMajor : Layout::ColumnMajor;
+      Part.MustFuse = MustFuse;
+    }
+  }
+
+  Extent extentOf(AxisId Id) {
+    if (Id == NoAxis)
+      return 1;
+    std::optional<int64_t> Fixed = constantOf(N.Axes[Id].Trips);
+    if (Fixed && *Fixed <= MaxFixedSize)
+      return *Fixed;
+    Value *&Count = Counts[N.Axes[Id].Trips];
+    if (!Count)
+      Count = Code.hoist(N.Axes[Id].Trips);
+    return {TypicalSize, Count};
+  }
+
+  Shape shapeOf(Space Over) {
+    Extent Rows = extentOf(Over.Rows);
+    return Shape::of(Rows, extentOf(Over.Columns));
+  }
+
+  const SCEV *strideOf(const Reference &R, AxisId Id) const {
+    auto Found = R.Address.Strides.find(Id);
+    if (Found != R.Address.Strides.end())
+      return Found->second;
+    return SE.getConstant(APInt(64, Id == NoAxis ? R.bytes() : 0));
+  }
+
+  Access accessOf(const Reference &R, Space Over) {
+    Shape Size = shapeOf(Over);
+    const SCEV *Across = strideOf(R, Over.Columns);
+    uint64_t RowBytes = *constantOf(strideOf(R, Over.Rows));
+    bool NoGaps =
+        Size.columns().is(1) ||
+        (!Size.RowCount && constantOf(Across) == Size.Rows * RowBytes);
+    return {.Pointer = Code.hoist(R.Address.Start),
+            .ColumnBytes = Code.hoist(Across),
+            .RowBytes = RowBytes,
+            .Alignment = R.Alignment,
+            .Contiguous = RowBytes == R.bytes() && NoGaps && !Size.isDynamic()};
+  }
+
+  FastMathFlags flagsOf(const Term &T) const {
+    return T.Is == Term::Operation ? matlens::flagsOf(T.instruction(), Opts)
+                                   : FastMathFlags();
+  }
+
+  NodeId add(Op Kind, Space Over, const Term &T,
+             SmallVector<NodeId, 3> Operands = {}) {
+    bool HasPlace = T.Is != Term::Invariant;
+    return G.add({.Kind = Kind,
+                  .Size = shapeOf(Over),
+                  .Element = T.Element,
+                  .Operands = std::move(Operands),
+                  .Origin = HasPlace ? &T.instruction() : In->Target.Origin,
+                  .Source = Kind == Op::Splat ? Code.hoist(T.Origin) : nullptr,
+                  .Flags = flagsOf(T)});
+  }
+
+  NodeId nodeOf(const Term &T, Space Over) {
+    std::tuple Key{&T, Over.Rows, Over.Columns};
+    if (auto Found = Known.find(Key); Found != Known.end())
+      return Found->second;
+    NodeId Id = T.Is == Term::Invariant ? add(Op::Splat, Over, T)
+                : T.Is == Term::Carried ? add(Op::Carried, Over, T)
+                : T.Is == Term::Load    ? addLoad(T, Over)
+                : T.Is == Term::Fold    ? addFold(T, Over)
+                                        : addOperation(T, Over);
+    return Known[Key] = Id;
+  }
+
+  NodeId addOperation(const Term &T, Space Over) {
+    SmallVector<NodeId, 3> Operands;
+    for (const Term *Operand : T.Operands)
+      Operands.push_back(nodeOf(*Operand, Over));
+    return add(Op::Elementwise, Over, T, Operands);
+  }
+
+  /// What lies side by side in memory is loaded as a column.
+  NodeId addLoad(const Term &T, Space Over) {
+    std::optional<int64_t> Down = constantOf(strideOf(T.Memory, Over.Rows));
+    std::optional<int64_t> Across =
+        constantOf(strideOf(T.Memory, Over.Columns));
+    int64_t Bytes = T.Memory.bytes();
+    bool Transposed = !Down || (Over.Columns != NoAxis && Across == Bytes &&
+                                *Down != Bytes && *Down != 0);
+    Space Own = Transposed ? Over.transposed() : Over;
+    Access From = accessOf(T.Memory, Own);
+    NodeId Load = add(Op::Load, Own, T);
+    G.Nodes[Load].Memory = From;
+    return Transposed ? add(Op::Transpose, Over, T, {Load}) : Load;
+  }
+
+  NodeId addFold(const Term &Fold, Space Over) {
+    std::optional<Contraction> P = matchProduct(Fold, *In);
+    if (!P) {
+      NodeId Step = nodeOf(Fold.step(), {Over.Rows, Fold.Along});
+      NodeId Id = add(Op::Fold, Over, Fold, {Step, nodeOf(Fold.start(), Over)});
+      Node &Own = G.Nodes[Id];
+      Own.Flags = flagsOf(Fold.step());
+      Own.Reduction = Own.mayReorder() ? reductionOf(Fold) : 0;
+      return Id;
+    }
+
+    NodeId Left = nodeOf(*P->Left, {Over.Rows, Fold.Along});
+    NodeId Right = nodeOf(*P->Right, {Fold.Along, Over.Columns});
+    if (P->Subtracts)
+      Right = negate(Right, P->Multiply->instruction());
+    NodeId Start = nodeOf(Fold.start(), Over);
+    NodeId Id = add(Op::Multiply, Over, *P->Multiply, {Left, Right, Start});
+    FastMathFlags &Flags = G.Nodes[Id].Flags;
+    Flags &= flagsOf(Fold.step());
+    Flags.setAllowContract(Flags.allowContract() ||
+                           P->Multiply == &Fold.step());
+    N.Work[&P->Multiply->instruction()] = true;
+    return Id;
+  }
+
+  /// s - a * b is s + a * -b, bit for bit. A node needs an instruction to copy.
+  NodeId negate(NodeId Id, Instruction &Multiply) {
+    Node Negated{.Kind = Op::Elementwise,
+                 .Size = G[Id].Size,
+                 .Element = G[Id].Element,
+                 .Operands = {Id}};
+    IRBuilder<NoFolder> B(&Multiply);
+    Value *Any = Multiply.getOperand(0);
+    bool IsFloat = Negated.Element->isFloatingPointTy();
+    Negated.Origin =
+        cast<Instruction>(IsFloat ? B.CreateFNeg(Any) : B.CreateNeg(Any));
+    if (!IsFloat)
+      Negated.Operands = {G.add({.Kind = Op::Splat,
+                                 .Size = Negated.Size,
+                                 .Element = Negated.Element,
+                                 .Origin = &Multiply,
+                                 .Source = Negated.Origin->getOperand(0)}),
+                          Id};
+    G.Replaced.push_back(Negated.Origin);
+    return G.add(Negated);
+  }
+
+  Nest &N;
+  ScalarEvolution &SE;
+  Versions &Code;
+  const Options &Opts;
+  Graph &G;
+  const Statement *In = nullptr;
+  DenseMap<std::tuple<const Term *, AxisId, AxisId>, NodeId> Known;
+  DenseMap<const SCEV *, Value *> Counts;
+};
+
+} // namespace
+
+void buildNodes(Nest &N, ScalarEvolution &SE, LoopInfo &Loops,
+                DominatorTree &Dominators, const Options &Opts, Graph &G) {
+  Versions Code(N, SE, Loops, Dominators);
+  NodeBuilder(N, SE, Code, Opts, G).build();
+}
+
+} // namespace matlens::loops

@@ -1,0 +1,228 @@
+// The compiler guards each inner loop with a test of its bound, and users
+// branch on options. Neither changes while the nest runs, so the path takes the
+// side with the work, and the branch becomes a condition.
+
+#include "lowering/raise/loops/Steps.h"
+
+#include "lowering/graph/OptOut.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace matlens::loops {
+namespace {
+
+/// These keep the work on one nest small, and its recursion shallow.
+constexpr unsigned MaxLoops = 16, MaxInstructions = 1024;
+constexpr unsigned MaxAxesPerStatement = 3;
+
+/// Whether the block reads a local that any optimization would keep in a
+/// register.
+bool testsLocalInMemory(const BasicBlock &Exiting) {
+  return any_of(Exiting, [](const Instruction &I) {
+    auto *Local = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I));
+    return Local && isAllocaPromotable(Local);
+  });
+}
+
+Error checkInstruction(const Instruction &I) {
+  if (I.isVolatile() || I.isAtomic())
+    return refuse("the access{@0} is volatile or atomic", &I);
+  if (auto *Call = dyn_cast<CallBase>(&I)) {
+    auto *Known = dyn_cast<IntrinsicInst>(Call);
+    if (isa<MemSetInst, MemCpyInst>(I) ||
+        (Known &&
+         (isTriviallyVectorizable(Known->getIntrinsicID()) ||
+          (Known->isAssumeLikeIntrinsic() && !Known->isLifetimeStartOrEnd()))))
+      return Error::success();
+    if (Known && Known->isLifetimeStartOrEnd())
+      return refuse("the array{@0} lives for one iteration only", &I);
+    const Function *Callee = Call->getCalledFunction();
+    std::string Name = Callee ? demangle(Callee->getName()) : "";
+    replace(Name, '{', '(');
+    replace(Name, '}', ')');
+    return refuse("the call" + (Callee ? " to `" + Name + "`" : "") +
+                      "{@0} may have effects, or has no vector form",
+                  &I);
+  }
+  if (isa<AllocaInst>(I) || (I.mayHaveSideEffects() && !isa<StoreInst>(I)))
+    return refuse(Twine("the ") + I.getOpcodeName() + "{@0} has effects", &I);
+  return Error::success();
+}
+
+/// Every loop of the nest, and every loop around it, needs a preheader, one
+/// latch, and exits that only it leads to. The guard goes in a preheader, and
+/// the raised code joins the loops at an exit. An index that follows an outer
+/// loop may need a new counter, whose step goes in that loop's latch; were the
+/// latch a block of a nest, the raised code would pass it by.
+Error checkLoopShapes(const Loop &Root) {
+  SmallVector<const Loop *> All(Root.getLoopsInPreorder());
+  for (const Loop *L = Root.getParentLoop(); L; L = L->getParentLoop())
+    All.push_back(L);
+  for (const Loop *L : All) {
+    auto HoldsLatch = [&](const Loop *Inner) {
+      return Inner->contains(L->getLoopLatch());
+    };
+    if (!L->getLoopPreheader() || !L->getLoopLatch() ||
+        any_of(L->getSubLoops(), HoldsLatch) ||
+        (Root.contains(L) && !L->hasDedicatedExits()))
+      return refuse("the loop{@0} is entered or left by a computed jump",
+                    L->getHeader()->getTerminator());
+  }
+  return Error::success();
+}
+
+class Tracer {
+public:
+  explicit Tracer(Indices &Known) : Known(Known), N(Known.N), SE(Known.SE) {}
+
+  std::vector<Instruction *> Path;
+
+  Error trace(const Loop &L) {
+    if (Error Failed = addAxis(L))
+      return Failed;
+    SmallPtrSet<const BasicBlock *, 8> Seen;
+    for (BasicBlock *Block = L.getHeader(), *From = nullptr;;) {
+      if (!Seen.insert(Block).second)
+        return refuse("the jump{@0} forms a cycle that is no loop",
+                      From->getTerminator());
+      if (const Loop *Inner = Known.Loops.getLoopFor(Block); Inner != &L) {
+        if (Error Failed = trace(*Inner))
+          return Failed;
+        From = Inner->getExitingBlock();
+        Block = Inner->getExitBlock();
+        if (!L.contains(Block) || Block == L.getHeader())
+          return refuse("the loop{@0} also ends the one around it",
+                        From->getTerminator());
+        continue;
+      }
+      if (Error Failed = take(*Block, From, L))
+        return Failed;
+      if (Block == L.getLoopLatch())
+        return Error::success();
+      Expected<BasicBlock *> Next = choose(*Block, L);
+      if (!Next)
+        return Next.takeError();
+      From = std::exchange(Block, *Next);
+    }
+  }
+
+private:
+  /// Of the last instruction that the path has taken.
+  Position here() const { return 2 * Path.size(); }
+
+  Error addAxis(const Loop &L) {
+    const BasicBlock *Exiting = L.getExitingBlock();
+    const Instruction *Place = L.getHeader()->getTerminator();
+    if (!Exiting || !L.getExitBlock() ||
+        !isa<BranchInst>(L.getLoopLatch()->getTerminator()) ||
+        (Exiting != L.getHeader() && Exiting != L.getLoopLatch()))
+      return refuse("the loop{@0} can be left early", Place);
+    Place = Exiting->getTerminator();
+    if (L.getLoopDepth() - N.Root->getLoopDepth() >= MaxAxesPerStatement)
+      return refuse("it stays a loop around the matrix operations in it");
+
+    const SCEV *Taken = SE.getBackedgeTakenCount(&L);
+    if (isa<SCEVCouldNotCompute>(Taken) ||
+        SE.getTypeSizeInBits(Taken->getType()) > 64)
+      return refuse(
+          "the trip count of the loop{@0} is not known when it starts", Place);
+    Known.Now = here();
+    Taken = Known.invariant(Taken, L.getParentLoop());
+    if (!Taken)
+      return refuse("the bounds of the loop{@0} change with an outer loop",
+                    Place);
+    const SCEV *Zero = Known.number(0);
+    const SCEV *Trips =
+        SE.getAddExpr(SE.getNoopOrZeroExtend(Taken, Zero->getType()),
+                      Known.number(!Known.exitsAtTop(L)));
+    Known.Now = here();
+    if (!Known.require(CmpInst::ICMP_SGT, Trips, Zero))
+      return refuse("the loop{@0} never runs", Place);
+    N.Axes.push_back({&L, Trips});
+    return Error::success();
+  }
+
+  Error take(BasicBlock &Block, const BasicBlock *From, const Loop &L) {
+    for (Instruction &I : Block) {
+      if (auto *Phi = dyn_cast<PHINode>(&I); Phi && From)
+        N.Decided[Phi] = Phi->getIncomingValueForBlock(From);
+      if (Error Failed = checkInstruction(I))
+        return Failed;
+      if (!From && Known.exitsAtTop(L) && isa<StoreInst, MemIntrinsic>(I))
+        return refuse("the store{@0} comes before the test of its loop", &I);
+      Path.push_back(&I);
+      N.Positions[&I] = here();
+    }
+    return Error::success();
+  }
+
+  /// How much of one iteration of \p L is still ahead at \p First.
+  static unsigned workFrom(const BasicBlock *First, const Loop &L) {
+    SmallSetVector<const BasicBlock *, 8> Ahead;
+    Ahead.insert(First);
+    unsigned Work = 0;
+    for (unsigned Next = 0; Next < Ahead.size(); ++Next) {
+      Work += Ahead[Next]->size();
+      if (Ahead[Next] != L.getLoopLatch())
+        Ahead.insert_range(successors(Ahead[Next]));
+    }
+    return Work;
+  }
+
+  Expected<BasicBlock *> choose(BasicBlock &Block, const Loop &L) {
+    auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+    if (Branch && (Branch->isUnconditional() || L.isLoopExiting(&Block)))
+      return Branch->getSuccessor(!L.contains(Branch->getSuccessor(0)));
+    Known.Now = here();
+    if (!Branch || !Known.isInvariant(Branch->getCondition(), true))
+      return refuse("the branch{@0} depends on the data or on a counter",
+                    Block.getTerminator());
+    bool Holds = workFrom(Branch->getSuccessor(0), L) >=
+                 workFrom(Branch->getSuccessor(1), L);
+    N.require(
+        {Comparison{CmpInst::ICMP_EQ, SE.getUnknown(Branch->getCondition()),
+                    SE.getConstant(APInt(1, Holds))},
+         here()});
+    return Branch->getSuccessor(!Holds);
+  }
+
+  Indices &Known;
+  Nest &N;
+  ScalarEvolution &SE;
+};
+
+} // namespace
+
+Expected<std::vector<Instruction *>> tracePath(Indices &Known) {
+  const Loop &Root = *Known.N.Root;
+  if (const BasicBlock *Exiting = Root.getExitingBlock();
+      Exiting && testsLocalInMemory(*Exiting))
+    return refuse("the counter of the loop{@0} is kept in memory, as in "
+                  "unoptimized IR; compile with -O1 or more",
+                  Exiting->getTerminator());
+  if (std::optional<std::string> Why = findOptOut(Root))
+    return refuse(*Why);
+  if (Root.getHeader()->getDataLayout().getIndexSizeInBits(0) != 64)
+    return refuse("addresses on this target are not 64 bits wide");
+  size_t Size = 0;
+  for (const BasicBlock *Block : Root.blocks())
+    Size += Block->size();
+  if (Size > MaxInstructions || Root.getLoopsInPreorder().size() > MaxLoops)
+    return refuse("it has more than " + Twine(MaxLoops) + " loops or " +
+                  Twine(MaxInstructions) + " instructions");
+  if (Error Failed = checkLoopShapes(Root))
+    return Failed;
+  Tracer T(Known);
+  if (Error Failed = T.trace(Root))
+    return Failed;
+  return std::move(T.Path);
+}
+
+} // namespace matlens::loops

@@ -1,0 +1,292 @@
+#include "lowering/schedule/Explain.h"
+
+#include "lowering/graph/Operations.h"
+#include "lowering/graph/SourceInfo.h"
+#include "lowering/support/Place.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+using Names =
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+
+std::string listed(ArrayRef<std::string> Items) {
+  if (Items.size() < 2)
+    return join(Items, "");
+  return join(Items.drop_back(), ", ") + " and " + Items.back();
+}
+
+std::string atLine(const Instruction &I) {
+  unsigned Line = placeOf(I).Line;
+  return Line ? formatv(" at line {0}", Line).str() : "";
+}
+
+const Value *writtenPointer(const Instruction &I) {
+  if (auto *Block = dyn_cast<MemIntrinsic>(&I))
+    return Block->getDest();
+  if (isMatrixIntrinsic(I))
+    return I.getOperand(1);
+  return isa<StoreInst>(I) ? getLoadStorePointerOperand(&I) : nullptr;
+}
+
+bool packs(const Region &R, Role As) {
+  return R.Blocked && As != Role::Result && R.Blocked->hasBuffer(As);
+}
+
+class Explainer {
+public:
+  Explainer(const Graph &G, const Plan &P, const SourceInfo &Source,
+            std::vector<Decision> &Decisions)
+      : G(G), P(P), Source(Source), Decisions(Decisions) {}
+
+  void run() {
+    for (const Obstacle &O : P.Obstacles) {
+      Hindered.insert(O.At);
+      if (O.Why == Obstacle::Repeated)
+        say("pack", true, O.At,
+            "the left operand is transposed once beforehand, which is cheaper "
+            "than transposing it for every tile");
+      else if (G[O.At].Kind == Op::Multiply || !P.Locations[O.Load].InRegisters)
+        say("fuse", false, O.At, "not fused: " + describe(O));
+    }
+    for (const Region &R : P.Regions) {
+      if (hasUnit(R.Goal) && R.Blocked)
+        explainUnit(R);
+      else if (R.Product)
+        explainProduct(R);
+      if (R.Blocked && R.Blocked->Where == Storage::Heap)
+        explainHeap(R);
+      if (R.Protection != Guard::None)
+        explainGuard(R);
+    }
+    for (auto [Id, Exposed] : enumerate(findExposedTransposes(G, P)))
+      if (Exposed)
+        say("transpose", false, Id,
+            "exposed transpose: it cannot cancel or fold into a product, so it "
+            "costs shuffles; keeping the matrix transposed would avoid them");
+  }
+
+private:
+  void say(std::string_view Kind, bool Taken, NodeId About, std::string Why) {
+    Decisions.push_back({Kind, Taken, std::move(Why), G[About].Origin, About});
+  }
+
+  std::string quote(const Value &Pointer) const {
+    return "`" + Source.objectAt(Pointer).Name + "`";
+  }
+  std::string quote(NodeId Access) const {
+    return quote(*accessOf(G[Access]).Pointer);
+  }
+
+  std::string describeWrite(const std::string &Read,
+                            const Instruction *Writer) const {
+    if (!Writer)
+      return "too many writes lie between the load of " + Read +
+             " and its use; load it closer to the use";
+    if (Writer->isLifetimeStartOrEnd())
+      return "the lifetime of " + Read + " ends" + atLine(*Writer);
+    if (const Value *Pointer = writtenPointer(*Writer)) {
+      std::string Written = quote(*Pointer);
+      if (Written == Read)
+        return Read + " is overwritten" + atLine(*Writer) +
+               ", after it is loaded and before it is used";
+      return Written + " may overlap " + Read + ", written" + atLine(*Writer) +
+             "; if it cannot, declare it restrict";
+    }
+    auto *Call = dyn_cast<CallBase>(Writer);
+    std::string What =
+        Call && Call->getCalledFunction()
+            ? "the call to `" + demangle(Call->getCalledFunction()->getName()) +
+                  "`"
+            : "the " + std::string(Writer->getOpcodeName());
+    return What + atLine(*Writer) + " may change " + Read;
+  }
+
+  std::string describe(const Obstacle &O) const {
+    switch (O.Why) {
+    case Obstacle::Overwritten:
+      return describeWrite(quote(O.Load), O.Writer);
+    case Obstacle::Volatile:
+      return quote(O.Load) +
+             " is volatile, so it is read once, where it stands";
+    case Obstacle::Gaps:
+      return quote(O.Load) + " has gaps between its columns and is read under "
+                             "another shape";
+    default:
+      return "the product is used more than once or in another block, so it "
+             "is computed on its own";
+    }
+  }
+
+  std::string describeFusion(const Region &R) const {
+    Names Loaded;
+    for (const Read &Leaf : reverse(R.Reads))
+      if (P.Locations[Leaf.Leaf].InPlace && !P.readsRegisters(G, R, Leaf) &&
+          !packs(R, Leaf.As))
+        Loaded.insert(quote(Leaf.Leaf));
+    std::vector<std::string> Parts;
+    if (!Loaded.empty())
+      Parts.push_back("reads " + listed(Loaded.getArrayRef()) + " in place");
+    if (packs(R, Role::Left) && packs(R, Role::Right))
+      Parts.emplace_back("packs both operands");
+    else if (packs(R, Role::Left) || packs(R, Role::Right))
+      Parts.emplace_back(packs(R, Role::Left) == !G.isRowMajor(G[R.Root])
+                             ? "packs its left operand"
+                             : "packs its right operand");
+    std::vector<NodeId> Nodes = R.nodes();
+    auto Mention = [&](StringRef What, auto Matches) {
+      if (size_t N = count_if(Nodes, [&](NodeId Id) { return Matches(G[Id]); }))
+        Parts.push_back(
+            formatv("absorbs {0} {1}{2}", N, What, N > 1 ? "s" : ""));
+    };
+    Mention("transpose", [](const Node &N) { return N.Kind == Op::Transpose; });
+    Mention("elementwise operation",
+            [](const Node &N) { return isElementwise(N.Kind); });
+    if (G[R.Root].Kind == Op::Store)
+      Parts.push_back("stores to " + quote(R.Root));
+    else
+      Parts.emplace_back(P.Locations[R.Root].Slot ? "stores to a temporary"
+                                                  : "stays in registers");
+    return listed(Parts);
+  }
+
+  void explainUnit(const Region &R) {
+    const UnitChoice &Unit = R.Blocked->Unit;
+    auto [M, N, K] = Unit.Instruction;
+    auto [Left, Right] = Unit.Types;
+    const Node &Product = G[*R.Product];
+    if (G.isRowMajor(Product))
+      std::swap(Left, Right);
+    say("unit", true, *R.Product,
+        formatv("{0} takes {1} times {2} in {3}x{4} tiles{5}",
+                unitName(Unit.On), nameOf(Left), nameOf(Right),
+                G.spell({M, N}, Product), K,
+                Unit.isInteger() ? ""
+                                 : ", and sums in float, in its own order and "
+                                   "with its own rules for denormals"));
+    if (Unit.Narrows)
+      say("narrow", true, *R.Product,
+          formatv("the operands are narrowed to {0}, which loses precision",
+                  nameOf(Left)));
+    say(Hindered.contains(*R.Product) ? "tile" : "fuse", true, *R.Product,
+        formatv("{0} sums at a time: the product {1}",
+                G.spell(R.productTile(), Product), describeFusion(R)));
+  }
+
+  void explainProduct(const Region &R) {
+    NodeId Id = *R.Product;
+    const Node &Product = G[Id];
+    std::string Tile =
+        G.spell(R.productTile(), Product) + "x" + utostr(R.DepthStep);
+    std::string How = Tile + " tiles";
+    if (R.ColumnsPerRegister > 1)
+      How += formatv(", with {0} {1} in a register", R.ColumnsPerRegister,
+                     G.isRowMajor(Product) ? "rows" : "columns");
+    if (R.Blocked)
+      How += formatv(" within {0}x{1} blocks",
+                     G.spell({R.Blocked->Size.M, R.Blocked->Size.N}, Product),
+                     R.Blocked->Size.K);
+    How += (Product.Kind == Op::Fold ? ": the fold " : ": the product ") +
+           describeFusion(R);
+    if (R.Goal == Target::Tiles) {
+      if (Hindered.contains(Id))
+        say("tile", true, Id, How);
+      else
+        say("fuse", true, Id, "fused in " + How);
+    } else if (!P.Unrolled[Id] && Product.Raised) {
+      say("unroll", false, Id,
+          formatv("not unrolled: past {0} multiplies, or {1} bytes of operands "
+                  "in registers, target vector keeps a raised product's loops",
+                  MaxUnrolledMultiplies, MaxUnrolledOperandBytes));
+    } else if (!P.Unrolled[Id]) {
+      say("unroll", false, Id,
+          formatv(
+              "not unrolled: past {0} multiplies or {1} registers a matrix, "
+              "target vector keeps loops",
+              MaxUnrolledMultiplies, MaxUnrolledRegisters));
+    }
+
+    if (R.Blocked && R.Blocked->Unit.Dot)
+      say("dot", true, Id,
+          formatv("each lane sums {0} products at once, with {1}", R.DepthStep,
+                  Intrinsic::getBaseName(R.Blocked->Unit.Dot)));
+    if (Product.Kind == Op::Fold)
+      return;
+    if (R.Dot)
+      say("dot", true, Id, "the dot product is summed across lanes");
+    else if (Product.Size.size() == 1 && R.Depth > 1)
+      say("dot", false, Id,
+          Product.mayReorder()
+              ? "the dot product is summed in order: a reduction costs no less"
+              : "the dot product is summed in order; -fassociative-math or "
+                "--reassoc would allow a reduction");
+    if (Product.Element->isFloatingPointTy() && R.Depth > 1 &&
+        !Product.Flags.allowContract() && !std::exchange(SaidNoFma, true))
+      say("fma", false, Id,
+          "no FMA: multiplies and adds stay apart; -ffp-contract=fast or "
+          "--contract would join them, and change the rounding");
+  }
+
+  void explainHeap(const Region &R) {
+    say("pack", true, *R.Product,
+        formatv(
+            "from {0} multiply-adds, up to {1} KiB of buffers come from the "
+            "heap; if that fails, or under --no-heap, smaller blocks use "
+            "{2} KiB of stack",
+            MinHeapMacs, divideCeil(R.Blocked->bytes(R.Blocked->Size), 1024),
+            divideCeil(R.Blocked->bytes(R.Blocked->SizeOnStack), 1024)));
+  }
+
+  void explainGuard(const Region &R) {
+    Names Loaded;
+    for (const Hazard &H : reverse(R.Hazards))
+      Loaded.insert(quote(H.Load));
+    std::string Written = quote(R.Root);
+    if (R.Protection == Guard::StageOnOverlap)
+      say("overlap", true, R.Root,
+          Written + " may overlap " + listed(Loaded.getArrayRef()) +
+              ": checked at run time, and copied only then; restrict would "
+              "remove the check");
+    else
+      say("overlap", false, R.Root,
+          "the result always goes through a temporary: " + Written +
+              (Loaded.contains(Written)
+                   ? " is written while it is still being read"
+                   : " may overlap " + listed(Loaded.getArrayRef()) +
+                         ", which a run-time check cannot rule out here"));
+  }
+
+  const Graph &G;
+  const Plan &P;
+  const SourceInfo &Source;
+  std::vector<Decision> &Decisions;
+  DenseSet<NodeId> Hindered;
+  bool SaidNoFma = false;
+};
+
+} // namespace
+
+std::vector<bool> findExposedTransposes(const Graph &G, const Plan &P) {
+  std::vector<bool> Exposed(G.size());
+  for (const Region &R : P.Regions)
+    if (!R.Product)
+      for (NodeId Id : R.nodes())
+        Exposed[Id] = G[Id].Kind == Op::Transpose && !G[Id].Size.isLine();
+  return Exposed;
+}
+
+void explainPlan(const Graph &G, const Plan &P, const SourceInfo &Source,
+                 std::vector<Decision> &Decisions) {
+  Explainer(G, P, Source, Decisions).run();
+}
+
+} // namespace matlens

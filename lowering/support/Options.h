@@ -1,0 +1,163 @@
+// What a caller may ask of the engine.
+
+#pragma once
+
+#include <array>
+#include <bit>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace matlens {
+
+enum class Target { Auto, Vector, Tiles, Amx, Spirv, SpirvKhr };
+
+/// These turn a whole function into a kernel that one subgroup runs.
+constexpr bool isSpirv(Target T) { return T >= Target::Spirv; }
+constexpr bool hasUnit(Target T) { return T >= Target::Amx; }
+
+/// How the flat vector of a matrix lists its elements.
+enum class Layout { ColumnMajor, RowMajor };
+
+/// What a matrix unit multiplies. It sums them in 32 bits.
+enum class UnitType { Bf16, F16, Tf32, S8, U8 };
+
+/// M x N elements of a result at a time, with K products per loop iteration.
+struct TileSize {
+  unsigned M = 0, N = 0, K = 0;
+
+  bool operator==(const TileSize &) const = default;
+};
+
+/// A cooperative-matrix product that a Vulkan device lists.
+struct DeviceShape {
+  UnitType Operands;
+  TileSize Size;
+
+  bool operator==(const DeviceShape &) const = default;
+};
+
+/// What was measured to be fastest for one product on one machine.
+struct TunedProduct {
+  std::string Cpu;
+  unsigned VectorBits = 0;
+  /// A symbol, and the product in it; see schedule/Tuning.h.
+  std::string Function, Product;
+  /// None stands for target `vector`.
+  std::optional<TileSize> Tile;
+
+  auto key() const { return std::tie(Cpu, VectorBits, Function, Product); }
+};
+using Tuning = std::vector<TunedProduct>;
+
+/// Counts the nests of one file, of which only the first Most are replaced.
+struct NestLimit {
+  unsigned Most = 0, Seen = 0;
+};
+
+struct Options {
+  Target Goal = Target::Auto;
+  Layout Order = Layout::ColumnMajor;
+  /// Override the blocking. The one under Auto was given without a target.
+  std::map<Target, TileSize> Tiles;
+  /// Overrides the blocking of single products, unless Tiles does.
+  Tuning Tuned;
+  /// Overrides the CPU's register width when not 0.
+  unsigned VectorBits = 0;
+  /// As if every matrix operation carried the fast-math flag.
+  bool Contract = false;
+  bool Reassoc = false;
+  /// A value that is read under two shapes is an error.
+  bool VerifyShapes = false;
+  /// Plain loop nests become matrix code too.
+  bool RaiseLoops = false;
+  /// Shared by all functions of a file; null for no limit.
+  std::shared_ptr<NestLimit> Limit;
+  /// The emitted code never calls `malloc`.
+  bool NoHeap = false;
+
+  /// Lets `auto` use AMX.
+  bool AllowAmx = false;
+  /// Target `amx` uses the unit even in a function whose CPU has none.
+  bool AssumeAmx = false;
+  /// Lets float products use a matrix unit at this precision.
+  std::optional<UnitType> Narrow;
+  /// SPV_INTEL_subgroup_matrix_multiply_accumulate may be used.
+  bool IntelMma = true;
+  /// SPV_KHR_cooperative_matrix may be used.
+  bool CooperativeMatrix = true;
+  /// Overrides the lanes of a SPIR-V target when not 0.
+  unsigned SubgroupSize = 0;
+  /// If a device was asked: all that `spirv-khr` may use.
+  std::optional<std::vector<DeviceShape>> DeviceShapes;
+  unsigned DeviceSubgroupSize = 32;
+
+  /// A tile without a target is for the goal, and under `auto` for `tiles`.
+  std::optional<TileSize> tileFor(Target T) const;
+};
+
+template <typename T> struct Spelling {
+  std::string_view Name;
+  T Value;
+};
+
+inline constexpr std::array TargetNames = {
+    Spelling<Target>{"auto", Target::Auto},
+    Spelling<Target>{"vector", Target::Vector},
+    Spelling<Target>{"tiles", Target::Tiles},
+    Spelling<Target>{"amx", Target::Amx},
+    Spelling<Target>{"spirv", Target::Spirv},
+    Spelling<Target>{"spirv-khr", Target::SpirvKhr}};
+
+/// LLVM's own lowering. It is no Target, since the engine has no part in it.
+inline constexpr std::string_view StockTarget = "stock";
+
+inline constexpr std::array LayoutNames = {
+    Spelling<Layout>{"column-major", Layout::ColumnMajor},
+    Spelling<Layout>{"row-major", Layout::RowMajor}};
+
+/// The types that a float can be narrowed to.
+inline constexpr std::array NarrowNames = {
+    Spelling<UnitType>{"bf16", UnitType::Bf16},
+    Spelling<UnitType>{"f16", UnitType::F16},
+    Spelling<UnitType>{"tf32", UnitType::Tf32}};
+
+constexpr std::string_view nameOf(Target T) {
+  return TargetNames[static_cast<size_t>(T)].Name;
+}
+
+constexpr std::string_view nameOf(Layout L) {
+  return LayoutNames[static_cast<size_t>(L)].Name;
+}
+
+constexpr std::string_view nameOf(UnitType T) {
+  return T == UnitType::S8   ? "int8"
+         : T == UnitType::U8 ? "uint8"
+                             : NarrowNames[static_cast<size_t>(T)].Name;
+}
+
+template <typename T, size_t N>
+constexpr std::optional<T> lookUp(const std::array<Spelling<T>, N> &Names,
+                                  std::string_view Name) {
+  for (const Spelling<T> &S : Names)
+    if (S.Name == Name)
+      return S.Value;
+  return std::nullopt;
+}
+
+/// A tile's multiplies are all written out, so its volume is limited.
+inline constexpr unsigned MaxTileVolume = 1 << 16;
+
+/// Reads "MxNxK" or "TARGET=MxNxK" into \p Opts; false if it is neither.
+bool parseTile(std::string_view Text, Options &Opts);
+
+/// A power of two from 32 to 4096.
+constexpr bool isValidVectorBits(unsigned Bits) {
+  return std::has_single_bit(Bits) && Bits >= 32 && Bits <= 4096;
+}
+
+} // namespace matlens
