@@ -9,7 +9,6 @@
 
 #include "lowering/emit/Bfloat.h"
 #include "lowering/emit/Emitter.h"
-#include "lowering/graph/Tags.h"
 #include "lowering/schedule/Units.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -81,13 +80,7 @@ class Assigner {
 public:
   void run(Function &F) {
     for (BasicBlock *Block : ReversePostOrderTraversal(&F))
-      for (Instruction &I : make_early_inc_range(*Block))
-        if (auto *Phi = dyn_cast<PHINode>(&I))
-          follow(*Phi);
-        else if (const MDNode *Mark = I.getMetadata(UseMark))
-          replaceMark(I, Mark->getOperand(0).equalsStr("begin"));
-        else if (tagOf(I) && (isTile(&I) || any_of(I.operand_values(), isTile)))
-          rewrite(cast<IntrinsicInst>(I));
+      visit(*Block);
     for (Instruction *I : make_first_range(Registers))
       I->dropAllReferences();
     for (Instruction *I : make_first_range(Registers))
@@ -99,6 +92,25 @@ public:
   }
 
 private:
+  /// Only the code between two marks is ours. Outside them, tiles are the
+  /// user's own, with shapes and a configuration that the back end sees to.
+  void visit(BasicBlock &Block) {
+    bool IsOurs = any_of(predecessors(&Block), [&](BasicBlock *Before) {
+      return EndsBetweenMarks.contains(Before);
+    });
+    for (Instruction &I : make_early_inc_range(Block))
+      if (auto *Phi = dyn_cast<PHINode>(&I)) {
+        follow(*Phi);
+      } else if (const MDNode *Mark = I.getMetadata(UseMark)) {
+        IsOurs = Mark->getOperand(0).equalsStr("begin");
+        replaceMark(I, IsOurs);
+      } else if (IsOurs && (isTile(&I) || any_of(I.operand_values(), isTile))) {
+        rewrite(cast<IntrinsicInst>(I));
+      }
+    if (IsOurs)
+      EndsBetweenMarks.insert(&Block);
+  }
+
   /// A sum stays in its register all through its loop.
   void follow(PHINode &Phi) {
     for (Value *Incoming : Phi.incoming_values())
@@ -146,6 +158,7 @@ private:
       Busy &= ~(1U << Own);
   }
 
+  SmallPtrSet<const BasicBlock *, 16> EndsBetweenMarks;
   MapVector<Instruction *, unsigned> Registers;
   /// How many multiplies have read each operand so far.
   DenseMap<const Value *, unsigned> Uses;
