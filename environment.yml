@@ -1,39 +1,19 @@
-# For machines whose apt has no LLVM 22; `./dev` creates it in .env.
+# For machines whose apt has no LLVM 22; `./dev` creates it in .env. It builds the
+# command line, and `./dev` adds what the app, the tests and the benchmarks need.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - benchmark
   - ccache
   - clang=22
-  - clang-format-22
-  - clang-tools=22
   - clangdev=22
   - clangxx=22
   - cli11
   - cmake>=3.25
-  - compiler-rt=22
-  - eigen
-  - gmock
-  - graphviz
-  - groff
-  - gtest
-  - jsonschema
   - libxml2-devel
-  - libxsmm=1.17
-  - lit
   - lld=22
   - llvmdev=22
-  - meson
   - ninja
   - nlohmann_json
-  - ocl-icd
-  - openblas
-  - opencl-headers
-  - pkg-config
-  - pygments
-  - pyyaml
-  - qt6-main
-  - shellcheck
   - zlib
   - zstd
