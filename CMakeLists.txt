@@ -21,9 +21,23 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_subdirectory(lowering)
 add_subdirectory(analyzer)
 add_subdirectory(gui)
+# Recording their baseline needs none of the tests' tools.
+add_subdirectory(tests/examples)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+endif()
+option(MATLENS_BENCHMARKS "Build the benchmarks, which need their peers" OFF)
+if(MATLENS_BENCHMARKS)
   add_subdirectory(benchmarks)
 endif()
+
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS lowering/*.h lowering/*.cpp analyzer/*.h analyzer/*.cpp
+     gui/*.h gui/*.cpp)
+add_custom_command(OUTPUT layers.checked DEPENDS cmake/CheckLayers.cmake ${layered}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+  COMMENT "Checking that includes point one way" VERBATIM)
+add_custom_target(layers DEPENDS layers.checked)
+add_dependencies(matlens layers)
 
 include(cmake/Install.cmake)

@@ -49,11 +49,12 @@ std::string projectReport(int Functions) {
   QString Examples =
       QApplication::applicationDirPath() + "/../share/matlens/examples/";
   Session Source;
+  Source.setTargets({"tiles", "amx", "spirv"});
   Source.open({Examples + "narrow_gemm.c", Examples + "quant_layer.c"});
   runUntil([&] { return !Source.isBusy(); });
-  if (!Source.wholeRun())
+  if (!Source.selection().run())
     qFatal("%s", qPrintable(Source.message().details));
-  report::Report Project = Source.wholeRun()->report;
+  report::Report Project = Source.selection().run()->report;
   std::vector<report::Function> Originals =
       std::exchange(Project.Functions, {});
   for (int Number = 0; Number < Functions; ++Number) {
@@ -65,9 +66,27 @@ std::string projectReport(int Functions) {
   return report::toJson(Project);
 }
 
-void openAndFilter(benchmark::State &State, const QTemporaryDir *Folder) {
+enum class JsonLayout { AsWritten, OneLine, WideWithCrLf };
+
+std::string laidOut(const std::string &Json, JsonLayout Layout) {
+  if (Layout == JsonLayout::AsWritten)
+    return Json;
+  std::string Out;
+  bool InMargin = false;
+  for (char C : Json) {
+    InMargin = C == '\n' || (InMargin && C == ' ');
+    if (!InMargin)
+      Out += C;
+    else if (Layout == JsonLayout::WideWithCrLf)
+      Out += C == ' ' ? "  " : "\r\n";
+  }
+  return Out;
+}
+
+void openAndFilter(benchmark::State &State, const QTemporaryDir *Folder,
+                   JsonLayout Layout) {
   QFile File(Folder->filePath("report.json"));
-  std::string Json = projectReport(State.range());
+  std::string Json = laidOut(projectReport(State.range()), Layout);
   if (!File.open(QIODevice::WriteOnly) ||
       File.write(Json.data(), Json.size()) < 0 || !File.flush())
     return State.SkipWithError("cannot write the report");
@@ -89,10 +108,7 @@ void openAndFilter(benchmark::State &State, const QTemporaryDir *Folder) {
           runUntil([&] { return Open.selection().run() || !Open.isBusy(); });
       Window.repaint();
     });
-    double Rest = seconds([&] {
-      Stall = std::max(Stall, runUntil([&] { return !Open.isBusy(); }));
-    });
-    if (!Open.wholeRun())
+    if (!Open.selection().run())
       return State.SkipWithError("the report did not open");
 
     // Type a name letter by letter, then rub it out.
@@ -108,7 +124,6 @@ void openAndFilter(benchmark::State &State, const QTemporaryDir *Folder) {
 
     State.SetIterationTime(Usable);
     Record("vs_plain_parse", Usable / Parse);
-    Record("whole_s", Usable + Rest);
     Record("longest_stall_ms", Stall * 1000);
     Record("slowest_key_ms", Key * 1000);
     Record("MiB", double(Json.size()) / (1 << 20));
@@ -127,11 +142,15 @@ int main(int Count, char **Words) {
   QTemporaryDir Folder;
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
                      Folder.path());
-  benchmark::RegisterBenchmark("app/open_and_filter", openAndFilter, &Folder)
-      ->Arg(1000)
-      ->Arg(10'000)
-      ->Iterations(3)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  for (auto [Name, Layout] :
+       {std::pair("app/open_and_filter", JsonLayout::AsWritten),
+        {"app/open_one_line", JsonLayout::OneLine},
+        {"app/open_wide_crlf", JsonLayout::WideWithCrLf}})
+    benchmark::RegisterBenchmark(Name, openAndFilter, &Folder, Layout)
+        ->Arg(1000)
+        ->Arg(10'000)
+        ->Iterations(3)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -8,7 +8,8 @@ add_subdirectory(kernels)
 # The programs are always built, so that they stay compilable.
 add_executable(matlens-benchmarks CompileTime.cpp Main.cpp Nests.cpp PluginCost.cpp Race.cpp
                Scaling.cpp Timing.cpp Tools.cpp)
-target_link_libraries(matlens-benchmarks PRIVATE benchmark::benchmark PkgConfig::peers)
+target_link_libraries(matlens-benchmarks PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json
+                      PkgConfig::peers)
 matlens_use_llvm(matlens-benchmarks)
 target_sources(matlens-benchmarks PRIVATE Projects.cpp Remarks.cpp Scratch.cpp)
 set_source_files_properties(Scratch.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -32,7 +32,7 @@ static void compileWithAndWithout(benchmark::State &State, const char *Source) {
 void registerPluginCost() {
   for (auto [Name, Source] : {std::pair("plugin/empty", "/dev/null"),
                               std::pair("plugin/no_matrices", SOURCE_DIR
-                                        "/analyzer/report/Diff.cpp")})
+                                        "/analyzer/report/gate/Diff.cpp")})
     benchmark::RegisterBenchmark(Name, compileWithAndWithout, Source)
         ->Iterations(15)
         ->UseManualTime()

@@ -5,11 +5,11 @@
 #include "benchmarks/Tools.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <benchmark/benchmark.h>
+#include <nlohmann/json.hpp>
 
 using namespace llvm;
 
@@ -59,7 +59,7 @@ std::vector<std::string> repeated(const std::vector<std::string> &words) {
 std::vector<Command> writeProject(const Scratch &Folder, unsigned Files,
                                   bool Mixed) {
   std::vector<Command> Commands;
-  json::Array Database;
+  nlohmann::json Database;
   for (unsigned Number : seq(Files)) {
     std::string Text = Number % 10 == 1 ? PlainCxx : PlainC;
     StringRef Extension = Number % 10 == 1 ? ".cpp" : ".c";
@@ -72,12 +72,11 @@ std::vector<Command> writeProject(const Scratch &Folder, unsigned Files,
     std::string File = Folder.write(formatv("{0}{1}", Number, Extension), Text);
     Commands.push_back({ClangPath, "-O2", "-fenable-matrix", "-I", ExamplesPath,
                         "-c", File, "-o", Folder.path() + "/out.o"});
-    Database.push_back(json::Object{{"directory", Folder.path()},
-                                    {"file", File},
-                                    {"arguments", Commands.back()}});
+    Database.push_back({{"directory", Folder.path()},
+                        {"file", File},
+                        {"arguments", Commands.back()}});
   }
-  Folder.write("compile_commands.json",
-               formatv("{0}", json::Value(std::move(Database))));
+  Folder.write("compile_commands.json", Database.dump());
   return Commands;
 }
 

@@ -32,6 +32,11 @@ function(matlens_use_plugin target)
     list(APPEND settings --target=auto)
   endif()
   set_target_properties(${target} PROPERTIES MATLENS_SETTINGS "${settings}")
+  # The plugin leaves loops alone unless it is told otherwise. A check takes that
+  # from its baseline, so only an update has to say it.
+  if(NOT "loops" IN_LIST ARG_OPTIONS)
+    set_target_properties(${target} PROPERTIES MATLENS_UPDATE_SETTINGS --no-loops)
+  endif()
 endfunction()
 
 # matlens_add_check(TARGET BASELINE file [CONFIG file] [OPTIONS flag...])
@@ -59,12 +64,14 @@ function(matlens_add_check target)
   endif()
   # A generator expression, so that the two functions work in either order.
   set(settings "$<TARGET_PROPERTY:${target},MATLENS_SETTINGS>")
+  set(update --update)
   if(NOT ARG_OPTIONS MATCHES "--target")
+    list(APPEND update "$<TARGET_PROPERTY:${target},MATLENS_UPDATE_SETTINGS>")
     list(APPEND check "$<IF:$<BOOL:${settings}>,${settings},--target=stock>")
   endif()
 
   add_test(NAME matlens-check-${target} COMMAND ${check} ${ARG_OPTIONS}
            WORKING_DIRECTORY "${folder}" COMMAND_EXPAND_LISTS)
-  add_custom_target(matlens-baseline-${target} COMMAND ${check} --update ${ARG_OPTIONS}
+  add_custom_target(matlens-baseline-${target} COMMAND ${check} ${update} ${ARG_OPTIONS}
                     WORKING_DIRECTORY "${folder}" COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()

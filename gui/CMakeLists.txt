@@ -11,8 +11,9 @@ include(GNUInstallDirs)
 
 # The models hold the logic and know no widget; the views only show them.
 add_library(matlens-app OBJECT
-  model/ComparisonModel.cpp model/FunctionModel.cpp model/GraphLayout.cpp model/Job.cpp
-  model/Layers.cpp model/Listing.cpp model/NoteModel.cpp model/ReportText.cpp
+  model/ComparisonModel.cpp model/ComparisonWords.cpp
+  model/FunctionModel.cpp model/GraphLayout.cpp model/Job.cpp
+  model/Layers.cpp model/Listing.cpp model/NoteModel.cpp
   model/Request.cpp model/Run.cpp model/Selection.cpp model/Session.cpp model/Wording.cpp
   view/Banner.cpp view/ChartView.cpp view/CodeView.cpp view/ComparisonPanel.cpp
   view/FunctionPanel.cpp view/GraphItems.cpp view/GraphView.cpp view/Highlighter.cpp

@@ -1,5 +1,6 @@
 #include "gui/view/MainWindow.h"
 #include "gui/view/Workspace.h"
+#include "lowering/support/OptionTable.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -31,10 +32,6 @@ void addOptions(QCommandLineParser &parser) {
       {{"p", "A build directory with compile_commands.json.", "DIR"},
        {"target", "The columns, of " + knownTargets().join(", ") + '.', "A,B"},
        {"cpu", "A CPU name, or native.", "CPU"},
-       {"tile", "Overrides the chosen blocking.", "[TARGET=]MxNxK"},
-       {"narrow", "Let float products use a matrix unit.", "bf16|f16|tf32"},
-       {"contract", "Allow FMA in all matrix code."},
-       {"reassoc", "Allow any order of summation."},
        {"set", "A value for a function parameter.", "NAME=VALUE"},
        {"estimate", "Add modelled cycles, spills and code size."},
        {"advise", "List the changes that would pay."},
@@ -44,6 +41,9 @@ void addOptions(QCommandLineParser &parser) {
        {"view", "One of " + Workspace::viewNames().join(", ") + '.', "NAME"},
        {"theme", "One of system, light, dark.", "NAME"},
        {"screenshot", "Save the loaded window and exit.", "FILE.png"}});
+  for (const matlens::OptionSpec *option : matlens::optionsOf(matlens::InApp))
+    parser.addOption(
+        {text(option->Name), text(option->Help) + '.', text(option->Form)});
   parser.addHelpOption();
   parser.addVersionOption();
 }
@@ -64,13 +64,13 @@ QString checkChoices(const QCommandLineParser &parser) {
 
 WhatIf whatIfFrom(const QCommandLineParser &parser, const QStringList &flags) {
   WhatIf whatIf{.cpu = parser.value("cpu"),
-                .tiles = parser.values("tile").join(' '),
-                .narrow = parser.value("narrow"),
-                .contract = parser.isSet("contract"),
-                .reassoc = parser.isSet("reassoc"),
                 .flags = joinForShell(flags),
                 .estimate = parser.isSet("estimate"),
                 .advise = parser.isSet("advise")};
+  for (const matlens::OptionSpec *option : matlens::optionsOf(matlens::InApp))
+    if (QString name = text(option->Name); parser.isSet(name))
+      whatIf.options[name] =
+          option->Switch ? "" : parser.values(name).join(' ');
   for (const QString &setting : parser.values("set"))
     whatIf.values[setting.section('=', 0, 0)] = setting.section('=', 1);
   return whatIf;

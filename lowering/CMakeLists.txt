@@ -1,5 +1,9 @@
+# No LLVM here: the app reads the options too.
+add_library(matlens-options STATIC support/OptionTable.cpp support/Options.cpp)
+
 matlens_library(matlens-lowering SOURCES
   Emit.cpp
+  Inspect.cpp
   Lower.cpp
   Placement.cpp
   emit/Across.cpp
@@ -35,10 +39,12 @@ matlens_library(matlens-lowering SOURCES
   gpu/vulkan/Instructions.cpp
   gpu/vulkan/Vulkan.cpp
   graph/Chains.cpp
+  graph/Check.cpp
   graph/Contract.cpp
   graph/Graph.cpp
   graph/Operations.cpp
   graph/OptOut.cpp
+  graph/Print.cpp
   graph/SourceInfo.cpp
   graph/Tags.cpp
   graph/Transposes.cpp
@@ -72,10 +78,10 @@ matlens_library(matlens-lowering SOURCES
   schedule/UnitChoices.cpp
   schedule/Units.cpp
   schedule/VectorUnits.cpp
-  support/Options.cpp
   support/Place.cpp
   units/Units.cpp
   units/amx/Amx.cpp
   units/amx/Registers.cpp
   units/cooperative/Cooperative.cpp
-  units/intel/IntelMma.cpp)
+  units/intel/IntelMma.cpp
+  USES matlens-options)

@@ -1,6 +1,7 @@
 #include "lowering/Lower.h"
 
 #include "lowering/Emit.h"
+#include "lowering/Inspect.h"
 #include "lowering/graph/OptOut.h"
 #include "lowering/graph/Rewrites.h"
 #include "lowering/graph/SourceInfo.h"
@@ -43,8 +44,8 @@ static Coverage coverage(Target Goal, const UnitChoices &Units,
   if (!hasUnit(Goal))
     return Coverage::All;
   if (Units.empty() && Refusals.empty())
-    Refusals.push_back(
-        {"unit", false, "the function has no matrix product for the unit"});
+    Refusals.push_back({DecisionKind::Unit, false,
+                        "the function has no matrix product for the unit"});
   if (Refusals.empty())
     return Coverage::All;
   return Units.empty() || isSpirv(Goal) ? Coverage::None : Coverage::Some;
@@ -73,7 +74,7 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
     return PlannedFunction{
         {.Order = Opts.Order},
         {Cpu},
-        {{"target", false,
+        {{DecisionKind::Target, false,
           "it has matrix code that is annotated with matlens-off, so LLVM's "
           "own pass lowers it"}},
         Coverage::None};
@@ -100,6 +101,12 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
       buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts);
   if (!G)
     return G.takeError();
+  if (Opts.CheckStages || !Opts.PrintAfter.empty()) {
+    Graph Both = *G;
+    Both.append(Raised);
+    if (Error Broken = inspect(Stage::Graph, F, Opts, Both))
+      return Broken;
+  }
   // Other brackets would take from a unit the operands that it was asked for.
   if (!hasUnit(Opts.Goal) && !Opts.Narrow)
     reorderChains(*G, Cpu.VectorBits, Decisions);
@@ -110,10 +117,12 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
     return PlannedFunction{std::move(*G), {Cpu}, std::move(Decisions), Taken};
   }
   contractMultiplyAdds(*G);
+  if (Error Broken = inspect(Stage::Rewrites, F, Opts, *G))
+    return Broken;
 
   if (widenVectors(F, *G, Opts, Cpu))
     Decisions.push_back(
-        {"target", true,
+        {DecisionKind::Target, true,
          "the products use 512-bit registers, where LLVM would keep to 256; "
          "-mprefer-vector-width=256 or --vector-bits 256 forbids that"});
 
@@ -122,7 +131,7 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   UnitChoices Units = chooseUnits(*G, Opts, Cpu, Refusals);
   if (AssumesAmx && !Units.empty())
     Decisions.push_back(
-        {"target", true,
+        {DecisionKind::Target, true,
          formatv("the products on AMX need {0} or later; all other code keeps "
                  "to the function's own CPU",
                  AmxReferenceCpu)});
@@ -139,6 +148,8 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
     Decisions.resize(Earlier);
     Chosen = makePlan(*G, Opts, Cpu, Memory, Units, Decisions);
   }
+  if (Error Broken = inspect(Stage::Plan, F, Opts, *G, &Chosen))
+    return Broken;
   explainPlan(*G, Chosen, SourceInfo(F), Decisions);
   return PlannedFunction{std::move(*G), std::move(Chosen), std::move(Decisions),
                          Taken};

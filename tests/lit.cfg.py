@@ -25,6 +25,7 @@ config.environment["PATH"] = os.pathsep.join(
         os.environ["PATH"],
     ]
 )
+config.environment["MATLENS_CHECK_STAGES"] = "1"
 
 # Debian's SPIRV-Tools and lavapipe predate the matrix extensions.
 spirv: Path = Path(lit_config.params["spirv"])

@@ -4,8 +4,8 @@
 #include "analyzer/cli/Manual.h"
 #include "analyzer/cli/Output.h"
 #include "analyzer/cli/Settings.h"
-#include "analyzer/report/Recorded.h"
-#include "analyzer/report/Rules.h"
+#include "analyzer/report/gate/Recorded.h"
+#include "analyzer/report/gate/Rules.h"
 #include "analyzer/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -110,7 +110,7 @@ report::Settings settingsGivenTo(const CLI::App &App, const Request &Asked) {
                                 .generic_string()};
   if (!Asked.Input.ClangFlags.empty())
     Given[report::ClangSetting] =
-        portableFlags(Asked.Input.ClangFlags, Asked.Root);
+        report::portableFlags(Asked.Input.ClangFlags, Asked.Root);
   return Given;
 }
 
@@ -262,9 +262,20 @@ private:
   }
 
   void addLower() {
-    addChoice(addAnalysis(Command::Lower, "lower", "Writes the lowered code"),
-              "--emit", Args.Emit, CodeKindNames,
+    CLI::App &Own =
+        addAnalysis(Command::Lower, "lower", "Writes the lowered code");
+    addChoice(Own, "--emit", Args.Emit, CodeKindNames,
               "asm and obj are what clang with the plugin gives (default ll)");
+    Options &Engine = Args.Asked.Engine;
+    Engine.Print = [](const std::string &Text) { errs() << Text; };
+    addParsed(Own, "--print-after", "graph|rewrites|plan",
+              "Print this stage of the engine to standard error",
+              "graph, rewrites or plan", [&](StringRef Text) {
+                std::optional<Stage> Named = lookUp(StageNames, Text);
+                if (Named)
+                  Engine.PrintAfter.push_back(*Named);
+                return Named.has_value();
+              });
   }
 
   void addVerify() {
@@ -368,13 +379,13 @@ private:
     };
     Add("--tolerance", "[WHAT=]N[%]", "How far a count may grow (default 0)",
         "a tolerance such as 5%, loads=2 or 'solve*:stores@tiles=10%'",
-        parseTolerance);
+        report::parseTolerance);
     Add("--budget", "WHAT=N", "The most that a count may be",
         "a budget such as loads=100 or 'solve*:bytes_loaded=4096'",
-        parseBudget);
+        report::parseBudget);
     Add("--ignore", "WHAT", "Never fail on it",
         "a choice such as shuffles, 'test_*' or 'solve:fusion@tiles'",
-        parseIgnore);
+        report::parseIgnore);
   }
 
   /// The format without a file of its own goes to -o, or to standard output.
@@ -434,8 +445,8 @@ private:
     }
     // A build's commands run in other directories.
     if (HasBuild)
-      Asked.Input.ClangFlags =
-          localFlags(portableFlags(Asked.Input.ClangFlags, "/"), "/");
+      Asked.Input.ClangFlags = report::localFlags(
+          report::portableFlags(Asked.Input.ClangFlags, "/"), "/");
     Asked.TryNarrow = Args.Run == Command::Compare;
     if (Args.Run == Command::Lower)
       Asked.Input.For = purposeOf(Args.Emit, Asked.Targets[0]);
@@ -471,7 +482,7 @@ Error applySettings(const report::Settings &Recorded, Request &Asked) {
   std::vector<std::string> Words;
   for (const auto &[Name, Values] : Recorded)
     if (Name == report::ClangSetting)
-      Asked.Input.ClangFlags = localFlags(Values, Asked.Root);
+      Asked.Input.ClangFlags = report::localFlags(Values, Asked.Root);
     else
       for (const std::string &Value : Values)
         Words.push_back(formatv("--{0}={1}", Name, Value));

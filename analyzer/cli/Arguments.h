@@ -5,7 +5,7 @@
 #include "analyzer/driver/Compile.h"
 #include "analyzer/driver/Gather.h"
 #include "analyzer/input/remarks/Survey.h"
-#include "analyzer/report/Limits.h"
+#include "analyzer/report/gate/Limits.h"
 
 #include <variant>
 

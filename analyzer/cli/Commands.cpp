@@ -3,8 +3,8 @@
 #include "analyzer/cli/Formats.h"
 #include "analyzer/cli/Output.h"
 #include "analyzer/pass/TuningFile.h"
-#include "analyzer/render/Words.h"
-#include "analyzer/report/Recorded.h"
+#include "analyzer/report/gate/Recorded.h"
+#include "analyzer/report/tables/Words.h"
 #include "analyzer/support/Files.h"
 #include "lowering/support/Place.h"
 
@@ -44,7 +44,7 @@ void warnAboutOtherCode(const report::Report &R) {
 /// it is counted again.
 void applyToSaved(report::Report &R, const report::Settings &Given) {
   for (const std::string &Clash :
-       contradictions(overlay({}, Given), R.MadeWith))
+       report::contradictions(report::overlay({}, Given), R.MadeWith))
     warn("saved counts cannot follow a flag: " + Clash);
   auto Targets = Given.find(report::TargetSetting);
   if (Targets == Given.end())
@@ -159,7 +159,8 @@ std::optional<report::Report> readInputs(const Arguments &Args,
 }
 
 ExitStatus runReport(const Arguments &Args) {
-  std::optional<report::Report> All = readInputs(Args, overlay({}, Args.Given));
+  std::optional<report::Report> All =
+      readInputs(Args, report::overlay({}, Args.Given));
   if (!All)
     return Failure;
   applyToSaved(*All, Args.Given);

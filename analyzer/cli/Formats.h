@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/cli/Arguments.h"
-#include "analyzer/report/Diff.h"
+#include "analyzer/report/gate/Diff.h"
 
 namespace matlens {
 

@@ -6,12 +6,12 @@
 #include "analyzer/input/builds/BuildFlags.h"
 #include "analyzer/input/clang/Language.h"
 #include "analyzer/input/remarks/RemarkFile.h"
-#include "analyzer/render/Words.h"
-#include "analyzer/report/Baseline.h"
-#include "analyzer/report/Recorded.h"
-#include "analyzer/report/Rules.h"
-#include "analyzer/report/Update.h"
-#include "analyzer/support/Files.h"
+#include "analyzer/report/gate/Baseline.h"
+#include "analyzer/report/gate/Recorded.h"
+#include "analyzer/report/gate/Rules.h"
+#include "analyzer/report/gate/Update.h"
+#include "analyzer/report/tables/Words.h"
+#include "analyzer/support/JsonFile.h"
 #include "analyzer/support/Symbols.h"
 #include "lowering/support/Place.h"
 
@@ -26,11 +26,14 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
+using report::Baseline;
+
 /// Puts the rules of the config before those of the flags.
 Error loadConfig(Arguments &Args) {
   if (Args.ConfigFile.empty())
     return Error::success();
-  Expected<std::vector<report::Rule>> Rules = readRules(Args.ConfigFile);
+  Expected<std::vector<report::Rule>> Rules =
+      readJsonFile(Args.ConfigFile, report::readRules);
   if (Rules)
     Args.Rules.insert(Args.Rules.begin(), Rules->begin(), Rules->end());
   return Rules.takeError();
@@ -39,7 +42,7 @@ Error loadConfig(Arguments &Args) {
 /// Reads the inputs under the old side's settings and those given on top.
 std::optional<report::Report> readLike(const Baseline &Old, StringRef OldName,
                                        Arguments &Args) {
-  report::Settings InEffect = overlay(Old.MadeWith, Args.Given);
+  report::Settings InEffect = report::overlay(Old.MadeWith, Args.Given);
   Args.Asked.Input.DefaultTriple = Old.DefaultTriple;
   Error Invalid = applySettings(InEffect, Args.Asked);
   if (Words &Flags = Args.Asked.Input.ClangFlags;
@@ -71,7 +74,7 @@ std::vector<std::string> clashes(const report::Report &New,
                                  const Baseline &Old) {
   if (New.MadeWith.empty() || Old.MadeWith.empty())
     return {};
-  return differences(New.MadeWith, Old.MadeWith);
+  return report::differences(New.MadeWith, Old.MadeWith);
 }
 
 report::Diff compareWith(Baseline Old, const report::Report &New,
@@ -86,6 +89,13 @@ report::Diff compareWith(Baseline Old, const report::Report &New,
         formatv("the old counts are from matlens {0} with LLVM {1}, the new "
                 "ones from matlens {2} with LLVM {3}",
                 Old.Matlens, Old.Llvm, New.Matlens, New.Llvm));
+  // Further targets are only new rows, which say so themselves.
+  if (auto Now = New.MadeWith.find(report::TargetSetting);
+      Now != New.MadeWith.end() && Old.MadeWith.contains(Now->first) &&
+      report::contradictions({{Now->first, Old.MadeWith[Now->first]}},
+                             New.MadeWith)
+          .empty())
+    Old.MadeWith[Now->first] = Now->second;
   for (const std::string &Clash : clashes(New, Old))
     D.Warnings.push_back("the settings differ: " + Clash);
   return D;
@@ -109,7 +119,7 @@ Expected<Baseline> adoptBaseline(const MemoryBuffer &File,
   auto Adopt = [&](std::string &Name) {
     Name = report::adoptPath(Name, Args.Whole.Moved, Args.Asked.Root);
   };
-  Expected<Baseline> Old = readBaseline(File);
+  Expected<Baseline> Old = readJson(File, report::readBaseline);
   if (Old) {
     for (report::Summary &S : Old->Functions)
       Adopt(S.File);
@@ -141,10 +151,17 @@ ExitStatus refuse(const std::string &BaselineFile, const std::string &What,
 }
 
 size_t countFunctions(const Baseline &B) {
-  std::set<std::pair<StringRef, StringRef>> Distinct;
+  std::set<report::FunctionKey> Distinct;
   for (const report::Summary &S : B.Functions)
-    Distinct.emplace(S.File, S.Symbol);
+    Distinct.insert(S);
   return Distinct.size();
+}
+
+report::FileKind kindOfFile(const std::string &Path) {
+  Language::Family Written = languageOf(Path).Is;
+  return Written == Language::Source ? report::FileKind::Source
+         : Written == Language::Ir   ? report::FileKind::Ir
+                                     : report::FileKind::Other;
 }
 
 /// Reads the baseline afresh, since another update may have ended meanwhile.
@@ -153,9 +170,10 @@ ExitStatus writeBaseline(const report::Report &New, const Arguments &Args) {
   if (!Old)
     return complain(Old.takeError());
   Baseline Next = baselineOf(New, Old->DefaultTriple);
-  Baseline Kept = takeUnseen(*Old, New, Args.Asked.Root, [&](StringRef Symbol) {
-    return isSelected(Symbol, Args.Asked.Functions);
-  });
+  Baseline Kept =
+      takeUnseen(*Old, New, Args.Asked.Root, kindOfFile, [&](StringRef Symbol) {
+        return isSelected(Symbol, Args.Asked.Functions);
+      });
   if (!Kept.Functions.empty()) {
     // One baseline has one set of settings.
     if (auto Found = clashes(New, *Old); !Found.empty())
@@ -165,7 +183,7 @@ ExitStatus writeBaseline(const report::Report &New, const Arguments &Args) {
   }
   append_range(Next.Functions, Kept.Functions);
   append_range(Next.Inputs, Kept.Inputs);
-  report::sortByIdentity(Next.Functions);
+  report::sortByKey(Next.Functions);
   if (Error Failed = writeFile(Args.BaselineFile, printBaseline(Next)))
     return complain(std::move(Failed));
 
@@ -212,7 +230,7 @@ std::optional<Baseline> readOldSide(Arguments Args, const std::string &Path,
       !hasSourceName(Path)) {
     if (complain(readFile(Path).moveInto(File)) != Fine)
       return std::nullopt;
-    if (isBaseline(*File)) {
+    if (isJson(*File) && report::isBaseline(File->getBuffer())) {
       Expected<Baseline> Old = adoptBaseline(*File, Args);
       if (complain(Old.takeError()) != Fine)
         return std::nullopt;
@@ -264,11 +282,12 @@ ExitStatus runCheck(Arguments Args) {
   if (Error Invalid = loadBaseline(Args).moveInto(Old))
     return complain(std::move(Invalid));
 
-  nameNativeCpu(Args.Given);
+  report::nameNativeCpu(Args.Given, sys::getHostCPUName().str());
   // One baseline has one set of settings, so only a whole one can change them.
   if ((!Args.Update || !Args.Asked.Functions.empty()) &&
       !Old.MadeWith.empty()) {
-    if (auto Found = contradictions(Args.Given, Old.MadeWith); !Found.empty())
+    if (auto Found = report::contradictions(Args.Given, Old.MadeWith);
+        !Found.empty())
       return refuse(Path, "the flags", Found);
     // Flags for clang that the command line repeats are the user's own.
     std::erase_if(Args.Given, [](const auto &Setting) {

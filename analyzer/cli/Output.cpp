@@ -2,10 +2,10 @@
 
 #include "analyzer/input/clang/Language.h"
 #include "analyzer/pass/TuningFile.h"
-#include "analyzer/render/Table.h"
-#include "analyzer/report/Baseline.h"
-#include "analyzer/support/Files.h"
+#include "analyzer/report/gate/Baseline.h"
+#include "analyzer/support/JsonFile.h"
 #include "analyzer/support/Reads.h"
+#include "analyzer/support/Strings.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -33,7 +33,7 @@ std::optional<StringRef> whyPrecious(const fs::path &File,
   if (File.filename() == "compile_commands.json")
     return "a compile database";
   auto Old = MemoryBuffer::getFile(File.string());
-  if (Old && isBaseline(**Old))
+  if (Old && isJson(**Old) && report::isBaseline((*Old)->getBuffer()))
     return "a baseline";
   if (Old && isTuningFile(**Old))
     return "a tuning file";

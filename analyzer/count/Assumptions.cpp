@@ -5,25 +5,19 @@
 #include "lowering/graph/Tags.h"
 #include "lowering/support/Place.h"
 
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
 
 using namespace llvm;
 
 namespace matlens {
 
-static std::string atLine(unsigned Line) {
-  return Line ? formatv(" at line {0}", Line).str() : "";
-}
-
-static std::string atLine(const Instruction &I) {
-  return atLine(placeOf(I).Line);
-}
+using Kind = report::Assumption::Kind;
 
 Assumptions::Assumptions(Function &F, const LoopInfo &Loops) : F(F), Source(F) {
   for (const Instruction &I : instructions(F))
@@ -36,41 +30,32 @@ Assumptions::Assumptions(Function &F, const LoopInfo &Loops) : F(F), Source(F) {
 void Assumptions::bound(const Value &V) {
   std::string Name = Source.nameOf(V);
   if (isa<Argument>(V))
-    Said.push_back(formatv("{0} = {1}, a loop bound; give its value with "
-                           "--set {0}=N",
-                           Name, AssumedBound));
+    Said.push_back({Kind::Parameter, 0, Name, AssumedBound});
   else
-    Said.push_back(formatv("the loop bound {0}that is read{1} is taken as {2}",
-                           Name.empty() ? "" : Name + " ",
-                           atLine(cast<Instruction>(V)), AssumedBound));
+    Said.push_back({Kind::LoadedBound, placeOf(cast<Instruction>(V)).Line, Name,
+                    AssumedBound});
 }
 
 void Assumptions::size(const Instruction &I) {
   if (Sized.insert(&I).second)
-    Said.push_back(
-        formatv("an unknown size{0} is taken as {1}", atLine(I), AssumedBound));
+    Said.push_back({Kind::Size, placeOf(I).Line, "", AssumedBound});
 }
 
-void Assumptions::sayOf(const Loop &L, const Twine &What) {
+void Assumptions::sayOf(const Loop &L, Kind What, uint64_t Amount) {
   if (!matters(L) || !Explained.insert(&L).second)
     return;
   DebugLoc Start = L.getStartLoc();
   unsigned Line =
       Start ? Start.getLine() : placeOf(L.getHeader()->front()).Line;
-  Said.push_back(("the loop" + atLine(Line) + " " + What).str());
+  Said.push_back({What, Line, "", Amount});
 }
 
-void Assumptions::trips(const Loop &L) {
-  sayOf(L, "has an unknown trip count, taken as " + Twine(AssumedBound));
-}
+void Assumptions::trips(const Loop &L) { sayOf(L, Kind::Trips, AssumedBound); }
 
-void Assumptions::sampled(const Loop &L) {
-  sayOf(L, "has too many unlike iterations to sum; they are sampled");
-}
+void Assumptions::sampled(const Loop &L) { sayOf(L, Kind::Sampled, 0); }
 
 void Assumptions::cutShort(const Loop &L, uint64_t Iterations) {
-  sayOf(L,
-        "is counted for its first " + Twine(Iterations) + " iterations only");
+  sayOf(L, Kind::CutShort, Iterations);
 }
 
 void Assumptions::branch(const BasicBlock &Block) {
@@ -80,8 +65,7 @@ void Assumptions::branch(const BasicBlock &Block) {
 }
 
 void Assumptions::irreducible(const BasicBlock &Block) {
-  Said.push_back("the cycle" + atLine(Block.front()) +
-                 " has several entries and is counted once");
+  Said.push_back({Kind::Irreducible, placeOf(Block.front()).Line});
 }
 
 void Assumptions::calls(const DenseMap<const BasicBlock *, uint64_t> &Runs) {
@@ -91,10 +75,9 @@ void Assumptions::calls(const DenseMap<const BasicBlock *, uint64_t> &Runs) {
         !Runs.lookup(I.getParent()))
       continue;
     if (const Function *Callee = Call->getCalledFunction())
-      Said.push_back("calls to " + demangle(Callee->getName()) +
-                     " are left out");
+      Said.push_back({Kind::Call, 0, demangle(Callee->getName())});
     else
-      Said.push_back("the call" + atLine(I) + " is left out");
+      Said.push_back({Kind::Call, placeOf(I).Line});
   }
 }
 
@@ -113,15 +96,15 @@ bool Assumptions::guardsCountedCode(const BasicBlock &Branch,
   return false;
 }
 
-std::vector<std::string> Assumptions::take() {
+std::vector<report::Assumption> Assumptions::take() {
   PostDominatorTree Joins(F);
   for (const BasicBlock &Block : F)
     if (OpenBranches.contains(&Block) &&
         guardsCountedCode(Block, Joins[&Block]->getIDom()->getBlock()))
-      Said.push_back("both sides of the branch" +
-                     atLine(*Block.getTerminator()) + " are counted");
-  StringSet Seen;
-  erase_if(Said, [&](const std::string &S) { return !Seen.insert(S).second; });
+      Said.push_back({Kind::Branch, placeOf(*Block.getTerminator()).Line});
+  std::set<report::Assumption> Seen;
+  erase_if(Said,
+           [&](const report::Assumption &S) { return !Seen.insert(S).second; });
   return std::move(Said);
 }
 

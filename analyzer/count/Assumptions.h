@@ -1,8 +1,9 @@
-// Words what the counter had to assume. It keeps quiet about code that holds no
+// Notes what the counter had to assume. It keeps quiet about code that holds no
 // tagged instruction, since nothing assumed there changes a count.
 
 #pragma once
 
+#include "analyzer/report/Reasons.h"
 #include "lowering/graph/SourceInfo.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -30,10 +31,11 @@ public:
   void calls(const llvm::DenseMap<const llvm::BasicBlock *, uint64_t> &Runs);
 
   /// Each once, in the order in which they came up.
-  std::vector<std::string> take();
+  std::vector<report::Assumption> take();
 
 private:
-  void sayOf(const llvm::Loop &L, const llvm::Twine &What);
+  void sayOf(const llvm::Loop &L, report::Assumption::Kind What,
+             uint64_t Amount);
   bool guardsCountedCode(const llvm::BasicBlock &Branch,
                          const llvm::BasicBlock *Join) const;
 
@@ -43,7 +45,7 @@ private:
   llvm::DenseSet<const llvm::Loop *> CountedLoops, Explained;
   llvm::DenseSet<const llvm::BasicBlock *> OpenBranches;
   llvm::DenseSet<const llvm::Instruction *> Sized;
-  std::vector<std::string> Said;
+  std::vector<report::Assumption> Said;
 };
 
 } // namespace matlens

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analyzer/report/Reasons.h"
 #include "analyzer/support/Parameters.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -29,7 +30,7 @@ struct BlockRuns {
   llvm::DenseMap<const llvm::BasicBlock *, uint64_t> Runs;
   llvm::DenseMap<const llvm::Instruction *, uint64_t> Sums;
   /// What had to be assumed, where it bears on tagged instructions.
-  std::vector<std::string> Assumed;
+  std::vector<report::Assumption> Assumed;
 };
 
 struct Viewpoint {

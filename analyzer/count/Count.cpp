@@ -76,8 +76,7 @@ report::Counts countOnUnit(const Instruction &I, const UnitInstruction &U,
       report::multiplyCounts(
           U.Scale, U.Factors.empty() ? Runs : Blocks.Sums.lookup(&I)) /
       U.Divisor;
-  const char *Guess =
-      "tiles that a configuration shapes are taken as 16 rows of 64 bytes";
+  report::Assumption Guess{report::Assumption::Kind::TileShape};
   if (U.Guessed && !is_contained(Out.Assumed, Guess))
     Out.Assumed.emplace_back(Guess);
   if (U.Does == U.Load)
@@ -165,7 +164,6 @@ void countFunction(Function &F, const Machine &Cpu,
   sumSubprograms(Out);
   Out.Expressions = findExpressions(Out);
 
-  Out.Status = "lowered";
   Out.Cpu = Cpu.Subgroup
                 ? formatv("{0}-lane subgroup", Cpu.Subgroup).str()
                 : F.getFnAttribute("target-cpu").getValueAsString().str();
@@ -181,10 +179,9 @@ void countFunction(Function &F, const Machine &Cpu,
                 Out.PeakRegisters, Cpu.Registers));
 }
 
-Expected<report::Lowering> lowerAndCount(Function &F,
-                                         FunctionAnalysisManager &FAM,
-                                         const Options &Opts,
-                                         const ParameterValues &Parameters) {
+Expected<std::optional<report::Lowering>>
+lowerAndCount(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+              const ParameterValues &Parameters) {
   removeTags(F);
   Expected<PlannedFunction> Planned = planLowering(F, FAM, Opts);
   if (!Planned)
@@ -199,10 +196,11 @@ Expected<report::Lowering> lowerAndCount(Function &F,
                        .Layout = std::string(nameOf(Opts.Order))};
   // A function of nothing but nests that were left alone is there to say why.
   if (Counted.Nodes.empty() && !hasOptedOutMatrixCode(F) &&
-      none_of(Planned->Decisions,
-              [](const Decision &D) { return D.Kind == "loops"; })) {
+      none_of(Planned->Decisions, [](const Decision &D) {
+        return D.Kind == DecisionKind::Loops;
+      })) {
     emitLowering(F, *Planned);
-    return Out;
+    return std::nullopt;
   }
   describeGraph(F, Counted, Source, Out);
   describePlan(Counted, Planned->Chosen, Planned->Decisions, Out);
@@ -212,9 +210,10 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   FAM.invalidate(F, PreservedAnalyses::none());
   countFunction(F, Cpu, Parameters, Out);
   if (Counted.Nodes.empty())
-    Out.Status = "declined";
+    Out.Is = report::Status::Declined;
   else if (Planned->Taken != Coverage::All)
-    Out.Status = Planned->Taken == Coverage::Some ? "partial" : "declined";
+    Out.Is = Planned->Taken == Coverage::Some ? report::Status::Partial
+                                              : report::Status::Declined;
 
   if (Opts.Goal != Target::Auto &&
       any_of(Counted.Nodes, [](const Node &N) { return N.Kind == Op::ByHand; }))

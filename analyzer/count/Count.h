@@ -13,8 +13,8 @@ void countFunction(llvm::Function &F, const Machine &Cpu,
                    const ParameterValues &Parameters, report::Lowering &Out);
 
 /// Lowers \p F with the engine and reports on what that emitted. A function
-/// without matrix data gives no nodes. Files are as the IR names them.
-llvm::Expected<report::Lowering>
+/// without matrix data gives nothing. Files are as the IR names them.
+llvm::Expected<std::optional<report::Lowering>>
 lowerAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
               const Options &Opts, const ParameterValues &Parameters);
 

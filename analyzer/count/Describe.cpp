@@ -108,9 +108,9 @@ std::string spellSize(Value *Count, const SourceInfo &Source) {
   return Names.empty() ? "?" : join(Names, ",");
 }
 
-std::string spellAddress(const Value &Pointer, const SourceInfo &Source) {
+report::Address addressOf(const Value &Pointer, const SourceInfo &Source) {
   SourceInfo::Object Target = Source.objectAt(Pointer);
-  return (Target.OnStack ? "stack addr %" : "addr %") + Target.Name;
+  return {Target.Name, Target.OnStack};
 }
 
 void describeOperands(const Node &N, const SourceInfo &Source,
@@ -120,7 +120,7 @@ void describeOperands(const Node &N, const SourceInfo &Source,
   };
   if (N.Kind == Op::Load || N.Kind == Op::Store) {
     Access A = accessOf(N);
-    Out.Address = spellAddress(*A.Pointer, Source);
+    Out.At = addressOf(*A.Pointer, Source);
     if (A.Stride) {
       auto *Fixed = dyn_cast<ConstantInt>(A.Stride);
       Out.Stride = Fixed ? utostr(Fixed->getZExtValue())
@@ -129,11 +129,11 @@ void describeOperands(const Node &N, const SourceInfo &Source,
   } else if (N.Kind == Op::ByHand) {
     std::optional<UnitInstruction> U = asUnitInstruction(*N.Origin, 1);
     if (Value *Pointer = U ? U->Pointer : getLoadStorePointerOperand(N.Origin))
-      Out.Address = spellAddress(*Pointer, Source);
+      Out.At = addressOf(*Pointer, Source);
   } else if (N.Kind == Op::Copy) {
-    Out.Address = spellAddress(*N.Origin->getOperand(0), Source);
+    Out.At = addressOf(*N.Origin->getOperand(0), Source);
     if (auto *Copy = dyn_cast<MemTransferInst>(N.Origin))
-      Out.Scalars.push_back(spellAddress(*Copy->getSource(), Source));
+      Out.CopiedFrom = addressOf(*Copy->getSource(), Source);
   } else if (N.Kind == Op::Splat) {
     Scalar(scalarOf(N));
   } else if (N.Kind == Op::Constant) {
@@ -258,8 +258,8 @@ void describePlan(const Graph &G, const Plan &P, ArrayRef<Decision> Decisions,
   for (const Decision &D : Decisions) {
     report::Location Where =
         D.At ? locationOf(*D.At) : Out.Subprograms[0].Where;
-    ByLine.insert({{D.Taken || D.Kind != "unit", Where.Line},
-                   {std::string(D.Kind), D.Taken, D.Reason, Where, D.About}});
+    ByLine.insert({{D.Taken || D.Kind != DecisionKind::Unit, Where.Line},
+                   {D.Kind, D.Taken, D.Reason, Where, D.About}});
   }
   append_range(Out.Decisions, make_second_range(ByLine));
 }

@@ -66,6 +66,12 @@ Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked) {
   for (report::Function &F : Out.Functions)
     for (report::Lowering &L : F.Lowerings) {
       append_range(L.Warnings, All->of(L.Target).Warnings);
+      L.Sizes = Asked.Settings;
+      std::erase_if(L.Sizes, [&](const auto &Size) {
+        return !is_contained(F.Parameters, Size.first);
+      });
+      for (report::Lowering &Narrowed : L.IfNarrowed)
+        Narrowed.Sizes = L.Sizes;
       if (L.Target == StockTarget)
         explainStockFusion(L);
       if (Asked.Verify && L.isDeclined() && !L.Verified)

@@ -7,6 +7,7 @@ matlens_library(matlens-driver SOURCES
   Inputs.cpp
   Isolate.cpp
   Kernels.cpp
+  LowerModule.cpp
   Measure.cpp
   Progress.cpp
   RegionMarks.cpp

@@ -1,19 +1,15 @@
 #include "analyzer/driver/Compile.h"
 
-#include "analyzer/count/Count.h"
-#include "analyzer/count/Describe.h"
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Inputs.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/driver/Kernels.h"
-#include "analyzer/driver/Stock.h"
+#include "analyzer/driver/LowerModule.h"
 #include "analyzer/input/Analyses.h"
 #include "analyzer/input/Ir.h"
-#include "analyzer/pass/Finish.h"
 #include "analyzer/support/JsonFile.h"
 #include "analyzer/support/Symbols.h"
 #include "lowering/gpu/Kernel.h"
-#include "lowering/graph/Tags.h"
 #include "lowering/raise/intrinsics/Shapes.h"
 #include "lowering/support/Place.h"
 
@@ -29,17 +25,23 @@ namespace {
 void warn(const Function &F, const report::Decision &D, const Twine &Outcome) {
   errs() << D.Where.File << (D.Where.Line ? ":" + Twine(D.Where.Line) : "")
          << ": warning: " << shortName(F.getName()) << ' ' << Outcome << ": "
-         << D.Reason << '\n';
+         << D.reason() << '\n';
 }
 
 /// Counting gives the code the very tags that a report goes by, and tells which
 /// products a unit has declined.
-Error lowerWithTags(Function &F, FunctionAnalysisManager &FAM,
-                    const Options &Engine) {
-  Expected<report::Lowering> L = lowerAndCount(F, FAM, Engine, {});
-  if (L && !L->Nodes.empty() && L->Status != "lowered" && L->Decisions[0].Node)
-    warn(F, L->Decisions[0], "has a product that stays in vector registers");
-  return L.takeError();
+ModuleLowering loweringFor(const Input &In, const Request &Asked,
+                           Consumer For) {
+  ModuleLowering How{Asked.Targets[0],
+                     Asked.engineFor(Asked.Targets[0], In.Order), For};
+  if (For != Consumer::Pipeline || hasUnit(How.Engine.Goal))
+    How.Counts = [](const Function &) { return ParameterValues(); };
+  How.Take = [](const Function &F, const report::Lowering &L) {
+    if (!L.Nodes.empty() && L.Is != report::Status::Lowered &&
+        L.Decisions[0].Node)
+      warn(F, L.Decisions[0], "has a product that stays in vector registers");
+  };
+  return How;
 }
 
 Error checkLowered(const Module &M) {
@@ -53,7 +55,6 @@ Error checkLowered(const Module &M) {
 Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
                                        MachineCodeKind Kind) {
   const std::string &Name = Asked.Targets[0];
-  Options Engine = Asked.engineFor(Name, In.Order);
   auto Lower = [&](Module &M, ModuleAnalysisManager &MAM) -> Error {
     auto &FAM =
         MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
@@ -61,19 +62,9 @@ Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
       FAM.clear();
     if (Error Failed = keepSelected(M, Asked.Functions))
       return Failed;
-    for (Function &F : M) {
-      if (F.isDeclaration())
-        continue;
-      if (Name == StockTarget) {
-        prepareForStockPass(F, Engine);
-        continue;
-      }
-      if (Error Failed =
-              (hasUnit(Engine.Goal) ? lowerWithTags : lower)(F, FAM, Engine))
-        return Failed;
-      finishLowering(F, FAM, Engine.Order);
-      removeTags(F);
-    }
+    if (Error Failed =
+            lowerModule(M, FAM, loweringFor(In, Asked, Consumer::Pipeline)))
+      return Failed;
     return checkLowered(M);
   };
   // AddressSanitizer writes the module's name into the object.
@@ -85,21 +76,11 @@ Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
                              Lower, Kind);
 }
 
-Error lowerModule(Input &In, FunctionAnalysisManager &FAM,
-                  const Request &Asked) {
-  Options Engine = Asked.engineFor(Asked.Targets[0], In.Order);
-  for (Function &F : *In.Code) {
-    if (F.isDeclaration())
-      continue;
-    if (Asked.Targets[0] == StockTarget) {
-      if (Error Failed = runStockPass(F, FAM, Engine))
-        return errorAt(placeOf(F), toString(std::move(Failed)));
-      continue;
-    }
-    if (Error Failed = lowerWithTags(F, FAM, Engine))
-      return Failed;
-    finishLowering(F, FAM, Engine.Order);
-  }
+Error lowerInPlace(Input &In, FunctionAnalysisManager &FAM,
+                   const Request &Asked) {
+  if (Error Failed = lowerModule(*In.Code, FAM,
+                                 loweringFor(In, Asked, Consumer::Optimizer)))
+    return Failed;
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))
     if (F.isIntrinsic() && F.use_empty())
@@ -117,11 +98,12 @@ Error lowerToKernels(Input &In, FunctionAnalysisManager &FAM,
       continue;
     if (!F->hasName())
       F->setName("unnamed");
-    Expected<LoweredKernel> K = lowerToKernel(*F, FAM, Engine, {}, *Kernels);
+    Expected<std::optional<LoweredKernel>> K =
+        lowerToKernel(*F, FAM, Engine, {}, *Kernels);
     if (!K)
       return K.takeError();
-    if (K->Counted.isDeclined())
-      warn(*F, K->Counted.Decisions[0], "is left out");
+    if (*K && (*K)->Counted.isDeclined())
+      warn(*F, (*K)->Counted.Decisions[0], "is left out");
   }
   if (Kernels->empty())
     return errorAt({In.Code->getName().str()},
@@ -148,7 +130,7 @@ Expected<std::string> writeLowered(Input &In, const Request &Asked,
   Analyses Known(In.Machine.get());
   bool MakesKernels =
       isSpirv(Goal) && (!IsDeviceCode || any_of(*In.Code, hasMatrixCode));
-  if (Error Failed = (MakesKernels ? lowerToKernels : lowerModule)(
+  if (Error Failed = (MakesKernels ? lowerToKernels : lowerInPlace)(
           In, Known.ofFunctions(), Asked))
     return Failed;
   if (Error Invalid = checkLowered(*In.Code))

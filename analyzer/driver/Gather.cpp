@@ -5,10 +5,10 @@
 #include "analyzer/driver/Progress.h"
 #include "analyzer/input/remarks/Rebuild.h"
 #include "analyzer/input/remarks/RemarkFile.h"
-#include "analyzer/render/Table.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/JsonFile.h"
+#include "analyzer/support/Strings.h"
 #include "analyzer/support/Symbols.h"
 #include "lowering/support/Place.h"
 
@@ -62,6 +62,14 @@ void reportByMembers(const TranslationUnit &U, report::Report &R) {
   append_range(R.Inputs, U.Members);
 }
 
+void reportByBuilds(const TranslationUnit &U, report::Report &R) {
+  if (U.Builds.empty())
+    return;
+  for (const report::Function &F : std::exchange(R.Functions, {}))
+    for (const std::string &Build : U.Builds)
+      R.Functions.emplace_back(F).Build = Build;
+}
+
 /// Runs in a child.
 Expected<report::Report> readUnit(const TranslationUnit &U,
                                   const Project &Whole, Request Asked,
@@ -83,6 +91,7 @@ Expected<report::Report> readUnit(const TranslationUnit &U,
     if (Out) {
       Out->MadeWith = MadeWith;
       reportByMembers(U, *Out);
+      reportByBuilds(U, *Out);
       report::makePathsRelative(*Out, Asked.Root);
     }
     return Out;

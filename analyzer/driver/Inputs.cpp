@@ -25,6 +25,9 @@ Error adoptPluginOptions(Input &In, Request &Asked) {
     Both.Tiles = Given.Tiles;
   if (!Asked.TuningFile.empty())
     Both.Tuned = Given.Tuned;
+  Both.RaiseLoops = Given.RaiseLoops;
+  if (Given.Limit)
+    Both.Limit = Given.Limit;
   if (Given.Narrow)
     Both.Narrow = Given.Narrow;
   return Error::success();

@@ -47,16 +47,15 @@ LoweredKernel declined(report::Lowering Tried) {
            .Cpu = Tried.Cpu,
            .Triple = Tried.Triple,
            .Layout = Tried.Layout,
-           .Status = "declined",
+           .Is = report::Status::Declined,
            .Decisions = std::move(Tried.Decisions)}};
 }
 
 } // namespace
 
-Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
-                                      const Options &Opts,
-                                      const ParameterValues &Parameters,
-                                      Module &Into) {
+Expected<std::optional<LoweredKernel>>
+lowerToKernel(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+              const ParameterValues &Parameters, Module &Into) {
   bool HasWork = hasWork(F, FAM, Opts);
   Kernel K = HasWork ? makeKernel(F) : Kernel{&F};
   scope_exit Discard([&] {
@@ -65,16 +64,18 @@ Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
       K.Code->eraseFromParent();
     }
   });
-  Expected<report::Lowering> L = lowerAndCount(*K.Code, FAM, Opts, Parameters);
+  std::optional<report::Lowering> L;
+  if (Error Failed = lowerAndCount(*K.Code, FAM, Opts, Parameters).moveInto(L))
+    return Failed;
   if (!L)
-    return L.takeError();
+    return std::nullopt;
   L->Triple = Into.getTargetTriple().str();
-  if (L->Status == "declined")
+  if (L->isDeclined())
     return declined(std::move(*L));
   if (!HasWork && !usesAmx(F))
     return LoweredKernel{std::move(*L)};
   if (std::optional<Obstruction> Found = findObstruction(*K.Code, Opts.Goal)) {
-    L->Decisions = {{"unit", false, Found->Reason,
+    L->Decisions = {{DecisionKind::Unit, false, Found->Reason,
                      Found->At ? locationOf(*Found->At) : locationOf(F)}};
     return declined(std::move(*L));
   }

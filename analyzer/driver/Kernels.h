@@ -16,12 +16,12 @@ struct LoweredKernel {
   std::optional<Launch> How;
 };
 
-/// Adds the kernel for \p F to \p Into, a module from makeKernelModule().
-llvm::Expected<LoweredKernel> lowerToKernel(llvm::Function &F,
-                                            llvm::FunctionAnalysisManager &FAM,
-                                            const Options &Opts,
-                                            const ParameterValues &Parameters,
-                                            llvm::Module &Into);
+/// Adds the kernel for \p F to \p Into, a module from makeKernelModule(). A
+/// function without matrix data gives nothing.
+llvm::Expected<std::optional<LoweredKernel>>
+lowerToKernel(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+              const Options &Opts, const ParameterValues &Parameters,
+              llvm::Module &Into);
 
 /// \p Kind is Assembly for text, else a binary. LLVM's back end may end the
 /// process.

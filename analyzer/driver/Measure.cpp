@@ -2,11 +2,10 @@
 
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/LowerModule.h"
 #include "analyzer/driver/RegionMarks.h"
-#include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Targets.h"
 #include "analyzer/input/Analyses.h"
-#include "analyzer/pass/Finish.h"
 #include "analyzer/pass/TuningFile.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/speed/estimates/Estimate.h"
@@ -15,6 +14,7 @@
 #include "analyzer/speed/timing/Caller.h"
 #include "analyzer/speed/timing/Search.h"
 #include "analyzer/verify/Regions.h"
+#include "lowering/Lower.h"
 #include "lowering/schedule/Units.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -39,18 +39,6 @@ struct Build {
   std::string Object;
 };
 
-Error lowerAll(Module &M, FunctionAnalysisManager &FAM, const Options &Engine,
-               bool WithStock) {
-  for (Function &F : M) {
-    if (F.isDeclaration())
-      continue;
-    if (Error Failed = (WithStock ? runStockPass : lower)(F, FAM, Engine))
-      return Failed;
-    finishLowering(F, FAM, Engine.Order);
-  }
-  return Error::success();
-}
-
 Expected<Build> buildInPlace(Input &In, const Request &Asked,
                              const report::Function &Described,
                              const report::Lowering &L) {
@@ -67,8 +55,8 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
     Memory = buffersFor(F);
   if (L.Target == StockTarget)
     markMatrixBlocks(F);
-  if (Error Failed =
-          lowerAll(M, Known.ofFunctions(), Engine, L.Target == StockTarget))
+  if (Error Failed = lowerModule(M, Known.ofFunctions(),
+                                 {L.Target, Engine, Consumer::Optimizer}))
     return Failed;
   markRegions(F, L, Fallbacks::AreTheRegion);
 

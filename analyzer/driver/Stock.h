@@ -20,7 +20,7 @@ void prepareForStockPass(llvm::Function &F, const Options &Opts);
 llvm::Error runStockPass(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                          const Options &Opts);
 
-/// Like lowerAndCount.
+/// A function without matrix data gives no nodes.
 llvm::Expected<report::Lowering>
 runStockPassAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                      const Options &Opts, const ParameterValues &Parameters);

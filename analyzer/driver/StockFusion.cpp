@@ -36,9 +36,9 @@ void explainStockFusion(report::Lowering &L) {
     bool Fused = N.Cost.Compute == 0 && Own.size() == 1 &&
                  Own[0]->Op == "store" && Own[0]->Cost.Compute != 0;
     L.Decisions.push_back(
-        {"fuse", Fused,
+        {DecisionKind::Fuse, Fused,
          Fused ? "LLVM's pass fuses the product with its loads and its store"
-               : std::string("not fused: ") + whyNotFused(L, N, Own),
+               : whyNotFused(L, N, Own),
          N.Site, N.Id});
   }
 }

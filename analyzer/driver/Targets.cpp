@@ -1,14 +1,13 @@
 #include "analyzer/driver/Targets.h"
 
-#include "analyzer/count/Count.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/driver/Kernels.h"
+#include "analyzer/driver/LowerModule.h"
 #include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Verdicts.h"
 #include "analyzer/input/Analyses.h"
-#include "analyzer/pass/LlvmPass.h"
 #include "lowering/gpu/Kernel.h"
-#include "lowering/graph/OptOut.h"
+#include "lowering/schedule/Units.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -33,18 +32,21 @@ public:
   }
 
   Error withEngine() {
+    DenseMap<const Function *, report::Function *> Selected;
+    for (report::Function *F : Functions)
+      Selected[&code(*F)] = F;
     std::vector<std::pair<report::Function *, report::Lowering>> Done;
-    for (report::Function *F : Functions) {
-      Expected<report::Lowering> L = lowerAndCount(
-          code(*F), Known.ofFunctions(), Engine, valuesFor(*F, Asked));
-      if (!L)
-        return L.takeError();
-      if (!L->Status.empty())
-        Done.emplace_back(F, std::move(*L));
-    }
-    if (Asked.Verify)
-      if (Error Failed = lowerTheRest())
-        return Failed;
+    ModuleLowering How{nameOf(Engine.Goal), Engine,
+                       Asked.Verify ? Consumer::Interpreter : Consumer::Report};
+    How.Counts = [&](const Function &Code) {
+      const report::Function *F = Selected.lookup(&Code);
+      return F ? std::optional(valuesFor(*F, Asked)) : std::nullopt;
+    };
+    How.Take = [&](const Function &Code, report::Lowering L) {
+      Done.emplace_back(Selected[&Code], std::move(L));
+    };
+    if (Error Failed = lowerModule(*Lowered, Known.ofFunctions(), How))
+      return Failed;
     for (auto &[F, L] : Done) {
       if (Asked.Verify)
         L.Verified = verifyOnCpu(In, Asked, Engine, *Lowered, *F, L);
@@ -59,11 +61,12 @@ public:
       Device = expectedToOptional(queryVulkanDevice());
     for (report::Function *F : Functions) {
       std::unique_ptr<Module> Own = makeKernelModule(*Lowered, Engine.Goal);
-      Expected<LoweredKernel> K = lowerToKernel(
-          code(*F), Known.ofFunctions(), Engine, valuesFor(*F, Asked), *Own);
+      std::optional<LoweredKernel> K;
+      if (Error Failed = lowerToKernel(code(*F), Known.ofFunctions(), Engine,
+                                       valuesFor(*F, Asked), *Own)
+                             .moveInto(K))
+        return Failed;
       if (!K)
-        return K.takeError();
-      if (K->Counted.Status.empty())
         continue;
       if (Asked.Verify)
         K->Counted.Verified =
@@ -100,31 +103,15 @@ private:
     return *Lowered->getFunction(F.Symbol);
   }
 
-  /// A selected function may call the others.
-  Error lowerTheRest() {
-    SmallPtrSet<Function *, 8> Selected;
-    for (const report::Function *F : Functions)
-      Selected.insert(&code(*F));
-    for (Function &F : *Lowered) {
-      if (F.isDeclaration())
-        continue;
-      if (!Selected.contains(&F))
-        if (Error Failed = lower(F, Known.ofFunctions(), Engine))
-          return Failed;
-      if (hasOptedOutMatrixCode(F))
-        runLlvmPass(F, Known.ofFunctions(), Engine.Order);
-    }
-    return Error::success();
-  }
-
   report::Lowering declined(const report::Function &F, std::string Why) {
-    return {.Target = std::string(StockTarget),
-            .Cpu =
-                code(F).getFnAttribute("target-cpu").getValueAsString().str(),
-            .Triple = Lowered->getTargetTriple().str(),
-            .Layout = std::string(nameOf(Engine.Order)),
-            .Status = "declined",
-            .Decisions = {{"target", false, std::move(Why), {F.File, F.Line}}}};
+    return {
+        .Target = std::string(StockTarget),
+        .Cpu = code(F).getFnAttribute("target-cpu").getValueAsString().str(),
+        .Triple = Lowered->getTargetTriple().str(),
+        .Layout = std::string(nameOf(Engine.Order)),
+        .Is = report::Status::Declined,
+        .Decisions = {
+            {DecisionKind::Target, false, std::move(Why), {F.File, F.Line}}}};
   }
 
   const Input &In;
@@ -154,7 +141,7 @@ Error tryNarrowing(const Input &In, Request Asked, Target Unit,
   std::vector<report::Function> Again;
   for (report::Function &F : Functions)
     if (!F.Lowerings.empty() && F.Lowerings.back().Target == nameOf(Unit) &&
-        F.Lowerings.back().Status != "lowered") {
+        F.Lowerings.back().Is != report::Status::Lowered) {
       Unfit.push_back(&F.Lowerings.back());
       Again.push_back({.Symbol = F.Symbol, .Parameters = F.Parameters});
     }

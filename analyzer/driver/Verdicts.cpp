@@ -2,8 +2,8 @@
 
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/LowerModule.h"
 #include "analyzer/driver/RegionMarks.h"
-#include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Targets.h"
 #include "analyzer/input/Analyses.h"
 #include "analyzer/pass/Finish.h"
@@ -36,11 +36,8 @@ VerifyOptions optionsFor(const Request &Asked, const Options &Engine,
 Error lowerWithStock(Function &Wanted, FunctionAnalysisManager &FAM,
                      const Options &Engine) {
   markMatrixBlocks(Wanted);
-  for (Function &F : *Wanted.getParent())
-    if (!F.isDeclaration())
-      if (Error Failed = runStockPass(F, FAM, Engine))
-        return Failed;
-  return Error::success();
+  return lowerModule(*Wanted.getParent(), FAM,
+                     {StockTarget, Engine, Consumer::Interpreter});
 }
 
 /// Why a Vulkan device would compute garbage with the kernel, if it would.
@@ -67,7 +64,7 @@ report::Verification verifyOnCpu(const Input &In, const Request &Asked,
                                  const Options &Engine, Module &Lowered,
                                  const report::Function &F,
                                  const report::Lowering &L) {
-  if (L.Status == "declined")
+  if (L.isDeclined())
     return {.Reason = L.whyDeclined()};
   auto Run = [&]() -> Expected<report::Lowering> {
     Function &Code = keepOnly(Lowered, F.Symbol);

@@ -15,8 +15,6 @@ struct InputOptions {
   std::string Triple;
   std::string Cpu;
   unsigned VectorBits = 0;
-  /// Loop nests stay loops.
-  bool NoLoops = false;
   std::optional<Layout> Order;
   std::vector<std::string> ClangFlags;
   /// For an input that names none; empty means the host's.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/input/Input.h"
+#include "analyzer/pass/PassOptions.h"
 
 #include <map>
 
@@ -11,7 +12,7 @@ namespace matlens {
 struct LoweringRequest {
   InputOptions Input;
   /// Its target and layout are set for each lowering.
-  Options Engine;
+  Options Engine = startingOptions(InCommandLine);
   /// Names from TargetNames, or StockTarget.
   std::vector<std::string> Targets;
   /// The values of `--set`, by the name of a parameter.
@@ -32,8 +33,8 @@ struct LoweringRequest {
 
   Plugin pluginFor(std::string_view TargetName) const {
     return TargetName == StockTarget ? Plugin::Absent
-           : Input.NoLoops           ? Plugin::Loaded
-                                     : Plugin::LoadedWithLoops;
+           : Engine.RaiseLoops       ? Plugin::LoadedWithLoops
+                                     : Plugin::Loaded;
   }
 };
 

@@ -2,11 +2,14 @@
 
 #pragma once
 
-#include "lowering/support/Options.h"
+#include "lowering/support/OptionTable.h"
 
 #include "llvm/Support/Error.h"
 
 namespace matlens {
+
+/// The defaults, with the checks that the environment asks for.
+Options startingOptions(Front In);
 
 /// Reads "target=tiles;tile=8x4x2;contract" on top of \p Opts.
 llvm::Error parsePassOptions(llvm::StringRef Text, Options &Opts);

@@ -51,11 +51,12 @@ void emitAs(const Remark &Own, const DebugLoc &Where, const Function &F,
 
 Error lowerWithRemarks(Function &F, FunctionAnalysisManager &FAM,
                        const Options &Opts, const Locations &Places) {
-  Expected<report::Lowering> Counted = lowerAndCount(F, FAM, Opts, {});
-  if (!Counted)
+  Expected<std::optional<report::Lowering>> Counted =
+      lowerAndCount(F, FAM, Opts, {});
+  if (!Counted || !*Counted)
     return Counted.takeError();
   auto &Emitter = FAM.getResult<OptimizationRemarkEmitterAnalysis>(F);
-  for (const Remark &Own : toRemarks(*Counted)) {
+  for (const Remark &Own : toRemarks(**Counted)) {
     DebugLoc Where =
         Places.find(Own.Where.File, Own.Where.Line, Own.Where.Column);
     if (Own.Missed)

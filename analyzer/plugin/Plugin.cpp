@@ -30,7 +30,8 @@ struct ReportError : PassInfoMixin<ReportError> {
 };
 
 Expected<Options> optionsWith(StringRef Own) {
-  Options Opts{.Order = layoutOfLlvm()};
+  Options Opts = startingOptions(InPlugin);
+  Opts.Order = layoutOfLlvm();
   for (const std::string &Text : GivenOptions)
     if (Error Invalid = parsePassOptions(Text, Opts))
       return Invalid;

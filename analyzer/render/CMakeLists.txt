@@ -9,12 +9,9 @@ matlens_library(matlens-render SOURCES
   Remarks.cpp
   Roofline.cpp
   Sarif.cpp
-  Speed.cpp
   Survey.cpp
-  Table.cpp
-  Tables.cpp
+  Terminal.cpp
   Text.cpp
-  Words.cpp
   USES matlens-report)
 
 # The HTML page carries its style sheet and its script.

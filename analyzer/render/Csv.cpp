@@ -1,6 +1,6 @@
 #include "analyzer/render/Csv.h"
 
-#include "analyzer/render/Words.h"
+#include "analyzer/report/tables/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -9,6 +9,8 @@ namespace r = matlens::report;
 
 namespace matlens {
 namespace {
+
+using Fields = std::vector<std::string>;
 
 /// A spreadsheet would run it, unless an apostrophe comes first.
 bool looksLikeFormula(StringRef Cell) {
@@ -24,7 +26,7 @@ std::string cellOf(std::optional<uint64_t> Number) {
 
 /// The columns that only some reports have come after the others.
 struct Extras {
-  bool Scalar, Estimates, Times;
+  bool Scalar, Estimates, Times, Builds;
 };
 
 std::vector<std::string> gaugeNames(bool OfEstimates) {
@@ -35,14 +37,13 @@ std::vector<std::string> gaugeNames(bool OfEstimates) {
   return Names;
 }
 
-Row rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
-          Extras With) {
-  Row Cells{F.Name, F.Symbol,          F.File,  utostr(F.Line), L.Target,
-            L.Cpu,  std::move(Status), L.Narrow};
-  std::map<std::string, uint64_t> Figures = r::figuresOf(L);
+Fields rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
+             Extras With) {
+  Fields Cells{F.Name, F.Symbol,          F.File,  utostr(F.Line), L.Target,
+               L.Cpu,  std::move(Status), L.Narrow};
   auto AddGauges = [&](bool OfEstimates) {
     for (const std::string &Name : gaugeNames(OfEstimates))
-      Cells.push_back(Figures.contains(Name) ? utostr(Figures[Name]) : "");
+      Cells.push_back(cellOf(r::figureOf(L, Name).known()));
   };
   AddGauges(false);
   append_values(Cells, L.UnitMacs ? utostr(L.UnitMacs) : "",
@@ -61,6 +62,8 @@ Row rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
   if (With.Times)
     for (double Value : {T.Nanoseconds, T.MedianNanoseconds, T.cycles()})
       Cells.push_back(T.ran() ? formatv("{0:F3}", Value).str() : "");
+  if (With.Builds)
+    Cells.push_back(F.Build);
   return Cells;
 }
 
@@ -81,9 +84,10 @@ void printCsv(const r::Report &R, raw_ostream &OS) {
   std::vector<Entry> All = costliestFirst(R);
   Extras With{any_of(All, [](Entry E) { return E.L->Scalar; }),
               any_of(All, [](Entry E) { return E.L->Estimated; }),
-              any_of(All, [](Entry E) { return E.L->Timed; })};
-  Row Heading{"function", "symbol", "file",   "line",
-              "target",   "cpu",    "status", "narrow"};
+              any_of(All, [](Entry E) { return E.L->Timed; }),
+              any_of(All, [](Entry E) { return !E.F->Build.empty(); })};
+  Fields Heading{"function", "symbol", "file",   "line",
+                 "target",   "cpu",    "status", "narrow"};
   append_range(Heading, gaugeNames(false));
   append_values(Heading, "unit_macs", "useful_unit_macs", "verdict", "reason");
   if (With.Scalar)
@@ -94,17 +98,20 @@ void printCsv(const r::Report &R, raw_ostream &OS) {
   if (With.Times)
     append_values(Heading, "nanoseconds", "median_nanoseconds",
                   "measured_cycles");
+  if (With.Builds)
+    Heading.emplace_back("build");
   printCsvRow(Heading, OS);
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings) {
-      printCsvRow(rowOf(F, L, L.Status, With), OS);
+      printCsvRow(rowOf(F, L, std::string(nameOf(L.Is)), With), OS);
       for (const r::Lowering &Narrowed : L.IfNarrowed)
         printCsvRow(rowOf(F, Narrowed, "if-narrowed", With), OS);
     }
 }
 
 void printCsv(const r::Diff &D, raw_ostream &OS) {
-  Row Heading{"function", "symbol", "file", "line", "target", "cpu", "status"};
+  Fields Heading{"function", "symbol", "file",  "line",
+                 "target",   "cpu",    "status"};
   std::vector<std::string> Names = gaugeNames(false), More = gaugeNames(true);
   if (any_of(D.Changes, [&](const r::Change &C) {
         return !C.Figures.empty() &&
@@ -114,24 +121,30 @@ void printCsv(const r::Diff &D, raw_ostream &OS) {
   for (const std::string &Name : Names)
     append_values(Heading, "old_" + Name, "new_" + Name);
   Heading.emplace_back("findings");
+  bool HasBuilds =
+      any_of(D.Changes, [](const r::Change &C) { return !C.Build.empty(); });
+  if (HasBuilds)
+    Heading.emplace_back("build");
   printCsvRow(Heading, OS);
   for (const r::Change &C : D.Changes) {
-    Row Cells{C.Name,
-              C.Symbol,
-              C.File,
-              utostr(C.Line),
-              C.Target,
-              C.Cpu,
-              std::string(nameOf(C.Is))};
+    Fields Cells{C.Name,
+                 C.Symbol,
+                 C.File,
+                 utostr(C.Line),
+                 C.Target,
+                 C.Cpu,
+                 std::string(nameOf(C.Is))};
     for (const std::string &Name : Names) {
-      auto Found = std::ranges::find(C.Figures, Name, &r::Figure::Metric);
-      r::Figure F = Found == C.Figures.end() ? r::Figure() : *Found;
+      auto Found = std::ranges::find(C.Figures, Name, &r::FigureChange::Metric);
+      r::FigureChange F = Found == C.Figures.end() ? r::FigureChange() : *Found;
       append_values(Cells, cellOf(F.Old), cellOf(F.New));
     }
-    Row Messages;
+    Fields Messages;
     for (const r::Finding &F : C.Findings)
       Messages.push_back(F.Message);
     Cells.push_back(join(Messages, "; "));
+    if (HasBuilds)
+      Cells.push_back(C.Build);
     printCsvRow(Cells, OS);
   }
 }

@@ -1,7 +1,8 @@
 #include "analyzer/render/Document.h"
 
-#include "analyzer/render/Speed.h"
-#include "analyzer/render/Tables.h"
+#include "analyzer/report/tables/Comparison.h"
+#include "analyzer/report/tables/Speed.h"
+#include "analyzer/report/tables/Tables.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -74,7 +75,7 @@ void addSource(Entry E, std::vector<Block> &Blocks) {
                    inWords(P.Self, L) + ", for " + titleOf(Tree));
   }
   for (const r::Decision &D : L.Decisions)
-    Source.add(D.Where, D.Taken ? "taken" : "declined", D.Reason);
+    Source.add(D.Where, D.Taken ? "taken" : "declined", D.reason());
   if (L.Advised)
     for (const r::Advice &A : *L.Advised)
       Source.add(A.Where, "advice", inWords(A));
@@ -83,7 +84,7 @@ void addSource(Entry E, std::vector<Block> &Blocks) {
 
 Section describe(Entry E) {
   const r::Lowering &L = *E.L;
-  Section Out{E.F->Name, place(E.F->File, E.F->Line) + ", " + machine(L),
+  Section Out{E.F->title(), place(E.F->File, E.F->Line) + ", " + machine(L),
               /*Minor=*/true};
   std::vector<Block> &Blocks = Out.Blocks;
   for (std::string &Line : totals(L))
@@ -121,20 +122,22 @@ Charts chartsOf(const Comparison &Targets) {
       Bytes.Bars.push_back({Label, bytesMoved(C), Kind});
     Operations.Bars.push_back({Label, C.operations(), Kind});
   };
-  auto Loops = find_if(Targets.Columns,
-                       [](const r::Lowering *L) { return L && L->Scalar; });
+  auto Loops = find_if(Targets.Columns, [](const Comparison::Column &C) {
+    return C.Shown && C.Shown->Scalar;
+  });
   if (Loops != Targets.Columns.end())
-    Add("plain loops", *(*Loops)->Scalar, "old");
-  for (auto [Heading, L] :
+    Add("plain loops", *Loops->Shown->Scalar, "old");
+  for (auto [Heading, Column] :
        zip(drop_begin(Targets.Figures.Rows[0]), Targets.Columns))
-    if (L)
-      Add(Heading, L->Total, Heading.ends_with('*') ? "narrowed" : "");
+    if (Column.Shown)
+      Add(Heading.Text, Column.Shown->Total,
+          Column.isNarrowed() ? "narrowed" : "");
   return {std::move(Bytes), std::move(Operations)};
 }
 
 Charts chartsOf(const r::Change &C) {
   Charts Out;
-  for (const r::Figure &F : C.Figures)
+  for (const r::FigureChange &F : C.Figures)
     if (F.Old && F.New && F.Old != F.New) {
       // More work on the matrix unit is neither good nor bad in itself.
       const char *Kind = F.Metric == "matrix_ops" ? ""
@@ -147,8 +150,8 @@ Charts chartsOf(const r::Change &C) {
 }
 
 Section describe(const r::Change &C) {
-  Section Out{C.Name, formatv("{0}, target {1}, {2}", place(C.File, C.Line),
-                              C.Target, nameOf(C.Is))};
+  Section Out{C.title(), formatv("{0}, target {1}, {2}", place(C.File, C.Line),
+                                 C.Target, nameOf(C.Is))};
   Listings Source(C.File, C.Line);
   Notes AboutOneTree;
   for (auto [Number, F] : enumerate(C.Findings)) {
@@ -188,7 +191,7 @@ Document ofReport(const r::Report &R) {
   if (Entries.size() > 1 && haveOneMachine(Entries)) {
     Chart Costliest{"the most operations"};
     for (Entry E : ArrayRef(Entries).take_front(MaxBars))
-      Costliest.Bars.push_back({E.F->Name, E.L->Total.operations()});
+      Costliest.Bars.push_back({E.F->title(), E.L->Total.operations()});
     Out.Summary.emplace_back(Charts{std::move(Costliest)});
   }
   for (Entry E : Entries)
@@ -203,18 +206,18 @@ Document ofComparison(const r::Report &R) {
   Out.Summary.emplace_back(Paragraph{WidthsDiffer});
   for (const r::Function &F : R.Functions) {
     Comparison Targets = comparison(F);
-    Section Own{F.Name, place(F.File, F.Line),
+    Section Own{F.title(), place(F.File, F.Line),
                 Out.Sections.size() >= MaxOpenSections};
     append_values(Own.Blocks, Targets.Figures, chartsOf(Targets),
                   rooflineOf(F));
     for (std::string &Line : Targets.Notes)
       Own.Blocks.emplace_back(Paragraph{std::move(Line)});
     Listings Source(F.File, F.Line);
-    for (auto [Heading, L] :
+    for (auto [Heading, Column] :
          zip(drop_begin(Targets.Figures.Rows[0]), Targets.Columns))
-      for (const r::Expression &E :
-           L ? ArrayRef(L->Expressions) : ArrayRef<r::Expression>())
-        Source.add(E.Where, Heading, inWords(E.Own, *L));
+      if (const r::Lowering *L = Column.Shown)
+        for (const r::Expression &E : L->Expressions)
+          Source.add(E.Where, Heading.Text, inWords(E.Own, *L));
     Source.appendTo(Own.Blocks);
     Out.Sections.push_back(std::move(Own));
   }
@@ -239,8 +242,8 @@ Document ofTimes(const r::Report &R) {
   for (std::string &Line : timeSummary(R))
     Out.Summary.emplace_back(Paragraph{std::move(Line)});
   for (const r::Function &F : R.Functions)
-    if (std::optional<std::string> Best = winnerLine(F))
-      Out.Sections.push_back({F.Name,
+    if (std::optional<std::string> Best = winnerLine(r::winnerOf(F)))
+      Out.Sections.push_back({F.title(),
                               place(F.File, F.Line),
                               /*Minor=*/true,
                               {Paragraph{*Best}, rooflineOf(F)}});

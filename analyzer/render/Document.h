@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "analyzer/render/Words.h"
+#include "analyzer/report/tables/Words.h"
 
 #include <variant>
 

@@ -1,6 +1,6 @@
 #include "analyzer/render/Dot.h"
 
-#include "analyzer/render/Words.h"
+#include "analyzer/report/tables/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -36,8 +36,9 @@ std::string describe(const r::Node &N) {
   std::string Text = N.Name.empty() ? N.Op : "%" + N.Name + " = " + N.Op;
   for (const std::string &Scalar : N.Scalars)
     Text += " " + Scalar;
-  Text += (N.Address.empty() ? "" : " " + N.Address) + "\n" + shapeOf(N) + " " +
-          N.Type;
+  for (const std::optional<r::Address> &A : {N.CopiedFrom, N.At})
+    Text += A ? " " + A->spell() : "";
+  Text += "\n" + shapeOf(N) + " " + N.Type;
   for (const r::Metric &M : OperationMetrics)
     if (N.Cost.*M.Field != 0)
       Text += formatv("\n{0:N} {1}", N.Cost.*M.Field, M.Name);
@@ -57,9 +58,9 @@ void printNodes(const r::Lowering &L, size_t Id, raw_ostream &OS) {
   std::map<unsigned, std::vector<size_t>> Members;
   for (auto [Number, N] : enumerate(L.Nodes)) {
     OS << formatv("    n{0}_{1} [{2}{3}];\n", Id, Number, labelOf(describe(N)),
-                  N.Op == "multiply" ? ", fillcolor=lightblue"
-                  : N.Exposed        ? ", fillcolor=orange"
-                                     : "");
+                  N.isProduct() ? ", fillcolor=lightblue"
+                  : N.Exposed   ? ", fillcolor=orange"
+                                : "");
     for (unsigned Operand : N.Operands)
       OS << formatv("    n{0}_{1} -> n{0}_{2};\n", Id, Operand, Number);
     if (N.Region && *N.Region < L.Regions.size())
@@ -81,7 +82,7 @@ void print(ArrayRef<Entry> Entries, raw_ostream &OS) {
   for (auto [Id, E] : enumerate(Entries)) {
     const r::Lowering &L = *E.L;
     OS << formatv("  subgraph cluster{0} {{\n    {1};\n", Id,
-                  labelOf(printable(E.F->Name) + "\n" + machine(L) + "\n" +
+                  labelOf(printable(E.F->title()) + "\n" + machine(L) + "\n" +
                           join(totals(L), "\n")));
     printNodes(L, Id, OS);
     // A report from remarks has its trees only as text.
@@ -104,14 +105,13 @@ void printDot(const r::Report &R, raw_ostream &OS) {
 }
 
 void printDot(const r::Diff &D, const r::Report &New, raw_ostream &OS) {
-  std::set<std::array<StringRef, 4>> Changed;
+  std::set<r::RowKey> Changed;
   for (const r::Change &C : D.Changes)
     if (C.Is != r::Trend::Unchanged)
-      Changed.insert({C.File, C.Symbol, C.Target, C.Cpu});
+      Changed.insert(C.key());
   std::vector<Entry> Entries = costliestFirst(New);
-  erase_if(Entries, [&](Entry E) {
-    return !Changed.contains({E.F->File, E.F->Symbol, E.L->Target, E.L->Cpu});
-  });
+  erase_if(Entries,
+           [&](Entry E) { return !Changed.contains(keyOf(*E.F, *E.L)); });
   print(Entries, OS);
 }
 

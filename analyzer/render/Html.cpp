@@ -91,8 +91,8 @@ private:
     OS << "<div class=\"wide\"><table class=\"figures\">\n<thead>";
     for (auto [Number, Cells] : enumerate(T.Rows)) {
       OS << "<tr>";
-      for (auto [Column, Cell] : enumerate(Cells)) {
-        std::string Text = escapeMarkup(Cell);
+      for (auto [Column, Entry] : enumerate(Cells)) {
+        std::string Text = escapeMarkup(Entry.Text);
         if (Number == 0)
           Text = formatv("<button>{0}</button>", Text).str();
         else if (Linked == Column)

@@ -1,7 +1,7 @@
 #include "analyzer/render/Junit.h"
 
 #include "analyzer/render/Markup.h"
-#include "analyzer/render/Words.h"
+#include "analyzer/report/tables/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -20,9 +20,10 @@ struct Case {
 };
 
 /// CI systems show cases of one name as one.
-std::string nameOf(const std::string &Function, const std::string &Target,
-                   const std::string &Cpu) {
-  return Function + " [" + Target + (Cpu.empty() ? "" : " on " + Cpu) + "]";
+std::string nameOf(const std::string &Function, const r::RowKey &Key) {
+  return titleOf(Function, Key) + " [" + Key.Target +
+         (Key.Cpu.empty() ? "" : " on " + Key.Cpu) +
+         (Key.Sizes.empty() ? "" : ", " + Key.Sizes) + "]";
 }
 
 void print(std::vector<Case> Cases, ArrayRef<std::string> Failed,
@@ -57,8 +58,8 @@ void printJunit(const r::Report &R, raw_ostream &OS) {
   std::vector<Case> Cases;
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings) {
-      Case &C = Cases.emplace_back(Case{F.File, nameOf(F.Name, L.Target, L.Cpu),
-                                        "", "", join(totals(L), "\n")});
+      Case &C = Cases.emplace_back(Case{F.File, nameOf(F.Name, keyOf(F, L)), "",
+                                        "", join(totals(L), "\n")});
       if (L.isDeclined()) {
         // LLVM's pass declines only by failing.
         C.Outcome = L.Target == "stock" ? "error" : "skipped";
@@ -76,7 +77,7 @@ void printJunit(const r::Diff &D, raw_ostream &OS) {
   std::vector<Case> Cases;
   for (const r::Change &Change : D.Changes) {
     Case &C = Cases.emplace_back(
-        Case{Change.File, nameOf(Change.Name, Change.Target, Change.Cpu)});
+        Case{Change.File, nameOf(Change.Name, Change.key())});
     if (Change.Findings.empty()) {
       C.Details = r::nameOf(Change.Is);
       continue;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/report/Diff.h"
+#include "analyzer/report/gate/Diff.h"
 
 namespace llvm {
 class raw_ostream;

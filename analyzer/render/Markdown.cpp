@@ -117,11 +117,12 @@ private:
   void write(const Table &T) {
     for (auto [Number, Cells] : enumerate(T.Rows)) {
       std::string Line = "|";
-      for (StringRef Cell : Cells) {
+      for (const Cell &Entry : Cells) {
+        StringRef Text = Entry.Text;
         Line += ' ';
-        while (Cell.consume_front("  "))
+        while (Text.consume_front("  "))
           Line += "&emsp;";
-        Line += escape(Cell) + " |";
+        Line += escape(Text) + " |";
       }
       if (Number == 0) {
         Line += "\n|";

@@ -1,6 +1,6 @@
 #include "analyzer/render/Markup.h"
 
-#include "analyzer/render/Table.h"
+#include "analyzer/support/Strings.h"
 
 #include "llvm/ADT/StringExtras.h"
 

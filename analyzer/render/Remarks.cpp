@@ -1,7 +1,7 @@
 #include "analyzer/render/Remarks.h"
 
-#include "analyzer/render/Table.h"
-#include "analyzer/report/Summary.h"
+#include "analyzer/report/gate/Summary.h"
+#include "analyzer/support/Strings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Remarks/Remark.h"
@@ -71,10 +71,11 @@ void describeFunction(const r::Lowering &L, Arguments &To) {
   To.push_back({FunctionLineKey, utostr(L.Subprograms[0].Where.Line)});
   To.push_back({"FunctionMatrixOps", utostr(L.MatrixOps)});
   To.push_back({"FunctionPeakRegisters", utostr(L.PeakRegisters)});
-  To.push_back({"Status", L.Status});
-  for (auto [Key, Values] : {std::pair("Assumed", &L.Assumed),
-                             {"Warning", &L.Warnings},
-                             {"Lacks", &L.Lacks}})
+  To.push_back({"Status", std::string(nameOf(L.Is))});
+  for (const r::Assumption &A : L.Assumed)
+    To.push_back({"Assumed", A.sentence()});
+  for (auto [Key, Values] :
+       {std::pair("Warning", &L.Warnings), {"Lacks", &L.Lacks}})
     for (const std::string &Value : *Values)
       To.push_back({Key, Value});
 }
@@ -95,13 +96,13 @@ std::vector<Remark> toRemarks(const r::Lowering &L) {
   for (auto [D, Owner] : zip(L.Decisions, r::expressionsOfDecisions(L)))
     if (D.Taken && !Remarks.empty())
       Remarks[FirstRecords[Owner.value_or(0)]].Extra.push_back(
-          {"Taken", D.Kind + ": " + D.Reason});
+          {"Taken", std::string(nameOf(D.Kind)) + ": " + D.reason()});
   for (const r::Decision &D : L.Decisions)
     if (!D.Taken)
       Remarks.push_back({.Missed = true,
-                         .Name = "matrix-" + D.Kind,
+                         .Name = "matrix-" + std::string(nameOf(D.Kind)),
                          .Where = D.Where,
-                         .Message = {{"Reason", D.Reason}},
+                         .Message = {{"Reason", D.reason()}},
                          .Extra = {{"Target", L.Target}}});
   return Remarks;
 }

@@ -1,15 +1,17 @@
 #include "analyzer/render/Sarif.h"
 
-#include "analyzer/render/Speed.h"
+#include "analyzer/report/tables/Speed.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/xxhash.h"
 
+#include <nlohmann/json.hpp>
+
 using namespace llvm;
-using json::Array;
-using json::Object;
+using Json = nlohmann::json;
+using Array = Json::array_t;
+using Object = Json::object_t;
 namespace r = matlens::report;
 
 namespace matlens {
@@ -68,19 +70,22 @@ Object physicalLocation(const r::Location &Where) {
   return Out;
 }
 
-struct Subject {
-  const std::string &Name, &Symbol, &File, &Target;
+struct Subject : r::RowKey {
+  std::string Name;
 };
 
 class Log {
 public:
   /// \p Topic tells apart the results of one rule in one function.
-  void add(std::string_view RuleId, Subject Of, const r::Location &Where,
+  void add(std::string_view RuleId, const Subject &Of, const r::Location &Where,
            const std::string &Topic, const std::string &Text,
            Object Properties = {}) {
     // No line and no count, so that a result keeps its identity as both change.
     std::string Identity = formatv("{0}\n{1}\n{2}\n{3}\n{4}", RuleId, Of.File,
                                    Of.Symbol, Of.Target, Topic);
+    // A row without a build keeps the fingerprint that it has always had.
+    if (!Of.Build.empty() && Of.Build != r::AllBuilds)
+      Identity += "\n" + Of.Build;
     std::string Fingerprint =
         formatv("{0:x-16}:{1}", xxh3_64bits(Identity), ++Occurrences[Identity]);
     const Rule *Own = std::ranges::find(Rules, RuleId, &Rule::Id);
@@ -89,10 +94,11 @@ public:
                     {"decoratedName", printable(Of.Symbol)},
                     {"kind", "function"}};
     Results.push_back(Object{
-        {"ruleId", StringRef(RuleId)},
+        {"ruleId", RuleId},
         {"ruleIndex", Own - Rules.begin()},
         {"level", Own->Level},
-        {"message", message(Of.Name + ", target " + Of.Target + ": " + Text)},
+        {"message",
+         message(titleOf(Of.Name, Of) + ", target " + Of.Target + ": " + Text)},
         {"locations",
          Array{Object{{"physicalLocation",
                        physicalLocation(
@@ -107,7 +113,7 @@ public:
     Array Described, Notifications;
     for (const Rule &R : Rules)
       Described.push_back(
-          Object{{"id", StringRef(R.Id)},
+          Object{{"id", R.Id},
                  {"shortDescription", message(R.Text)},
                  {"defaultConfiguration", Object{{"level", R.Level}}}});
     for (const std::string &Input : Failed)
@@ -130,7 +136,9 @@ public:
     Object Top{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                {"version", "2.1.0"}};
     Top["runs"] = std::move(Runs);
-    OS << formatv("{0:1}\n", json::Value(std::move(Top)));
+    OS << Json(std::move(Top))
+              .dump(1, ' ', false, Json::error_handler_t::replace)
+       << '\n';
   }
 
 private:
@@ -144,7 +152,7 @@ void printSarif(const r::Report &R, raw_ostream &OS) {
   Log Out;
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings) {
-      Subject Of{F.Name, F.Symbol, F.File, L.Target};
+      Subject Of{keyOf(F, L), F.Name};
       r::Location Start{F.File, F.Line};
       if (L.Verified && L.Verified->Result != r::Verdict::Ok && !L.isDeclined())
         Out.add(L.Verified->Result == r::Verdict::Wrong ? "wrong-value"
@@ -156,7 +164,8 @@ void printSarif(const r::Report &R, raw_ostream &OS) {
         Out.add("lowering-warning", Of, Start, "", Warning);
       for (const r::Decision &D : L.Decisions)
         if (!D.Taken)
-          Out.add("declined", Of, D.Where, D.Kind, D.Reason);
+          Out.add("declined", Of, D.Where, std::string(nameOf(D.Kind)),
+                  D.reason());
       for (const r::Advice &A : L.Advised.value_or(std::vector<r::Advice>()))
         Out.add("advice", Of, A.Where, A.Kind, inWords(A),
                 Object{{"kind", printable(A.Kind)},
@@ -169,10 +178,9 @@ void printSarif(const r::Diff &D, raw_ostream &OS) {
   Log Out;
   for (const r::Change &C : D.Changes)
     for (const r::Finding &F : C.Findings)
-      Out.add(nameOf(F.Broken), {C.Name, C.Symbol, C.File, C.Target}, F.Where,
-              F.Metric, F.Message,
+      Out.add(nameOf(F.Broken), {C.key(), C.Name}, F.Where, F.Metric, F.Message,
               Object{{"metric", F.Metric},
-                     {"old", F.Old},
+                     {"old", F.Old ? Json(*F.Old) : Json()},
                      {"new", F.New},
                      {"limit", F.Limit},
                      {"expression", F.Expression}});

@@ -2,18 +2,23 @@
 
 #include "analyzer/render/Csv.h"
 #include "analyzer/render/Remarks.h"
-#include "analyzer/render/Words.h"
+#include "analyzer/render/Terminal.h"
+#include "analyzer/report/StoredFormats.h"
+#include "analyzer/report/tables/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Remarks/RemarkSerializer.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
+
+#include <nlohmann/json.hpp>
 
 using namespace llvm;
 
 namespace matlens {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 /// Demangles each symbol once.
 class Wording {
@@ -45,7 +50,7 @@ private:
 Table groupTable(const Survey &S, const RemarkQuery &Q, bool ForPeople) {
   Table Out{{{}}, unsigned(Q.GroupBy.size())};
   for (RemarkField Field : Q.GroupBy)
-    Out.Rows[0].emplace_back(RemarkFieldNames[size_t(Field)].Name);
+    Out.Rows[0].emplace_back(std::string(RemarkFieldNames[size_t(Field)].Name));
   Out.Rows[0].emplace_back("remarks");
   if (S.HasHotness)
     Out.Rows[0].emplace_back("hotness");
@@ -54,10 +59,10 @@ Table groupTable(const Survey &S, const RemarkQuery &Q, bool ForPeople) {
     return formatv(ForPeople ? "{0:N}" : "{0}", Number).str();
   };
   for (const RemarkGroup &G : S.Groups) {
-    Row &Cells = Out.Rows.emplace_back(G.Key);
-    Cells.push_back(Spell(G.Count));
+    Row &Cells = Out.Rows.emplace_back(G.Key.begin(), G.Key.end());
+    Cells.emplace_back(Spell(G.Count));
     if (S.HasHotness)
-      Cells.push_back(Spell(G.Hotness));
+      Cells.emplace_back(Spell(G.Hotness));
     append_range(Cells, map_range(G.Sums, Spell));
   }
   return Out;
@@ -88,42 +93,39 @@ void printRecord(const Record &R, Wording &Words, raw_ostream &OS) {
       OS << "    " << printable(Line) << '\n';
 }
 
-json::Value asJson(StringRef Text) {
-  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+Json toJson(const Record &R, Wording &Words) {
+  Json Arguments = Json::array();
+  for (const remarks::Argument &A : R.Arguments)
+    if (A.Key != "String")
+      Arguments.push_back({{"key", A.Key.str()}, {"value", A.Val.str()}});
+  return {{"kind", kindName(R.Kind).str()},
+          {"pass", R.Pass.str()},
+          {"name", R.Name.str()},
+          {"function", Words.name(R.Symbol).str()},
+          {"symbol", R.Symbol.str()},
+          {"file", R.Where.SourceFilePath.str()},
+          {"line", R.Where.SourceLine},
+          {"column", R.Where.SourceColumn},
+          {"hotness", R.Hotness ? Json(*R.Hotness) : Json()},
+          {"copies", R.Copies},
+          {"message", Words.message(R)},
+          {"arguments", std::move(Arguments)}};
 }
 
-void printRecord(const Record &R, Wording &Words, json::OStream &Json) {
-  Json.attribute("kind", kindName(R.Kind));
-  Json.attribute("pass", asJson(R.Pass));
-  Json.attribute("name", asJson(R.Name));
-  Json.attribute("function", asJson(Words.name(R.Symbol)));
-  Json.attribute("symbol", asJson(R.Symbol));
-  Json.attribute("file", asJson(R.Where.SourceFilePath));
-  Json.attribute("line", R.Where.SourceLine);
-  Json.attribute("column", R.Where.SourceColumn);
-  Json.attribute("hotness", R.Hotness);
-  Json.attribute("copies", R.Copies);
-  Json.attribute("message", asJson(Words.message(R)));
-  Json.attributeArray("arguments", [&] {
-    for (const remarks::Argument &A : R.Arguments)
-      if (A.Key != "String")
-        Json.object([&] {
-          Json.attribute("key", asJson(A.Key));
-          Json.attribute("value", asJson(A.Val));
-        });
-  });
-}
-
-void printGroup(const RemarkGroup &G, const RemarkQuery &Q,
-                json::OStream &Json) {
+Json toJson(const RemarkGroup &G, const RemarkQuery &Q) {
+  Json Out;
   for (auto [Field, Value] : zip(Q.GroupBy, G.Key))
-    Json.attribute(RemarkFieldNames[size_t(Field)].Name, asJson(Value));
-  Json.attribute("remarks", G.Count);
-  Json.attribute("hotness", G.Hotness);
-  Json.attributeObject("sums", [&] {
-    for (auto [Name, Sum] : zip(Q.Sums, G.Sums))
-      Json.attribute(printable(Name), Sum);
-  });
+    Out[std::string(RemarkFieldNames[size_t(Field)].Name)] = Value;
+  Out["remarks"] = G.Count;
+  Out["hotness"] = G.Hotness;
+  Out["sums"] = Json::object();
+  for (auto [Name, Sum] : zip(Q.Sums, G.Sums))
+    Out["sums"][printable(Name)] = Sum;
+  return Out;
+}
+
+std::string indented(const Json &Value) {
+  return Value.dump(1, ' ', false, Json::error_handler_t::replace);
 }
 
 } // namespace
@@ -143,44 +145,56 @@ void printText(const Survey &S, const RemarkQuery &Q, raw_ostream &OS) {
 }
 
 void printJson(const Survey &S, const RemarkQuery &Q, raw_ostream &OS) {
+  const char *ListName = Q.isGrouped() ? "groups" : "remarks";
+  std::string Frame = indented({{"schema", report::SurveyFormat.Schema},
+                                {"kind", report::SurveyFormat.Kind},
+                                {"read", S.Read},
+                                {"matching", S.Matching},
+                                {"distinct", S.Distinct},
+                                {"failed", S.Failed},
+                                {ListName, Json::array()}});
+  // Millions of records would not fit in one document, so each is printed by
+  // itself, into the empty list at the end of the frame.
+  size_t ListEnd = Frame.rfind(']');
+  OS << StringRef(Frame).take_front(ListEnd);
+  ListSeparator Comma(",");
+  auto Print = [&](const Json &Element) {
+    OS << Comma;
+    std::string Text = indented(Element);
+    for (StringRef Line : split(Text, '\n'))
+      OS << "\n  " << Line;
+  };
   Wording Words;
-  json::OStream Json(OS, /*IndentSize=*/1);
-  Json.object([&] {
-    Json.attribute("schema", report::SchemaVersion);
-    Json.attribute("kind", "remarks");
-    Json.attribute("read", S.Read);
-    Json.attribute("matching", S.Matching);
-    Json.attribute("distinct", S.Distinct);
-    Json.attribute("failed", json::Array(map_range(S.Failed, asJson)));
-    Json.attributeArray(Q.isGrouped() ? "groups" : "remarks", [&] {
-      for (const Record &R : S.Records)
-        Json.object([&] { printRecord(R, Words, Json); });
-      for (const RemarkGroup &G : S.Groups)
-        Json.object([&] { printGroup(G, Q, Json); });
-    });
-  });
-  OS << '\n';
+  for (const Record &R : S.Records)
+    Print(toJson(R, Words));
+  for (const RemarkGroup &G : S.Groups)
+    Print(toJson(G, Q));
+  OS << (S.Records.empty() && S.Groups.empty() ? "" : "\n ")
+     << Frame.substr(ListEnd) << '\n';
 }
 
 void printCsv(const Survey &S, const RemarkQuery &Q, raw_ostream &OS) {
   if (Q.isGrouped()) {
     for (const Row &Cells : groupTable(S, Q, /*ForPeople=*/false).Rows)
-      printCsvRow(Cells, OS);
+      printCsvRow(to_vector(map_range(Cells, std::mem_fn(&Cell::Text))), OS);
     return;
   }
-  printCsvRow(Row{"file", "line", "column", "kind", "pass", "name", "function",
-                  "hotness", "copies", "message"},
+  printCsvRow(std::vector<std::string>{"file", "line", "column", "kind", "pass",
+                                       "name", "function", "hotness", "copies",
+                                       "message"},
               OS);
   Wording Words;
   for (const Record &R : S.Records) {
     std::string Message = Words.message(R);
     replace(Message, '\n', ' ');
-    printCsvRow(Row{R.Where.SourceFilePath.str(), utostr(R.Where.SourceLine),
-                    utostr(R.Where.SourceColumn), kindName(R.Kind).str(),
-                    R.Pass.str(), R.Name.str(), Words.name(R.Symbol).str(),
-                    R.Hotness ? utostr(*R.Hotness) : "", utostr(R.Copies),
-                    std::move(Message)},
-                OS);
+    printCsvRow(
+        std::vector<std::string>{
+            R.Where.SourceFilePath.str(), utostr(R.Where.SourceLine),
+            utostr(R.Where.SourceColumn), kindName(R.Kind).str(), R.Pass.str(),
+            R.Name.str(), Words.name(R.Symbol).str(),
+            R.Hotness ? utostr(*R.Hotness) : "", utostr(R.Copies),
+            std::move(Message)},
+        OS);
   }
 }
 

@@ -1,7 +1,9 @@
 #include "analyzer/render/Text.h"
 
-#include "analyzer/render/Speed.h"
-#include "analyzer/render/Tables.h"
+#include "analyzer/render/Terminal.h"
+#include "analyzer/report/tables/Comparison.h"
+#include "analyzer/report/tables/Speed.h"
+#include "analyzer/report/tables/Tables.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -49,7 +51,7 @@ void printNotes(ArrayRef<Note> Notes, raw_ostream &OS) {
 
 void printTitle(const r::Function &F, raw_ostream &OS) {
   OS << '\n';
-  paint(OS, Colour::SAVEDCOLOR, F.Name, /*Bold=*/true);
+  paint(OS, Colour::SAVEDCOLOR, F.title(), /*Bold=*/true);
   OS << "  " << printable(place(F.File, F.Line));
 }
 
@@ -84,7 +86,8 @@ void printFindings(const r::Change &C, raw_ostream &OS) {
               (F.Where.Column ? ":" + utostr(F.Where.Column) : "") + ": ",
           /*Bold=*/true);
     paint(OS, Colour::RED, "error: ", /*Bold=*/true);
-    OS << printable(C.Name + ", target " + C.Target + ": " + F.Message) << '\n';
+    OS << printable(C.title() + ", target " + C.Target + ": " + F.Message)
+       << '\n';
     bool IsLast = Number + 1 == C.Findings.size();
     if (!F.Expression.empty() &&
         (IsLast || C.Findings[Number + 1].Expression != F.Expression))

@@ -1,6 +1,26 @@
 # No LLVM here: a viewer links this alone.
-add_library(matlens-report STATIC Diff.cpp Json.cpp Limits.cpp Match.cpp Merge.cpp Paths.cpp
-  Roofline.cpp Strings.cpp Summary.cpp Winner.cpp)
-target_link_libraries(matlens-report PRIVATE nlohmann_json::nlohmann_json)
-matlens_library(matlens-gate SOURCES Baseline.cpp Recorded.cpp Rules.cpp Update.cpp
-  USES matlens-input)
+find_package(Threads REQUIRED)
+add_library(matlens-report STATIC
+  Figures.cpp
+  Json.cpp
+  Merge.cpp
+  Paths.cpp
+  Reasons.cpp
+  ReportIndex.cpp
+  Roofline.cpp
+  Trees.cpp
+  Winner.cpp
+  gate/Baseline.cpp
+  gate/Diff.cpp
+  gate/Limits.cpp
+  gate/Match.cpp
+  gate/Recorded.cpp
+  gate/Rules.cpp
+  gate/StoredTrees.cpp
+  gate/Summary.cpp
+  gate/Update.cpp
+  tables/Comparison.cpp
+  tables/Speed.cpp
+  tables/Tables.cpp
+  tables/Words.cpp)
+target_link_libraries(matlens-report PUBLIC matlens-options matlens-text Threads::Threads)

@@ -3,6 +3,7 @@
 #include "analyzer/report/Json.h"
 
 #include "analyzer/report/Roofline.h"
+#include "analyzer/report/StoredFormats.h"
 #include "analyzer/report/Winner.h"
 
 #include <algorithm>
@@ -30,9 +31,52 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Breach, {{Breach::Count, "count-increased"},
                                       {Breach::Fusion, "fusion-lost"},
                                       {Breach::Unit, "matrix-unit-lost"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Assumption::Kind,
+                             {{Assumption::Kind::Stated, "stated"},
+                              {Assumption::Kind::Parameter, "parameter"},
+                              {Assumption::Kind::LoadedBound, "loaded-bound"},
+                              {Assumption::Kind::Size, "size"},
+                              {Assumption::Kind::Trips, "trips"},
+                              {Assumption::Kind::Sampled, "sampled"},
+                              {Assumption::Kind::CutShort, "cut-short"},
+                              {Assumption::Kind::Branch, "branch"},
+                              {Assumption::Kind::Irreducible, "irreducible"},
+                              {Assumption::Kind::Call, "call"},
+                              {Assumption::Kind::TileShape, "tile-shape"}})
+
 namespace {
 
 using Json = nlohmann::ordered_json;
+using Strings = std::vector<std::string>;
+
+std::optional<Address> parseAddress(const std::string &Text) {
+  for (bool OnStack : {false, true})
+    if (std::string Start = Address{"", OnStack}.spell();
+        Text.starts_with(Start))
+      return Address{Text.substr(Start.size()), OnStack};
+  return std::nullopt;
+}
+
+/// The source of a copy is stored as its last scalar.
+Strings spellScalars(const Node &N) {
+  Strings All = N.Scalars;
+  if (N.CopiedFrom)
+    All.push_back(N.CopiedFrom->spell());
+  return All;
+}
+
+void parseScalars(Strings All, Node &N) {
+  N.CopiedFrom = All.empty() ? std::nullopt : parseAddress(All.back());
+  if (N.CopiedFrom)
+    All.pop_back();
+  N.Scalars = std::move(All);
+}
+
+Strings sentencesOf(const std::vector<Assumption> &All) {
+  Strings Sentences(All.size());
+  std::ranges::transform(All, Sentences.begin(), &Assumption::sentence);
+  return Sentences;
+}
 
 void fields(auto &Field, Counts &C) {
   for (const Metric &M : Metrics)
@@ -46,16 +90,23 @@ void fields(auto &Field, Location &L) {
 }
 
 void fields(auto &Field, Node &N) {
-  std::array Shape{N.Rows, N.Columns};
   Field("id", N.Id);
   Field("op", N.Op);
-  Field("shape", Shape);
+  Field.spelled(
+      "shape", [&] { return std::array{N.Rows, N.Columns}; },
+      [&](std::array<unsigned, 2> Shape) {
+        std::tie(N.Rows, N.Columns) = std::pair(Shape[0], Shape[1]);
+      });
   Field("type", N.Type);
   Field("operands", N.Operands);
   Field("name", N.Name);
-  Field("address", N.Address);
+  Field.spelled(
+      "address", [&] { return N.At ? N.At->spell() : ""; },
+      [&](const std::string &Text) { N.At = parseAddress(Text); });
   Field("stride", N.Stride);
-  Field("scalars", N.Scalars);
+  Field.spelled(
+      "scalars", [&] { return spellScalars(N); },
+      [&](Strings All) { parseScalars(std::move(All), N); });
   Field("location", N.Where);
   Field("site", N.Site);
   Field("counts", N.Cost);
@@ -66,9 +117,8 @@ void fields(auto &Field, Node &N) {
   if (!N.RowsName.empty() || !N.ColumnsName.empty())
     Names = {N.RowsName, N.ColumnsName};
   Field.ifPresent("shape_names", Names);
-  Names.resize(2);
-  std::tie(N.RowsName, N.ColumnsName) = std::pair(Names[0], Names[1]);
-  std::tie(N.Rows, N.Columns) = std::pair(Shape[0], Shape[1]);
+  if (Field.Reads && Names.size() == 2)
+    std::tie(N.RowsName, N.ColumnsName) = std::pair(Names[0], Names[1]);
 }
 
 void fields(auto &Field, Tiling &T) {
@@ -115,11 +165,37 @@ void fields(auto &Field, Subprogram &S) {
 }
 
 void fields(auto &Field, Decision &D) {
-  Field("kind", D.Kind);
+  Field.spelled(
+      "kind", [&] { return std::string(nameOf(D.Kind)); },
+      [&](const std::string &Name) { D.Kind = decisionKindOf(Name); });
   Field("taken", D.Taken);
-  Field("reason", D.Reason);
+  Field.spelled(
+      "reason", [&] { return D.reason(); },
+      [&](const std::string &Text) { D.setReason(Text); });
   fields(Field, D.Where);
   Field("node", D.Node);
+}
+
+void fields(auto &Field, Assumption &A) {
+  Field("kind", A.Is);
+  Field.ifPresent("line", A.Line);
+  Field.ifPresent("name", A.Name);
+  Field.ifPresent("amount", A.Amount);
+}
+
+/// "assumed" has the sentences. The data beside them is missing in reports of
+/// 0.1.0.
+void assumptionFields(auto &Field, std::vector<Assumption> &All) {
+  Strings Sentences = sentencesOf(All);
+  Field("assumed", Sentences);
+  auto HasData = [](const Assumption &A) {
+    return A.Is != Assumption::Kind::Stated;
+  };
+  if (Field.Reads || std::ranges::any_of(All, HasData))
+    Field.ifPresent("assumptions", All);
+  if (All.empty())
+    for (std::string &Sentence : Sentences)
+      All.push_back({.Name = std::move(Sentence)});
 }
 
 void fields(auto &Field, Verification &V) {
@@ -222,7 +298,15 @@ void fields(auto &Field, Lowering &L) {
   Field("layout", L.Layout);
   Field("vector_bits", L.VectorBits);
   Field("registers", L.Registers);
-  Field("status", L.Status);
+  Field.ifPresent("sizes", L.Sizes);
+  Field.spelled(
+      "status", [&] { return std::string(nameOf(L.Is)); },
+      [&](const std::string &Name) {
+        std::optional<Status> Known = lookUp(StatusNames, Name);
+        if (!Known)
+          throw JsonFlaw("there is no status " + asJson(Name));
+        L.Is = *Known;
+      });
   Field("counts", L.Total);
   Field("if_overlap", L.IfOverlap);
   Field.ifPresent("scalar", L.Scalar);
@@ -233,7 +317,7 @@ void fields(auto &Field, Lowering &L) {
   Field("narrow", L.Narrow);
   Field("peak_registers", L.PeakRegisters);
   Field("exposed_transposes", L.ExposedTransposes);
-  Field("assumed", L.Assumed);
+  assumptionFields(Field, L.Assumed);
   Field("warnings", L.Warnings);
   Field("subprograms", L.Subprograms);
   Field("nodes", L.Nodes);
@@ -256,6 +340,7 @@ void fields(auto &Field, Function &F) {
   Field("symbol", F.Symbol);
   Field("file", F.File);
   Field("line", F.Line);
+  Field.ifPresent("build", F.Build);
   Field.ifPresent("inline", F.Inline);
   Field("parameters", F.Parameters);
   std::optional<Winner> Best = winnerOf(F);
@@ -273,10 +358,11 @@ void fields(auto &Field, Report &R) {
   Field("functions", R.Functions);
 }
 
-void fields(auto &Field, Figure &F) {
+void fields(auto &Field, FigureChange &F) {
   Field("metric", F.Metric);
   Field("old", F.Old);
   Field("new", F.New);
+  Field.ifPresent("assumed", F.IsAssumed);
 }
 
 void fields(auto &Field, Finding &F) {
@@ -304,8 +390,10 @@ void fields(auto &Field, Change &C) {
   Field("symbol", C.Symbol);
   Field("file", C.File);
   Field("line", C.Line);
+  Field.ifPresent("build", C.Build);
   Field("target", C.Target);
   Field("cpu", C.Cpu);
+  Field.ifPresent("sizes", C.Sizes);
   Field("status", C.Is);
   Field("figures", C.Figures);
   Field("findings", C.Findings);
@@ -329,6 +417,7 @@ template <typename T> constexpr bool IsOptional = false;
 template <typename T> constexpr bool IsOptional<std::optional<T>> = true;
 
 struct Writer {
+  static constexpr bool Reads = false;
   Json Object = Json::object();
 
   template <typename T> static Json write(T &Value) {
@@ -349,6 +438,8 @@ struct Writer {
   }
 
   void operator()(const char *Key, auto &Value) { Object[Key] = write(Value); }
+  /// For a value that is stored in another form than it has in memory.
+  void spelled(const char *Key, auto Spell, auto) { Object[Key] = Spell(); }
   void ifPresent(const char *Key, auto &Value) {
     if constexpr (requires { Value.empty(); }) {
       if (!Value.empty())
@@ -360,6 +451,7 @@ struct Writer {
 };
 
 struct Reader {
+  static constexpr bool Reads = true;
   const Json &Object;
 
   template <typename T> static void read(const Json &From, T &Value) {
@@ -378,13 +470,16 @@ struct Reader {
   }
 
   void operator()(const char *Key, auto &Value) { read(Object.at(Key), Value); }
+  void spelled(const char *Key, auto Spell, auto Parse) {
+    Parse(Object.at(Key).get<decltype(Spell())>());
+  }
   void ifPresent(const char *Key, auto &Value) {
     if (Object.contains(Key))
       (*this)(Key, Value);
   }
 };
 
-/// The renderers follow these indices without looking. A report from remarks
+/// The views follow these indices without looking. A report from remarks
 /// has no nodes at all.
 bool isConsistent(const Lowering &L) {
   auto IsNode = [&](unsigned Id) { return Id < L.Nodes.size(); };
@@ -392,7 +487,12 @@ bool isConsistent(const Lowering &L) {
     if (L.Subprograms[Id].Parent >= Id)
       return false;
   for (const Node &N : L.Nodes)
-    if (!std::ranges::all_of(N.Operands, IsNode))
+    if (!IsNode(N.Id) || &L.Nodes[N.Id] != &N ||
+        !std::ranges::all_of(N.Operands, IsNode) ||
+        N.Subprogram >= L.Subprograms.size() || N.Region >= L.Regions.size())
+      return false;
+  for (const Region &R : L.Regions)
+    if (!std::ranges::all_of(R.Nodes, IsNode))
       return false;
   for (const Expression &E : L.Expressions) {
     if (E.Parts.empty() || (!L.Nodes.empty() && !IsNode(E.Root)))
@@ -404,50 +504,64 @@ bool isConsistent(const Lowering &L) {
   return std::ranges::all_of(L.IfNarrowed, isConsistent);
 }
 
-template <typename T> std::string print(const T &Value, const char *Kind) {
+bool isSound(const Function &F) {
+  return !F.Lowerings.empty() && std::ranges::all_of(F.Lowerings, isConsistent);
+}
+
+template <typename T> std::string print(const T &Value, StoredFormat Format) {
   Writer Top;
-  Top.Object["schema"] = SchemaVersion;
-  Top.Object["kind"] = Kind;
+  Top.Object["schema"] = Format.Schema;
+  Top.Object["kind"] = Format.Kind;
   // The writer changes nothing; it only shares the reader's field lists.
   fields(Top, const_cast<T &>(Value));
   return Top.Object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 template <typename T>
-std::variant<T, std::string> parse(std::string_view Text,
-                                   const std::string &Kind) try {
-  Json Top = Json::parse(Text);
-  if (!Top.is_object() || !Top.contains("schema"))
-    return "this is not a matlens " + Kind + ": it has no \"schema\" field";
-  if (Top["schema"] != SchemaVersion)
-    return "the " + Kind + " has schema " + Top["schema"].dump() +
-           ", and this matlens reads schema " + std::to_string(SchemaVersion);
-  if (std::string Own = Top.value("kind", Kind); Own != Kind)
-    return "this is a " + Own + ", not a " + Kind;
-  T Value;
-  Reader::read(Top, Value);
-  return Value;
-} catch (const Json::exception &Problem) {
-  return "the " + Kind + " is damaged: " + Problem.what();
+std::variant<T, std::string> parse(std::string_view Text, StoredFormat Format) {
+  std::string Kind = Format.Kind;
+  try {
+    Json Top = Json::parse(Text);
+    if (!Top.is_object() || !Top.contains("schema"))
+      return "this is not a matlens " + Kind + ": it has no \"schema\" field";
+    if (std::string Own = Top.value("kind", Kind); Own != Kind)
+      return "this is a " + Own + ", not a " + Kind;
+    if (const Json &Schema = Top["schema"];
+        !Schema.is_number_unsigned() || !Format.reads(Schema.get<uint64_t>()))
+      return Format.whyUnread(Schema.is_primitive() ? Schema.dump()
+                                                    : Schema.type_name());
+    T Value;
+    Reader::read(Top, Value);
+    return Value;
+  } catch (const std::exception &Problem) {
+    return "the " + Kind + " is damaged: " + Problem.what();
+  }
 }
 
 } // namespace
 
-std::string toJson(const Report &R) { return print(R, "report"); }
-std::string toJson(const Diff &D) { return print(D, "diff"); }
+std::string toJson(const Report &R) { return print(R, ReportFormat); }
+std::string toJson(const Diff &D) { return print(D, DiffFormat); }
 
 std::variant<Report, std::string> fromJson(std::string_view Text) {
-  std::variant<Report, std::string> Read = parse<Report>(Text, "report");
+  std::variant<Report, std::string> Read = parse<Report>(Text, ReportFormat);
   if (const Report *R = std::get_if<Report>(&Read))
     for (const Function &F : R->Functions)
-      if (F.Lowerings.empty() ||
-          !std::ranges::all_of(F.Lowerings, isConsistent))
+      if (!isSound(F))
         return "the report is damaged in function " + F.Name;
   return Read;
 }
 
+std::optional<Function> functionFromJson(std::string_view Text) try {
+  Function F;
+  Reader::read(Json::parse(Text), F);
+  return isSound(F) ? std::optional(std::move(F)) : std::nullopt;
+} catch (const std::exception &) {
+  return std::nullopt;
+}
+
 std::variant<Diff, std::string> diffFromJson(std::string_view Text) {
-  return parse<Diff>(Text, "diff");
+  return parse<Diff>(Text, DiffFormat);
 }
 
 } // namespace matlens::report

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/report/Diff.h"
+#include "analyzer/report/gate/Diff.h"
 
 #include <string_view>
 #include <variant>
@@ -15,5 +15,7 @@ std::string toJson(const Diff &D);
 /// The report, or why the text is not one.
 std::variant<Report, std::string> fromJson(std::string_view Text);
 std::variant<Diff, std::string> diffFromJson(std::string_view Text);
+/// One element of a report's "functions"; nothing if it is damaged.
+std::optional<Function> functionFromJson(std::string_view Text);
 
 } // namespace matlens::report

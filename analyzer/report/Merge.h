@@ -6,8 +6,8 @@
 
 namespace matlens::report {
 
-/// A function that several parts hold stands once, with each of its targets and
-/// CPUs once. Where two parts disagree on those, the costlier one stays.
+/// Each RowKey stands once. Where two parts disagree on one, as two copies of a
+/// header's function may, the costlier stays. Builds that agree become one.
 Report merge(std::vector<Report> Parts);
 
 } // namespace matlens::report

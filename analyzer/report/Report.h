@@ -5,6 +5,8 @@
 
 #include "analyzer/report/Counts.h"
 #include "analyzer/report/Estimate.h"
+#include "analyzer/report/Reasons.h"
+#include "analyzer/report/RowKey.h"
 #include "analyzer/report/Verification.h"
 
 #include <map>
@@ -14,13 +16,16 @@
 
 namespace matlens::report {
 
-inline constexpr int SchemaVersion = 1;
+/// A variable that a node reads or writes.
+struct Address {
+  std::string Name;
+  bool OnStack = false;
 
-/// A place in the source. Line 0 means that it is unknown.
-struct Location {
-  std::string File;
-  unsigned Line = 0;
-  unsigned Column = 0;
+  bool operator==(const Address &) const = default;
+  /// "addr %A", "stack addr %t".
+  std::string spell() const {
+    return (OnStack ? "stack addr %" : "addr %") + Name;
+  }
 };
 
 /// One operation of the expression graph. Its id is its index.
@@ -33,8 +38,9 @@ struct Node {
   std::vector<unsigned> Operands;
   /// What the source calls the value, if anything.
   std::string Name;
-  /// For memory accesses: "addr %A", "stack addr %t".
-  std::string Address;
+  /// For memory accesses.
+  std::optional<Address> At;
+  std::optional<Address> CopiedFrom;
   /// For strided accesses: a number or a name.
   std::string Stride;
   /// Other operands that are no matrices: a splat's value, an index.
@@ -50,6 +56,8 @@ struct Node {
   /// What the source calls a size that is a run-time value; else empty.
   std::string RowsName;
   std::string ColumnsName;
+
+  bool isProduct() const { return Op == "multiply"; }
 };
 
 /// An M x N x K iteration space, cut into tiles. K is 0 without a product.
@@ -101,14 +109,6 @@ struct Subprogram {
   Counts Inclusive;
 };
 
-struct Decision {
-  std::string Kind;
-  bool Taken = false;
-  std::string Reason;
-  Location Where;
-  std::optional<unsigned> Node;
-};
-
 /// See KernelArgument in lowering/support/Launch.h.
 struct Argument {
   std::string Kind;
@@ -156,13 +156,27 @@ struct Advice {
   std::optional<Estimate> Estimated;
 };
 
-/// One function under one target.
+/// How many of a function's products the target took.
+enum class Status { Lowered, Partial, Declined };
+
+inline constexpr std::array StatusNames = {
+    Spelling<Status>{"lowered", Status::Lowered},
+    Spelling<Status>{"partial", Status::Partial},
+    Spelling<Status>{"declined", Status::Declined}};
+
+constexpr std::string_view nameOf(Status S) {
+  return StatusNames[static_cast<size_t>(S)].Name;
+}
+
+/// One function under one target. Figures.h reads its totals.
 struct Lowering {
   std::string Target;
   std::string Cpu;
   std::string Triple;
   std::string Layout;
-  std::string Status;
+  /// What `--set` gave to parameters of this function.
+  std::map<std::string, int64_t> Sizes;
+  Status Is = Status::Lowered;
   unsigned VectorBits = 0;
   unsigned Registers = 0;
   Counts Total;
@@ -176,7 +190,7 @@ struct Lowering {
   std::string Narrow;
   unsigned PeakRegisters = 0;
   unsigned ExposedTransposes = 0;
-  std::vector<std::string> Assumed;
+  std::vector<Assumption> Assumed;
   std::vector<std::string> Warnings;
   std::vector<Subprogram> Subprograms;
   std::vector<Node> Nodes;
@@ -190,18 +204,24 @@ struct Lowering {
   std::optional<Verification> Verified;
   /// The function's loop nests as they stood before they were raised.
   std::optional<Counts> Scalar;
-  /// The metrics that a remark file did not give. They read 0.
+  /// The gauges that a remark file did not give, and which are so unknown.
   std::vector<std::string> Lacks;
   std::optional<Estimate> Estimated;
   std::optional<Timing> Timed;
   /// Absent unless it was asked for.
   std::optional<std::vector<Advice>> Advised;
 
-  bool isDeclined() const { return Status == "declined"; }
+  LoweringKey key() const {
+    std::string Given;
+    for (const auto &[Name, Value] : Sizes)
+      Given += (Given.empty() ? "" : " ") + Name + "=" + std::to_string(Value);
+    return {Target, Cpu, Given};
+  }
+  bool isDeclined() const { return Is == Status::Declined; }
   /// A declined target has counts only if another one stood in for it.
   bool hasCounts() const { return !isDeclined() || Total.operations() != 0; }
   std::string whyDeclined() const {
-    return Decisions.empty() ? "no reason was given" : Decisions[0].Reason;
+    return Decisions.empty() ? "no reason was given" : Decisions[0].reason();
   }
 };
 
@@ -216,7 +236,16 @@ struct Function {
   /// The linker keeps one copy of it, however many files define it.
   bool Inline = false;
   std::vector<Tuned> Tuning;
+  /// See FunctionKey.
+  std::string Build;
+
+  FunctionKey key() const { return {File, Symbol, Build}; }
+  std::string title() const { return titleOf(Name, key()); }
 };
+
+inline RowKey keyOf(const Function &F, const Lowering &L) {
+  return {F.key(), L.key()};
+}
 
 /// The flags that affect a count, by their names without dashes.
 using Settings = std::map<std::string, std::vector<std::string>>;

@@ -1,9 +1,12 @@
+# The part that a report needs, without LLVM.
+add_library(matlens-text STATIC Json.cpp Strings.cpp)
+target_link_libraries(matlens-text PUBLIC nlohmann_json::nlohmann_json)
+
 matlens_library(matlens-support SOURCES
   Child.cpp
   Files.cpp
   Isolate.cpp
-  JsonFile.cpp
   MemoryFile.cpp
   Reads.cpp
   Symbols.cpp
-  USES matlens-lowering)
+  USES matlens-lowering matlens-text)

@@ -1,7 +1,9 @@
 #include "analyzer/verify/Journal.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <nlohmann/json.hpp>
 
 #include <unistd.h>
 
@@ -11,11 +13,20 @@ using matlens::report::Verification;
 
 namespace matlens::run {
 
+using Json = nlohmann::json;
+
 void Journal::write(Verdict Result, const Twine &Reason) {
-  json::Value Line = json::Array{
-      to_underlying(Result), Reason.str(), SoFar.Cases,    SoFar.LargestError,
-      SoFar.ShareOfBound,    SoFar.RanOn,  SoFar.Reference};
-  Stream << formatv("{0}\n", Line).str();
+  auto OrNull = [](std::optional<double> Number) {
+    return Number ? Json(*Number) : Json();
+  };
+  Json Line = {{"result", Result},
+               {"reason", Reason.str()},
+               {"cases", SoFar.Cases},
+               {"error", OrNull(SoFar.LargestError)},
+               {"share", OrNull(SoFar.ShareOfBound)},
+               {"ran_on", SoFar.RanOn},
+               {"reference", SoFar.Reference}};
+  Stream << Line.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 void Journal::condemn(const Twine &Fault) {
@@ -25,18 +36,21 @@ void Journal::condemn(const Twine &Fault) {
 
 Verification Journal::read(StringRef Output) {
   StringRef Complete = Output.substr(0, Output.rfind('\n'));
-  std::optional<json::Value> Line = expectedToOptional(
-      json::parse(Complete.substr(Complete.rfind('\n') + 1)));
-  if (!Line)
+  Json Line = Json::parse(Complete.substr(Complete.rfind('\n') + 1), nullptr,
+                          /*allow_exceptions=*/false);
+  if (!Line.is_object())
     return {};
-  const json::Array &Fields = *Line->getAsArray();
-  return {.Result = static_cast<Verdict>(*Fields[0].getAsInteger()),
-          .RanOn = Fields[5].getAsString()->str(),
-          .Reason = Fields[1].getAsString()->str(),
-          .Cases = static_cast<unsigned>(*Fields[2].getAsInteger()),
-          .LargestError = Fields[3].getAsNumber(),
-          .ShareOfBound = Fields[4].getAsNumber(),
-          .Reference = Fields[6].getAsString()->str()};
+  auto NumberAt = [&](const char *Key) {
+    return Line[Key].is_null() ? std::nullopt
+                               : std::optional(Line[Key].get<double>());
+  };
+  return {.Result = Line["result"],
+          .RanOn = Line["ran_on"],
+          .Reason = Line["reason"],
+          .Cases = Line["cases"],
+          .LargestError = NumberAt("error"),
+          .ShareOfBound = NumberAt("share"),
+          .Reference = Line["reference"]};
 }
 
 } // namespace matlens::run

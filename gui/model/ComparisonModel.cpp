@@ -1,96 +1,25 @@
 #include "gui/model/ComparisonModel.h"
 
-#include "analyzer/report/Winner.h"
+#include "analyzer/report/tables/Speed.h"
+#include "gui/model/ComparisonWords.h"
 
 namespace matlens::gui {
 namespace {
 
 using Cell = ComparisonModel::Cell;
 
-const Measure *measureIn(int row) {
-  using namespace measure;
-  constexpr std::array figures{&bytesLoaded, &bytesStored, &loads,
-                               &stores,      &compute,     &shuffles};
-  size_t at = row - ComparisonModel::BytesLoaded;
-  return at < figures.size() ? figures[at] : nullptr;
-}
+constexpr std::span byteMetrics = std::span(report::Metrics).subspan<4, 2>();
 
 const report::Change *changeOf(const report::Diff *diff,
-                               const report::Function &function,
-                               const QString &target) {
-  if (diff)
-    for (const report::Change &change : diff->Changes)
-      if (change.Symbol == function.Symbol && change.File == function.File &&
-          text(change.Target) == target)
-        return &change;
-  return nullptr;
+                               const report::RowKey &key) {
+  if (!diff)
+    return nullptr;
+  auto found = std::ranges::find(diff->Changes, key, &report::Change::key);
+  return found == diff->Changes.end() ? nullptr : &*found;
 }
 
-Cell unitUse(const report::Lowering &lowering) {
-  if (lowering.MatrixOps == 0)
-    return {"not used", Cell::Quiet};
-  QString count =
-      grouped(lowering.MatrixOps) + (lowering.MatrixOps == 1 ? " op" : " ops");
-  if (lowering.UnitMacs == 0)
-    return {count};
-  double use = share(lowering.UsefulUnitMacs, lowering.UnitMacs);
-  // Rounding down keeps 100% for no padding at all.
-  QString percent = use < 0.01 ? "<1" : QString::number(int(use * 100));
-  return {.text = percent + "% in " + count,
-          .bar = use,
-          .toolTip = QString("The matrix unit performs %1 multiply-adds. %2 of "
-                             "them are needed; the rest are padding.")
-                         .arg(grouped(lowering.UnitMacs),
-                              grouped(lowering.UsefulUnitMacs))};
-}
-
-/// What is left of the operations that the loops took as they were written.
-Cell againstLoops(const report::Lowering &lowering) {
-  if (!lowering.Scalar)
-    return {};
-  uint64_t before = lowering.Scalar->operations();
-  uint64_t after = lowering.Total.operations();
-  double ratio = double(std::max(before, after)) /
-                 double(std::max<uint64_t>(1, std::min(before, after)));
-  return {.text = QString("%1× %2 ops")
-                      .arg(ratio < 10 ? QString::number(ratio, 'f', 1)
-                                      : grouped(std::llround(ratio)))
-                      .arg(after <= before ? "fewer" : "more"),
-          .toolTip = "As plain loops: " + inWords(*lowering.Scalar)};
-}
-
-/// Measured ones count before those of a model.
-std::optional<double> cyclesOf(const report::Lowering &lowering) {
-  if (lowering.Timed && lowering.Timed->ran())
-    return lowering.Timed->cycles();
-  return lowering.Estimated ? lowering.Estimated->Cycles : std::nullopt;
-}
-
-QString inCycles(double cycles) {
-  return cycles < 100 ? QString::number(cycles, 'f', 1)
-                      : grouped(uint64_t(std::min(cycles + 0.5, 1e19)));
-}
-
-Cell machineCode(const report::Lowering &lowering) {
-  if (!lowering.Estimated)
-    return {};
-  const report::Estimate &code = *lowering.Estimated;
-  return {.text = inBytes(code.CodeBytes) + ", " + grouped(code.Spills) +
-                  (code.Spills == 1 ? " spill" : " spills"),
-          .toolTip =
-              QString("Instructions in one call: %1\nLibrary calls: %2\n"
-                      "Stack: %3")
-                  .arg(grouped(code.Instructions), grouped(code.LibraryCalls),
-                       inBytes(code.StackBytes))};
-}
-
-QString sentence(const std::string &reason) {
-  QString words = prose(reason);
-  // A leading name such as "int8" keeps its spelling.
-  if (std::ranges::all_of(words.section(' ', 0, 0),
-                          [](QChar c) { return c.isLower(); }))
-    words = words.left(1).toUpper() + words.mid(1);
-  return words + '.';
+QString capitalized(const std::string &words) {
+  return text(words).left(1).toUpper() + text(words).mid(1);
 }
 
 } // namespace
@@ -102,7 +31,7 @@ ComparisonModel::ComparisonModel(Session &session) : m_session(session) {
           &ComparisonModel::refresh);
   connect(&session, &Session::verdictsChanged, this, [this] {
     if (!m_columns.empty())
-      emit dataChanged(index(Verdict, 0), index(Verdict, columnCount() - 1));
+      emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
   });
 }
 
@@ -110,52 +39,100 @@ void ComparisonModel::refresh() {
   const Selection &selection = m_session.selection();
   const report::Function *function = selection.function();
   QStringList targets = function ? selection.targets() : QStringList();
+  QStringList shown;
+  for (const Column &column : m_columns)
+    shown << column.key.target();
+  shown.removeDuplicates();
   // Choosing a column must not reset the view under the mouse.
   if (function == m_function && m_session.changes() == m_changes &&
-      std::ranges::equal(targets, m_columns, {}, {}, &Column::target))
+      targets == shown)
     return;
 
   beginResetModel();
   m_run = selection.run();
   m_changes = m_session.changes();
   m_function = function;
-  m_columns.clear();
-  for (const QString &target : targets)
-    m_columns.push_back({target, shownFor(function, target),
-                         changeOf(m_changes.get(), *function, target),
-                         presumedNarrowing(function, target)});
+  listColumns(targets);
+  listRows();
   endResetModel();
 }
 
+void ComparisonModel::listColumns(const QStringList &targets) {
+  m_columns.clear();
+  std::vector<const report::Lowering *> compared;
+  for (const QString &target : targets) {
+    if (!loweringFor(m_function, target))
+      m_columns.push_back({target});
+    for (const report::Lowering &own : m_function->Lowerings) {
+      if (text(own.Target) != target)
+        continue;
+      compared.push_back(&own);
+      m_columns.push_back({own.key(), &own, shownFor(m_function, own.key()),
+                           changeOf(m_changes.get(), keyOf(*m_function, own)),
+                           presumedNarrowing(m_function, own.key()),
+                           compared.size()});
+    }
+  }
+  m_table = comparison(compared);
+}
+
+void ComparisonModel::listRows() {
+  m_rows = {{Row::Heading}};
+  bool hasCycles = false;
+  for (size_t source = 1; source < m_table.Subjects.size(); ++source) {
+    Topic about = m_table.Subjects[source].About;
+    hasCycles |= about == Topic::Cycles;
+    // The heading names the CPU, and verdicts may come later than the report.
+    if (about != Topic::Cpu && about != Topic::Verdict)
+      m_rows.push_back({about == Topic::Cycles ? Row::Cycles : Row::Shared,
+                        capitalized(m_table.Figures.Rows[source][0].Text),
+                        source});
+  }
+  if (!hasCycles)
+    m_rows.push_back({Row::Cycles, "Cycles (model)"});
+  if (std::ranges::any_of(m_columns, [](const Column &column) {
+        return column.shown && column.shown->Scalar;
+      }))
+    m_rows.push_back({Row::Loops, "Against loops"});
+  m_rows.push_back({Row::Verdict, "Verdict"});
+  m_rows.push_back({Row::Notes, "Why"});
+}
+
 std::multimap<uint64_t, QString>
-ComparisonModel::ranking(const Measure &measure) const {
+ComparisonModel::ranking(std::span<const report::Metric> metrics) const {
   std::multimap<uint64_t, QString> order;
-  for (const Column &column : m_columns)
-    if (column.shown && column.presumed.isEmpty())
-      order.insert({measure.of(column.shown->Total), column.target});
+  for (const Column &column : m_columns) {
+    if (!column.shown || !column.presumed.isEmpty())
+      continue;
+    report::Figure sum{0, report::Certainty::Counted};
+    for (const report::Metric &metric : metrics)
+      sum = sum + figureOf(*column.shown, metric.Name);
+    if (sum.known())
+      order.insert({sum.Value, column.key.target()});
+  }
   return order;
 }
 
-QString ComparisonModel::fewest(const Measure &measure,
+QString ComparisonModel::fewest(std::span<const report::Metric> metrics,
                                 const QString &noun) const {
-  std::multimap<uint64_t, QString> order = ranking(measure);
-  uint64_t least = order.begin()->first;
-  auto next = order.upper_bound(least);
+  std::multimap<uint64_t, QString> order = ranking(metrics);
+  auto next =
+      order.empty() ? order.end() : order.upper_bound(order.begin()->first);
   if (next == order.end())
     return {};
   QStringList winners;
   for (auto winner = order.begin(); winner != next; ++winner)
     winners << targetTitle(winner->second);
   return QString("Fewest %1: %2 (%3; next %4).")
-      .arg(noun, winners.join(" and "), measure.spell(least),
-           measure.spell(next->first));
+      .arg(noun, winners.join(" and "), grouped(order.begin()->first),
+           grouped(next->first));
 }
 
 std::vector<const report::Lowering *> ComparisonModel::lowerings() const {
   std::vector<const report::Lowering *> all;
   for (const Column &column : m_columns)
-    if (column.shown && column.presumed.isEmpty())
-      all.push_back(column.shown);
+    if (column.own && !column.own->isDeclined())
+      all.push_back(column.own);
   return all;
 }
 
@@ -174,27 +151,29 @@ QString ComparisonModel::fastest() const {
     titles << targetTitle(text(target));
   return QString("Fastest on %1, %2: %3 (%4 cycles%5).")
       .arg(text(winner->Cpu), winner->Measured ? "measured" : "by the model",
-           titles.join(" and "), inCycles(winner->Cycles),
-           winner->Next.empty() ? ""
-                                : "; next " + inCycles(winner->NextCycles));
+           titles.join(" and "), text(inCycles(winner->Cycles)),
+           winner->Next.empty()
+               ? ""
+               : "; next " + text(inCycles(winner->NextCycles)));
 }
 
 QString ComparisonModel::summary() const {
-  std::multimap<uint64_t, QString> order = ranking(measure::bytes);
+  std::vector<const report::Lowering *> takers = lowerings();
   if (m_columns.size() < 2)
     return {};
-  if (order.empty())
+  if (takers.empty())
     return "None of these targets takes the function as it stands.";
-  if (order.size() == 1)
-    return "Only " + targetTitle(order.begin()->second) +
+  if (takers.size() == 1)
+    return "Only " + targetTitle(text(takers[0]->Target)) +
            " takes the function as it stands.";
   QString winners = fastest();
   if (winners.isEmpty())
-    winners = (fewest(measure::bytes, "bytes") + "  " +
-               fewest(measure::operations, "operations"))
+    winners = (fewest(byteMetrics, "bytes") + "  " +
+               fewest(OperationMetrics, "operations"))
                   .trimmed();
-  return winners.isEmpty() ? "It costs the same on each target that takes it."
-                           : winners;
+  if (!winners.isEmpty() || ranking(byteMetrics).size() < 2)
+    return winners;
+  return "It costs the same on each target that takes it as it stands.";
 }
 
 QString ComparisonModel::notice() const {
@@ -212,25 +191,21 @@ QString ComparisonModel::notice() const {
 }
 
 Cell ComparisonModel::heading(const Column &column) const {
-  Cell cell{targetTitle(column.target)};
-  cell.toolTip = "--target " + column.target;
+  Cell cell{targetTitle(column.key.target())};
+  cell.toolTip = "--target " + column.key.target();
   if (!column.shown) {
-    cell.detail =
-        loweringFor(m_function, column.target) ? "declined" : "no figures";
+    cell.detail = column.own ? "declined" : "no figures";
     return cell;
   }
   const report::Lowering &lowering = *column.shown;
   QStringList parts;
   if (!column.presumed.isEmpty())
     parts << "only as " + column.presumed;
-  else if (lowering.Status == "partial")
+  else if (lowering.Is == report::Status::Partial)
     parts << "in part";
   if (column.presumed.isEmpty() && !lowering.Narrow.empty())
     parts << text(lowering.Narrow);
-  if (column.presumed.isEmpty())
-    parts << (lowering.Kernel
-                  ? QString("subgroup of %1").arg(lowering.Kernel->SubgroupSize)
-                  : text(lowering.Cpu));
+  parts << text(lowering.Cpu);
   cell.detail = parts.join(" · ");
   if (!column.presumed.isEmpty())
     cell.toolTip += "\nThese figures presume --narrow " + column.presumed;
@@ -243,153 +218,131 @@ Cell ComparisonModel::heading(const Column &column) const {
   return cell;
 }
 
-Cell ComparisonModel::figure(const Column &column,
-                             const Measure &measure) const {
-  if (std::ranges::count(column.shown->Lacks, measure.metric()))
-    return {"not in the remarks", Cell::Quiet};
-  uint64_t value = measure.of(column.shown->Total), largest = 0;
-  for (const Column &other : m_columns)
-    if (other.shown)
-      largest = std::max(largest, measure.of(other.shown->Total));
-  Cell cell{.text = measure.spell(value),
-            .bar = share(value, largest),
-            .toolTip = measure.title + (": " + grouped(value))};
-  std::multimap<uint64_t, QString> order = ranking(measure);
-  if (!column.presumed.isEmpty())
+Cell ComparisonModel::shared(const Row &row, const Column &column) const {
+  const matlens::Cell &source = m_table.Figures.Rows[row.source][column.source];
+  const Comparison::Subject &subject = m_table.Subjects[row.source];
+  Cell cell{.text = text(source.Text), .toolTip = capitalized(source.Note)};
+  if (source.isUnknown() || !column.presumed.isEmpty())
     cell.tone = Cell::Quiet;
-  else if (value == order.begin()->first && value < order.rbegin()->first)
-    cell.tone = Cell::Best;
-  cell.leavesRoomForChange = std::ranges::any_of(m_columns, &Column::change);
-  if (column.change)
-    for (const auto &[metric, old, now] : column.change->Figures)
-      if (metric == measure.metric() && old && now) {
-        cell.detail = relativeChange(*old, *now);
-        cell.hasGrown = now > old;
-        cell.toolTip +=
-            '\n' + grouped(*old) + " in " + m_session.reference().name;
-      }
-  if (!measure.isBytes)
-    cell.toolTip +=
-        "\nOperations of different widths do not compare; bytes do.";
+  if (source.Is == report::Certainty::Assumed)
+    cell.toolTip += "\nIt rests on an assumption; see Why.";
+  if (source.Value && subject.About == Topic::UnitUse) {
+    cell.bar = source.Value;
+    cell.isShare = true;
+  } else if (source.Value && subject.About != Topic::Speed) {
+    addBar(cell, row, column);
+    addChange(cell, subject.Gauge, column);
+  }
+  if (std::ranges::count(OperationMetrics, subject.Gauge,
+                         &report::Metric::Name))
+    cell.toolTip += '\n' + QString(WidthsDiffer);
+  cell.toolTip = cell.toolTip.trimmed();
   return cell;
 }
 
-Cell ComparisonModel::cycles(const Column &column) const {
-  const report::Lowering &lowering = *column.shown;
+void ComparisonModel::addBar(Cell &cell, const Row &row,
+                             const Column &column) const {
+  const matlens::Row &cells = m_table.Figures.Rows[row.source];
+  double own = *cells[column.source].Value, largest = 0;
+  bool beatsOne = false, isBeaten = false;
+  for (const Column &other : m_columns) {
+    std::optional<double> value = cells[other.source].Value;
+    largest = std::max(largest, value.value_or(0));
+    if (value && other.presumed.isEmpty()) {
+      beatsOne |= own < *value;
+      isBeaten |= *value < own;
+    }
+  }
+  cell.bar = largest == 0 ? 0 : own / largest;
+  if (cell.tone == Cell::Plain &&
+      m_table.Subjects[row.source].About == Topic::Count && beatsOne &&
+      !isBeaten)
+    cell.tone = Cell::Best;
+}
+
+void ComparisonModel::addChange(Cell &cell, const std::string &gauge,
+                                const Column &column) const {
+  cell.leavesRoomForChange = std::ranges::any_of(m_columns, &Column::change);
+  // A change is that of the target's own figures.
+  if (!column.change || !column.presumed.isEmpty())
+    return;
+  for (const report::FigureChange &figure : column.change->Figures)
+    if (figure.Metric == gauge && figure.Old && figure.New) {
+      cell.detail = relativeChange(*figure.Old, *figure.New);
+      cell.hasGrown = figure.New > figure.Old;
+      cell.toolTip +=
+          '\n' + grouped(*figure.Old) + " in " + m_session.reference().name;
+    }
+}
+
+Cell ComparisonModel::cycles(const Row &row, const Column &column) const {
+  if (row.source != 0) {
+    Cell cell = shared(row, column);
+    std::optional<report::Winner> winner = report::winnerAmong(lowerings());
+    if (winner && !winner->Measured && cell.tone == Cell::Plain &&
+        winner->Cpu == column.key.Cpu &&
+        std::ranges::count(winner->Targets, column.key.Target))
+      cell.tone = Cell::Best;
+    return cell;
+  }
   const Request &answered = m_session.answered();
-  if (lowering.Kernel || !column.presumed.isEmpty())
+  if (column.shown->Kernel || !column.presumed.isEmpty())
     return {};
-  if (!lowering.Estimated)
-    return answered.hasCode() && !answered.whatIf.estimate &&
-                   !answered.whatIf.advise
-               ? Cell{"Estimate", Cell::Link}
-               : Cell{"no estimate", Cell::Quiet};
-  std::optional<double> own = cyclesOf(lowering);
-  QString model = text(lowering.Estimated->Model);
-  if (!own)
-    return {.text = "no model", .tone = Cell::Quiet, .toolTip = model};
-  double most = 1;
-  for (const report::Lowering *other : lowerings())
-    most = std::max(most, cyclesOf(*other).value_or(0));
-  std::optional<report::Winner> winner = report::winnerAmong(lowerings());
-  bool wins = winner && std::ranges::count(winner->Targets, lowering.Target);
-  bool isMeasured = lowering.Timed && lowering.Timed->ran();
-  return {.text = (isMeasured ? "" : "≈") + inCycles(*own),
-          .tone = wins ? Cell::Best : Cell::Plain,
-          .bar = *own / most,
-          .toolTip = isMeasured
-                         ? "Measured on " + text(lowering.Timed->Host)
-                         : "By " + model +
-                               "\nCycles of different CPUs do not compare."};
+  if (column.shown->Estimated)
+    return {.text = "no model",
+            .tone = Cell::Quiet,
+            .toolTip = text(column.shown->Estimated->Model)};
+  return answered.hasCode() && !answered.whatIf.estimate &&
+                 !answered.whatIf.advise
+             ? Cell{"Estimate", Cell::Link}
+             : Cell{"no estimate", Cell::Quiet};
 }
 
 Cell ComparisonModel::verdict(const Column &column) const {
   bool hasCode = m_session.answered().hasCode();
   if (!column.presumed.isEmpty())
     return hasCode ? Cell{"Narrow to " + column.presumed, Cell::Link} : Cell();
-  const report::Verification *found = m_session.verdict(column.target);
+  const report::Verification *found = m_session.verdict(column.key);
   if (!found) {
     if (!m_session.canVerify())
       return {hasCode ? "" : "no code to run", Cell::Quiet};
     return m_session.isVerifying() ? Cell{"running…", Cell::Quiet}
                                    : Cell{"Verify", Cell::Link};
   }
-  QString reason = prose(found->Reason);
-  if (found->Result == report::Verdict::NotRun)
-    return {
-        .text = "not run: " + reason, .tone = Cell::Quiet, .toolTip = reason};
-  if (found->Result == report::Verdict::Wrong)
-    return {.text = "✗ wrong: " + reason, .tone = Cell::Bad, .toolTip = reason};
-  return {.text = "✓ ok, " + text(found->RanOn).section(" (", 0, 0),
-          .tone = Cell::Good,
-          .toolTip =
-              QString("Ran on: %2\n%1 cases against the literal reading, ")
-                  .arg(found->Cases)
-                  .arg(text(found->RanOn)) +
-              (found->LargestError ? QString("largest error %1")
-                                         .arg(*found->LargestError, 0, 'g', 2)
-                                   : "bit-identical")};
+  return verdictCell(*found);
 }
 
-Cell ComparisonModel::notes(const Column &column) const {
-  const report::Lowering *lowering = loweringFor(m_function, column.target);
-  if (!lowering)
-    return {whyNothing(m_function, column.target), Cell::Quiet};
-  QStringList lines;
-  auto addDecisions = [&](auto wanted) {
-    for (const report::Decision &decision : lowering->Decisions)
-      if (wanted(decision))
-        lines << sentence(decision.Reason);
-  };
-  if (lowering->isDeclined()) {
-    addDecisions([&](const report::Decision &d) {
-      return &d == &lowering->Decisions[0] || (!d.Taken && d.Kind == "unit");
-    });
-  } else {
-    for (const std::string &warning : lowering->Warnings)
-      lines << "⚠ " + sentence(warning);
-    addDecisions([](auto &d) { return !d.Taken && d.Kind == "unit"; });
-    addDecisions([](auto &d) { return d.Taken && d.Kind == "unit"; });
-    addDecisions([](auto &d) { return d.Kind == "fuse"; });
-    for (const std::string &assumption : lowering->Assumed)
-      lines << "Assumed " + prose(assumption) + '.';
-  }
-  lines.removeDuplicates();
-  constexpr int mostLines = 12;
-  QString all = lines.mid(0, mostLines).join('\n');
-  return {.text = all,
-          .tone = column.shown ? Cell::Quiet : Cell::Plain,
-          .toolTip = all};
-}
-
-Cell ComparisonModel::cell(int row, int at) const {
+Cell ComparisonModel::cell(int number, int at) const {
   const Column &column = m_columns[at];
-  if (row == Heading)
-    return heading(column);
+  const Row &row = m_rows[number];
   // Without figures, the reason takes their place.
-  if (!column.shown)
-    return row == BytesLoaded ? notes(column) : Cell();
-  if (const Measure *measure = measureIn(row))
-    return figure(column, *measure);
-  if (row == Unit)
-    return unitUse(*column.shown);
-  if (row == Loops)
+  if (row.kind != Row::Heading && !column.shown)
+    return number == 1 ? reasonsOf(m_function, column) : Cell();
+  switch (row.kind) {
+  case Row::Heading:
+    return heading(column);
+  case Row::Shared:
+    return shared(row, column);
+  case Row::Loops:
     return againstLoops(*column.shown);
-  if (row == Cycles)
-    return cycles(column);
-  if (row == Code)
-    return machineCode(*column.shown);
-  return row == Verdict ? verdict(column) : notes(column);
+  case Row::Cycles:
+    return cycles(row, column);
+  case Row::Verdict:
+    return verdict(column);
+  case Row::Notes:
+    break;
+  }
+  return reasonsOf(m_function, column);
 }
 
 void ComparisonModel::activate(int row, int at) {
   if (cell(row, at).tone != Cell::Link)
     return;
   WhatIf whatIf = m_session.request().whatIf;
-  if (row == Cycles)
+  if (m_rows[row].kind == Row::Cycles)
     whatIf.estimate = true;
   else if (!m_columns[at].presumed.isEmpty())
-    whatIf.narrow = m_columns[at].presumed;
+    whatIf.options["narrow"] = m_columns[at].presumed;
   else
     return m_session.verify();
   m_session.setWhatIf(whatIf);
@@ -404,23 +357,15 @@ QVariant ComparisonModel::data(const QModelIndex &index, int role) const {
 
 QVariant ComparisonModel::headerData(int section, Qt::Orientation orientation,
                                      int role) const {
-  if (role == Qt::TextAlignmentRole && section == Notes)
-    return int(Qt::AlignLeft | Qt::AlignTop);
-  if (role != Qt::DisplayRole)
-    return {};
   if (orientation == Qt::Horizontal)
-    return size_t(section) < m_columns.size()
-               ? targetTitle(m_columns[section].target)
+    return role == Qt::DisplayRole && size_t(section) < m_columns.size()
+               ? targetTitle(m_columns[section].key.target())
                : QVariant();
-  if (const Measure *measure = measureIn(section))
-    return measure->title;
-  return section == Unit      ? "Unit use"
-         : section == Loops   ? "Against loops"
-         : section == Cycles  ? "Cycles"
-         : section == Code    ? "Machine code"
-         : section == Verdict ? "Verdict"
-         : section == Notes   ? "Why"
-                              : "";
+  if (size_t(section) >= m_rows.size())
+    return {};
+  if (role == Qt::TextAlignmentRole && m_rows[section].kind == Row::Notes)
+    return int(Qt::AlignLeft | Qt::AlignTop);
+  return role == Qt::DisplayRole ? m_rows[section].title : QVariant();
 }
 
 } // namespace matlens::gui

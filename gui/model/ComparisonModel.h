@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analyzer/report/tables/Comparison.h"
 #include "gui/model/Session.h"
 
 #include <QAbstractTableModel>
@@ -10,33 +11,26 @@ namespace matlens::gui {
 
 class ComparisonModel : public QAbstractTableModel {
 public:
-  enum Row {
-    Heading,
-    BytesLoaded,
-    BytesStored,
-    Loads,
-    Stores,
-    Compute,
-    Shuffles,
-    Unit,
-    /// Only for a function that was written as plain loops.
-    Loops,
-    Cycles,
-    /// Only with estimates.
-    Code,
-    Verdict,
-    Notes,
-    RowCount
+  struct Row {
+    /// Shared rows are those of the command line's table, as they stand there.
+    enum Kind { Heading, Shared, Loops, Cycles, Verdict, Notes } kind;
+    QString title;
+    /// In that table; 0 if it has no such row.
+    size_t source = 0;
   };
 
   struct Column {
-    QString target;
-    /// Null if the target declined and `--narrow` would not help.
+    ColumnKey key;
+    /// Null if the report has nothing for the target.
+    const report::Lowering *own = nullptr;
+    /// See shownFor().
     const report::Lowering *shown = nullptr;
     /// Null if nothing changed.
     const report::Change *change = nullptr;
     /// Not empty if `shown` is only what this `--narrow` would give.
     QString presumed;
+    /// In the command line's table.
+    size_t source = 0;
   };
 
   struct Cell {
@@ -51,25 +45,28 @@ public:
     bool leavesRoomForChange = false;
     /// The length of a bar, from 0 to 1.
     std::optional<double> bar;
+    /// The bar is a part of a whole, and does not compare the columns.
+    bool isShare = false;
     QString toolTip;
   };
 
   explicit ComparisonModel(Session &session);
 
   const std::vector<Column> &columns() const { return m_columns; }
-  /// Of the columns that need no `--narrow`.
+  const std::vector<Row> &rows() const { return m_rows; }
+  /// Those that stand as they were asked for.
   std::vector<const report::Lowering *> lowerings() const;
   bool hasEstimates() const;
-  Cell cell(int row, int column) const;
+  Cell cell(int number, int at) const;
   /// Which target wins, in one line.
   QString summary() const;
   /// Why there are no columns.
   QString notice() const;
   /// Does what a link in that cell offers.
-  void activate(int row, int column);
+  void activate(int row, int at);
 
   int rowCount(const QModelIndex &parent = {}) const override {
-    return parent.isValid() ? 0 : RowCount;
+    return parent.isValid() ? 0 : m_rows.size();
   }
   int columnCount(const QModelIndex &parent = {}) const override {
     return parent.isValid() ? 0 : m_columns.size();
@@ -80,23 +77,32 @@ public:
 
 private:
   void refresh();
-  /// The figures of the columns that need no `--narrow`, smallest first.
-  std::multimap<uint64_t, QString> ranking(const Measure &measure) const;
+  void listColumns(const QStringList &targets);
+  void listRows();
+  /// The sums of these gauges in the columns that need no `--narrow`, smallest
+  /// first. Unknown ones take no part.
+  std::multimap<uint64_t, QString>
+  ranking(std::span<const report::Metric> metrics) const;
   /// Empty if no column has less than another.
-  QString fewest(const Measure &measure, const QString &noun) const;
+  QString fewest(std::span<const report::Metric> metrics,
+                 const QString &noun) const;
   /// Empty without a winner.
   QString fastest() const;
   Cell heading(const Column &column) const;
-  Cell figure(const Column &column, const Measure &measure) const;
-  Cell cycles(const Column &column) const;
+  Cell shared(const Row &row, const Column &column) const;
+  void addBar(Cell &cell, const Row &row, const Column &column) const;
+  void addChange(Cell &cell, const std::string &gauge,
+                 const Column &column) const;
+  Cell cycles(const Row &row, const Column &column) const;
   Cell verdict(const Column &column) const;
-  Cell notes(const Column &column) const;
 
   Session &m_session;
   /// What the columns point into.
   RunPointer m_run;
   std::shared_ptr<const report::Diff> m_changes;
   const report::Function *m_function = nullptr;
+  Comparison m_table;
+  std::vector<Row> m_rows;
   std::vector<Column> m_columns;
 };
 

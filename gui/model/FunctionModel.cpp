@@ -4,7 +4,7 @@
 
 namespace matlens::gui {
 
-void FunctionModel::setCosts(RunPointer run, const QString &target,
+void FunctionModel::setCosts(RunPointer run, const ColumnKey &column,
                              const Measure &measure) {
   beginResetModel();
   m_run = std::move(run);
@@ -18,7 +18,7 @@ void FunctionModel::setCosts(RunPointer run, const QString &target,
       auto [file, isNew] = files.try_emplace(function.File, m_rows.size());
       if (isNew)
         m_rows.push_back({text(function.File)});
-      addFunction(function, file->second, target);
+      addFunction(function, file->second, column);
     }
   }
   arrange();
@@ -26,16 +26,16 @@ void FunctionModel::setCosts(RunPointer run, const QString &target,
 }
 
 void FunctionModel::addFunction(const report::Function &function, int file,
-                                const QString &target) {
+                                const ColumnKey &column) {
   int first = m_rows.size();
   m_functionRows.push_back(first);
-  const report::Lowering *lowering = shownFor(&function, target);
-  m_rows.push_back({text(function.Name), file, {&function}});
+  const report::Lowering *lowering = shownFor(&function, column);
+  m_rows.push_back({text(function.title()), file, {&function}});
   if (!lowering) {
     m_rows.back().isDeclined = true;
     return;
   }
-  bool isPresumed = lowering != loweringFor(&function, target);
+  bool isPresumed = lowering != loweringFor(&function, column);
   const std::vector<report::Subprogram> &inlined = lowering->Subprograms;
   m_rows.back().inclusive = lowering->Total;
   m_rows.back().self = inlined.empty() ? lowering->Total : inlined[0].Self;

@@ -21,7 +21,8 @@ public:
     unsigned subprogram = 0;
   };
 
-  void setCosts(RunPointer run, const QString &target, const Measure &measure);
+  void setCosts(RunPointer run, const ColumnKey &column,
+                const Measure &measure);
   /// Keeps the rows whose name has \p filter, with all above and below them.
   void setFilter(const QString &filter);
   void sort(int column, Qt::SortOrder order) override;
@@ -56,7 +57,7 @@ private:
   };
 
   void addFunction(const report::Function &function, int file,
-                   const QString &target);
+                   const ColumnKey &column);
   void arrange();
   uint64_t cost(const Row &row, int column) const;
   QString toolTip(const Row &row, int column) const;

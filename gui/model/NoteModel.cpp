@@ -7,7 +7,7 @@ namespace {
 
 QString whatChanged(const report::Change &change) {
   QStringList figures, causes;
-  for (const auto &[metric, old, now] : change.Figures) {
+  for (const auto &[metric, old, now, isAssumed] : change.Figures) {
     QString name = text(metric).replace('_', ' ');
     if (old && now && old != now)
       figures << name + ' ' + grouped(*old) + " → " + grouped(*now);
@@ -25,13 +25,14 @@ QString whatChanged(const report::Change &change) {
 } // namespace
 
 std::vector<Note> decisionNotes(const report::Function *function,
-                                const QString &target) {
+                                const ColumnKey &column) {
   std::vector<Note> notes;
-  if (const report::Lowering *lowering = shownFor(function, target)) {
+  if (const report::Lowering *lowering = shownFor(function, column)) {
     for (const std::string &warning : lowering->Warnings)
       notes.push_back({Note::Worse, {"⚠ warning", "", prose(warning)}});
-    for (const std::string &assumption : lowering->Assumed)
-      notes.push_back({Note::Neutral, {"assumed", "", prose(assumption)}});
+    for (const report::Assumption &assumption : lowering->Assumed)
+      notes.push_back(
+          {Note::Neutral, {"assumed", "", prose(assumption.sentence())}});
     if (lowering->Scalar)
       notes.push_back({Note::Neutral,
                        {"as plain loops", "",
@@ -41,23 +42,23 @@ std::vector<Note> decisionNotes(const report::Function *function,
                        {"if operands overlap", "",
                         inWords(lowering->IfOverlap).replace('\n', "; ")}});
   }
-  for (const report::Decision *decision : decisionsFor(function, target)) {
+  for (const report::Decision *decision : decisionsFor(function, column)) {
     unsigned line = decision->Where.Line;
     notes.push_back(
         {decision->Taken ? Note::Better : Note::Worse,
          {decision->Taken ? "● taken" : "▲ declined",
-          line ? QString::number(line) : "", prose(decision->Reason)},
+          line ? QString::number(line) : "", prose(decision->reason())},
          function,
-         target,
+         column.target(),
          decision->Where});
   }
   return notes;
 }
 
 std::vector<Note> adviceNotes(const report::Function *function,
-                              const QString &target) {
+                              const ColumnKey &column) {
   std::vector<Note> notes;
-  const report::Lowering *lowering = loweringFor(function, target);
+  const report::Lowering *lowering = loweringFor(function, column);
   if (lowering && lowering->Advised)
     for (const report::Advice &advice : *lowering->Advised)
       notes.push_back(
@@ -66,7 +67,7 @@ std::vector<Note> adviceNotes(const report::Function *function,
             advice.Where.Line ? QString::number(advice.Where.Line) : "",
             prose(advice.Change) + '\n' + text(advice.Gain)},
            function,
-           target,
+           column.target(),
            advice.Where});
   return notes;
 }
@@ -81,11 +82,9 @@ std::vector<Note> changeNotes(const report::Diff &diff, const Run &run) {
                                                       : Note::Neutral;
     QString sign = QStringList{"", "▼ ", "▲ "}[tone];
     notes.push_back({tone,
-                     {sign + nameOf(change.Is).data(), text(change.Name),
+                     {sign + nameOf(change.Is).data(), text(change.title()),
                       targetTitle(text(change.Target)), whatChanged(change)},
-                     change.Is == Trend::Removed
-                         ? nullptr
-                         : run.find(change.Symbol, change.File),
+                     change.Is == Trend::Removed ? nullptr : run.find(change),
                      text(change.Target),
                      change.Findings.empty() ? report::Location()
                                              : change.Findings[0].Where});

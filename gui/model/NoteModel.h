@@ -19,10 +19,10 @@ struct Note {
 
 /// Columns: the outcome, the line, the reason.
 std::vector<Note> decisionNotes(const report::Function *function,
-                                const QString &target);
+                                const ColumnKey &column);
 /// Columns: what becomes of the rounding, the line, the change and its gain.
 std::vector<Note> adviceNotes(const report::Function *function,
-                              const QString &target);
+                              const ColumnKey &column);
 /// Columns: the trend, the function, the target, the figures and their cause.
 std::vector<Note> changeNotes(const report::Diff &diff, const Run &run);
 

@@ -1,6 +1,8 @@
 #include "gui/model/Request.h"
 
 #include "analyzer/report/Paths.h"
+#include "gui/model/Wording.h"
+#include "lowering/support/OptionTable.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -33,15 +35,16 @@ QStringList settings(const Request &request, bool counts) {
   QStringList words{"--target", request.targets.join(',')};
   if (!whatIf.cpu.isEmpty())
     words << "--cpu" << whatIf.cpu;
-  for (QString tile : whatIf.tiles.split(' ', Qt::SkipEmptyParts))
-    words << "--tile"
-          << (tile.contains('=') ? "" : "tiles=") + tile.replace("×", "x");
-  if (!whatIf.narrow.isEmpty())
-    words << "--narrow" << whatIf.narrow;
-  if (whatIf.contract)
-    words << "--contract";
-  if (whatIf.reassoc)
-    words << "--reassoc";
+  for (const OptionSpec *option : optionsOf(InApp)) {
+    QString name = text(option->Name);
+    if (option->Switch && whatIf.options.contains(name))
+      words << "--" + name;
+    for (QString value :
+         whatIf.options.value(name).split(' ', Qt::SkipEmptyParts))
+      words << "--" + name
+            << (name == "tile" && !value.contains('=') ? "tiles=" : "") +
+                   value.replace("×", "x");
+  }
   if (counts)
     for (auto [name, value] : whatIf.values.asKeyValueRange())
       words << "--set" << name + '=' + value;

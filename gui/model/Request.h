@@ -10,11 +10,10 @@ namespace matlens::gui {
 /// The settings that change a lowering. Empty means the program's default.
 struct WhatIf {
   QString cpu;
-  /// "8x4x2 amx=16x32x64"; a tile without a target is for fused tiles.
-  QString tiles;
-  QString narrow;
-  bool contract = false;
-  bool reassoc = false;
+  /// The engine's options that are given, by their names in its table. A switch
+  /// has no value. Several values stand apart by spaces, as in "8x4x2
+  /// amx=16x32x64"; a tile without a target is for fused tiles.
+  QMap<QString, QString> options;
   /// For clang, quoted as for a shell.
   QString flags;
   QMap<QString, QString> values;
@@ -32,7 +31,7 @@ InputKind kindOf(const QString &path);
 struct Request {
   /// Absolute paths.
   QStringList inputs;
-  QStringList targets{"tiles", "amx", "spirv"};
+  QStringList targets{"auto", "tiles", "amx", "spirv"};
   WhatIf whatIf;
 
   /// Whether there is code that can be lowered again and run.

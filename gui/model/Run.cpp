@@ -1,5 +1,8 @@
 #include "gui/model/Run.h"
 
+#include "analyzer/report/Json.h"
+#include "analyzer/report/ReportIndex.h"
+#include "analyzer/report/tables/Comparison.h"
 #include "gui/model/Wording.h"
 
 #include <set>
@@ -9,52 +12,92 @@ namespace {
 
 constexpr qsizetype largestQuickText = 16 << 20;
 
-/// The views follow these indices without looking.
-bool isLinkedSoundly(const report::Lowering &lowering) {
-  auto isNode = [&](unsigned id) { return id < lowering.Nodes.size(); };
-  auto isSoundNode = [&](const report::Node &node) {
-    return isNode(node.Id) && &lowering.Nodes[node.Id] == &node &&
-           std::ranges::all_of(node.Operands, isNode) &&
-           node.Subprogram < lowering.Subprograms.size() &&
-           (!node.Region || *node.Region < lowering.Regions.size());
+/// Reading more would hold up the window.
+constexpr size_t mostFunctionsAtOnce = 200;
+
+bool hasCodeIn(const report::Function &function, const std::string &file) {
+  auto isThere = [&](const report::Subprogram &inlined) {
+    return inlined.Where.File == file;
   };
-  auto isSoundRegion = [&](const report::Region &region) {
-    return std::ranges::all_of(region.Nodes, isNode);
-  };
-  return std::ranges::all_of(lowering.Nodes, isSoundNode) &&
-         std::ranges::all_of(lowering.Regions, isSoundRegion) &&
-         std::ranges::all_of(lowering.IfNarrowed, isLinkedSoundly);
+  return function.File == file ||
+         std::ranges::any_of(
+             function.Lowerings, [&](const report::Lowering &lowering) {
+               return std::ranges::any_of(lowering.Subprograms, isThere);
+             });
 }
 
 } // namespace
 
-const report::Function *Run::find(const std::string &symbol,
-                                  const std::string &file) const {
-  auto [first, last] = bySymbol.equal_range(text(symbol));
+const report::Function *Run::find(const report::FunctionKey &key) const {
+  auto [first, last] = bySymbol.equal_range(text(key.Symbol));
+  const report::Function *inSameFile = nullptr;
   for (auto match = first; match != last; ++match)
-    if ((*match)->File == file)
+    if ((*match)->key() == key)
       return *match;
-  return std::distance(first, last) == 1 ? *first : nullptr;
+    else if ((*match)->File == key.File)
+      inSameFile = *match;
+  return std::distance(first, last) == 1 ? *first : inSameFile;
 }
 
-Loaded parseRun(const QByteArray &json, Detail detail) {
-  if (json.size() <= largestQuickText)
-    detail = Detail::Whole;
-  auto parsed = readReport({json.data(), size_t(json.size())}, detail);
-  if (auto *problem = std::get_if<std::string>(&parsed))
-    return {.problem = text(*problem)};
+bool Run::readDetails(const report::Function &function) const {
+  size_t number = &function - report.Functions.data();
+  if (unread.empty() || unread[number].empty())
+    return true;
+  std::optional<report::Function> detailed =
+      report::functionFromJson(unread[number]);
+  if (detailed) {
+    report.Functions[number].Lowerings = std::move(detailed->Lowerings);
+    unread[number] = {};
+  }
+  return detailed.has_value();
+}
+
+std::vector<const report::Function *> Run::functionsIn(const std::string &file,
+                                                       unsigned line) const {
+  std::vector<const report::Function *> found;
+  for (const report::Function &function : report.Functions)
+    if (unread.empty() || hasCodeIn(function, file))
+      found.push_back(&function);
+  if (!unread.empty() && found.size() > mostFunctionsAtOnce) {
+    std::ranges::sort(found, {}, [&](const report::Function *function) {
+      return std::tuple(function->File != file,
+                        std::abs(int64_t(function->Line) - line), function);
+    });
+    found.resize(mostFunctionsAtOnce);
+  }
+  for (const report::Function *function : found)
+    readDetails(*function);
+  return found;
+}
+
+std::variant<report::Report, std::string> Run::whole() const {
+  if (json.isEmpty())
+    return report;
+  return report::fromJson({json.constData(), size_t(json.size())});
+}
+
+Loaded parseRun(const QByteArray &json) {
   auto run = std::make_shared<Run>();
-  run->report = std::move(std::get<report::Report>(parsed));
-  run->isOutline = detail == Detail::Outline;
+  std::string_view all(json.constData(), json.size());
+  if (std::optional<report::ReportIndex> index = json.size() > largestQuickText
+                                                     ? report::indexReport(all)
+                                                     : std::nullopt) {
+    run->report = std::move(index->Summary);
+    run->unread = std::move(index->Details);
+    // Qt shares the bytes, so the index still points into them.
+    run->json = json;
+  } else {
+    auto parsed = report::fromJson(all);
+    if (auto *problem = std::get_if<std::string>(&parsed))
+      return {.problem = text(*problem)};
+    run->report = std::move(std::get<report::Report>(parsed));
+  }
 
   std::set<std::string> files;
   for (const report::Function &function : run->report.Functions) {
     run->bySymbol.insert(text(function.Symbol), &function);
     files.insert(function.File);
     for (const report::Lowering &lowering : function.Lowerings) {
-      if (!isLinkedSoundly(lowering))
-        return {.problem =
-                    "the report is damaged in function " + text(function.Name)};
       if (!run->targets.contains(text(lowering.Target)))
         run->targets << text(lowering.Target);
       for (const report::Subprogram &inlined : lowering.Subprograms)
@@ -81,34 +124,36 @@ report::Diff worthShowing(report::Diff diff, const Run &after) {
 }
 
 const report::Lowering *loweringFor(const report::Function *function,
-                                    const QString &target) {
+                                    const ColumnKey &column) {
   if (!function)
     return nullptr;
-  auto found = std::ranges::find(function->Lowerings, target.toStdString(),
-                                 &report::Lowering::Target);
-  return found == function->Lowerings.end() ? nullptr : &*found;
+  const report::Lowering *first = nullptr;
+  for (const report::Lowering &lowering : function->Lowerings)
+    if (lowering.key() == column)
+      return &lowering;
+    else if (!first && lowering.Target == column.Target)
+      first = &lowering;
+  return first;
 }
 
 const report::Lowering *shownFor(const report::Function *function,
-                                 const QString &target) {
-  const report::Lowering *lowering = loweringFor(function, target);
-  if (!lowering || !lowering->isDeclined())
-    return lowering;
-  return lowering->IfNarrowed.empty() ? nullptr : &lowering->IfNarrowed[0];
+                                 const ColumnKey &column) {
+  const report::Lowering *lowering = loweringFor(function, column);
+  return lowering ? matlens::shownFor(*lowering) : nullptr;
 }
 
 QString presumedNarrowing(const report::Function *function,
-                          const QString &target) {
-  const report::Lowering *shown = shownFor(function, target);
-  return shown && shown != loweringFor(function, target) ? text(shown->Narrow)
+                          const ColumnKey &column) {
+  const report::Lowering *shown = shownFor(function, column);
+  return shown && shown != loweringFor(function, column) ? text(shown->Narrow)
                                                          : QString();
 }
 
 std::vector<const report::Decision *>
-decisionsFor(const report::Function *function, const QString &target) {
+decisionsFor(const report::Function *function, const ColumnKey &column) {
   std::vector<const report::Decision *> all;
-  const report::Lowering *own = loweringFor(function, target);
-  const report::Lowering *shown = shownFor(function, target);
+  const report::Lowering *own = loweringFor(function, column);
+  const report::Lowering *shown = shownFor(function, column);
   for (const report::Lowering *lowering : {own, shown == own ? nullptr : shown})
     if (lowering)
       for (const report::Decision &decision : lowering->Decisions)
@@ -118,20 +163,21 @@ decisionsFor(const report::Function *function, const QString &target) {
 
 bool isSameOperation(const report::Node &a, const report::Node &b) {
   auto key = [](const report::Node &node) {
-    return std::tie(node.Op, node.Address, node.Where.Line, node.Where.Column,
+    return std::tie(node.Op, node.At, node.Where.Line, node.Where.Column,
                     node.Site.Line, node.Site.Column, node.Subprogram);
   };
   return key(a) == key(b);
 }
 
-QString whyNothing(const report::Function *function, const QString &target) {
+QString whyNothing(const report::Function *function, const ColumnKey &column) {
   if (!function)
     return "No function is selected.";
-  const report::Lowering *lowering = loweringFor(function, target);
+  const report::Lowering *lowering = loweringFor(function, column);
   if (!lowering)
     return "The report has nothing on this function for " +
-           targetTitle(target) + '.';
-  return targetTitle(target) + " declined: " + prose(lowering->whyDeclined());
+           targetTitle(column.target()) + '.';
+  return targetTitle(column.target()) +
+         " declined: " + prose(lowering->whyDeclined());
 }
 
 } // namespace matlens::gui

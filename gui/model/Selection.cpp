@@ -13,11 +13,11 @@ bool isOnLine(const report::Node &node, const std::string &file,
   return isOnLine(node.Where, file, line) || isOnLine(node.Site, file, line);
 }
 
-const report::Function *costliest(const Run &run, const QString &target,
+const report::Function *costliest(const Run &run, const ColumnKey &column,
                                   const Measure &measure) {
   auto found = std::ranges::max_element(
       run.report.Functions, {}, [&](const report::Function &function) {
-        const report::Lowering *lowering = shownFor(&function, target);
+        const report::Lowering *lowering = shownFor(&function, column);
         return lowering ? measure.of(lowering->Total) : 0;
       });
   return found == run.report.Functions.end() ? nullptr : &*found;
@@ -26,35 +26,35 @@ const report::Function *costliest(const Run &run, const QString &target,
 } // namespace
 
 void Selection::setRun(RunPointer run, const QStringList &targets) {
-  QString target = targets.contains(m_target) ? m_target : targets.value(0);
+  ColumnKey column = targets.contains(target()) ? m_column : targets.value(0);
   const report::Function *function =
-      run && m_function ? run->find(m_function->Symbol, m_function->File)
-                        : nullptr;
+      run && m_function ? run->find(m_function->key()) : nullptr;
   if (run && !function)
-    function = costliest(*run, target, *m_measure);
+    function = costliest(*run, column, *m_measure);
   // The old run lives until every view has let go of it.
   std::swap(m_run, run);
   m_targets = targets;
-  carryOver(function, target);
+  carryOver(function, column);
 }
 
-void Selection::setTarget(const QString &target) {
-  if (target != m_target && m_targets.contains(target))
-    carryOver(m_function, target);
+void Selection::setTarget(const ColumnKey &column) {
+  if (column != m_column && m_targets.contains(column.target()))
+    carryOver(m_function, column);
 }
 
 void Selection::setMeasure(const Measure &measure) {
   m_measure = &measure;
-  carryOver(m_function, m_target);
+  carryOver(m_function, m_column);
 }
 
 void Selection::carryOver(const report::Function *function,
-                          const QString &target) {
-  const report::Lowering *next = shownFor(function, target);
+                          const ColumnKey &column) {
+  if (function)
+    m_run->readDetails(*function);
+  const report::Lowering *next = shownFor(function, column);
   if (!function) {
     m_focus = {};
-  } else if (!m_function || m_function->Symbol != function->Symbol ||
-             m_function->File != function->File ||
+  } else if (!m_function || m_function->key() != function->key() ||
              m_focus.kind == Focus::Whole ||
              (m_focus.subprogram != 0 &&
               (!next || m_focus.subprogram >= next->Subprograms.size()))) {
@@ -75,13 +75,14 @@ void Selection::carryOver(const report::Function *function,
       place.Line += function->Line - m_function->Line;
   }
   m_function = function;
-  m_target = target;
+  m_column = column;
   emit costsChanged();
   emit functionChanged();
   emit focusChanged();
 }
 
 void Selection::focus(const report::Function *function, Focus focus) {
+  m_run->readDetails(*function);
   m_focus = std::move(focus);
   if (std::exchange(m_function, function) != function)
     emit functionChanged();
@@ -95,7 +96,7 @@ void Selection::selectFunction(const report::Function *function,
   else
     focus(function,
           {Focus::Subprogram,
-           shownFor(function, m_target)->Subprograms[subprogram].Where,
+           shownFor(function, m_column)->Subprograms[subprogram].Where,
            subprogram});
 }
 
@@ -115,7 +116,7 @@ void Selection::selectLine(const std::string &file, unsigned line) {
 const report::Function *Selection::functionAt(const std::string &file,
                                               unsigned line) const {
   auto owns = [&](const report::Function &function) {
-    const report::Lowering *lowering = shownFor(&function, m_target);
+    const report::Lowering *lowering = shownFor(&function, m_column);
     if (!lowering)
       return function.File == file && function.Line == line;
     return std::ranges::any_of(lowering->Nodes, [&](const report::Node &node) {
@@ -126,14 +127,16 @@ const report::Function *Selection::functionAt(const std::string &file,
   };
   if (owns(*m_function))
     return m_function;
-  auto found = std::ranges::find_if(m_run->report.Functions, owns);
-  return found == m_run->report.Functions.end() ? m_function : &*found;
+  for (const report::Function *function : m_run->functionsIn(file, line))
+    if (owns(*function))
+      return function;
+  return m_function;
 }
 
 QString Selection::whyNoDetails() const {
-  if (m_run && m_run->isOutline)
-    return "The details of this large report have not been read yet.";
-  return lowering() ? QString() : whyNothing(m_function, m_target);
+  if (m_function && !m_run->readDetails(*m_function))
+    return "The report is damaged in this function.";
+  return lowering() ? QString() : whyNothing(m_function, m_column);
 }
 
 const report::Node *Selection::node() const {

@@ -16,7 +16,7 @@ class Selection : public QObject {
 public:
   /// Keeps as much of the selection as \p run still has.
   void setRun(RunPointer run, const QStringList &targets);
-  void setTarget(const QString &target);
+  void setTarget(const ColumnKey &column);
   void setMeasure(const Measure &measure);
 
   void selectFunction(const report::Function *function,
@@ -28,11 +28,16 @@ public:
   const RunPointer &run() const { return m_run; }
   /// The targets that stand side by side.
   const QStringList &targets() const { return m_targets; }
-  const QString &target() const { return m_target; }
+  QString target() const { return m_column.target(); }
+  const ColumnKey &column() const { return m_column; }
+  /// The selected column if it is for \p name, else the first that is.
+  ColumnKey columnFor(const QString &name) const {
+    return name == target() ? m_column : name;
+  }
   const Measure &measure() const { return *m_measure; }
   const report::Function *function() const { return m_function; }
   const report::Lowering *lowering() const {
-    return shownFor(m_function, m_target);
+    return shownFor(m_function, m_column);
   }
   /// Why there is nothing to draw; empty if there is something.
   QString whyNoDetails() const;
@@ -64,13 +69,13 @@ private:
   };
 
   void focus(const report::Function *function, Focus focus);
-  void carryOver(const report::Function *function, const QString &target);
+  void carryOver(const report::Function *function, const ColumnKey &column);
   const report::Function *functionAt(const std::string &file,
                                      unsigned line) const;
 
   RunPointer m_run;
   QStringList m_targets;
-  QString m_target;
+  ColumnKey m_column;
   const Measure *m_measure = &measure::operations;
   const report::Function *m_function = nullptr;
   Focus m_focus;

@@ -31,9 +31,8 @@ Outcome contentsOf(const QString &path) {
 }
 
 /// A run that fails in part still prints what it has.
-Loaded loadedFrom(const Outcome &outcome, Detail detail,
-                  const QString &origin) {
-  Loaded loaded = parseRun(outcome.output, detail);
+Loaded loadedFrom(const Outcome &outcome, const QString &origin) {
+  Loaded loaded = parseRun(outcome.output);
   if (!loaded.run)
     loaded.problem.prepend(origin + ": error: ");
   else if (!outcome.succeeded && loaded.run->report.Functions.empty())
@@ -43,8 +42,31 @@ Loaded loadedFrom(const Outcome &outcome, Detail detail,
   return loaded;
 }
 
-QByteArray jsonOf(const report::Report &report) {
-  return QByteArray::fromStdString(report::toJson(report));
+/// Empty if a part of it turns out to be damaged.
+QByteArray
+jsonOf(const Run &run,
+       const std::map<report::RowKey, report::Verification> &verdicts = {}) {
+  auto read = run.whole();
+  auto *whole = std::get_if<report::Report>(&read);
+  if (!whole)
+    return {};
+  for (report::Function &function : whole->Functions)
+    for (report::Lowering &lowering : function.Lowerings)
+      if (auto found = verdicts.find(keyOf(function, lowering));
+          found != verdicts.end())
+        lowering.Verified = found->second;
+  return QByteArray::fromStdString(report::toJson(*whole));
+}
+
+report::Diff changesBetween(const Run &before, const Run &after) {
+  auto old = before.whole(), now = after.whole();
+  for (const auto *side : {&old, &now})
+    if (const auto *problem = std::get_if<std::string>(side))
+      return {.Warnings = {*problem}};
+  return worthShowing(
+      report::diff(report::summarize(std::get<report::Report>(old)),
+                   std::get<report::Report>(now), {}),
+      after);
 }
 
 } // namespace
@@ -111,10 +133,7 @@ void Session::reload() {
   m_settle.stop();
   watchFiles();
   emit requestChanged();
-  // A large report fills an empty window sooner as an outline.
-  auto done =
-      std::bind_front(&Session::read, this,
-                      m_selection.run() ? Detail::Whole : Detail::Outline);
+  auto done = std::bind_front(&Session::read, this);
   if (m_request.isSavedReport())
     m_analyzer.compute(std::bind_front(contentsOf, m_request.inputs[0]), done);
   else if (!m_request.inputs.isEmpty())
@@ -123,18 +142,14 @@ void Session::reload() {
         done);
 }
 
-void Session::read(Detail detail, const Outcome &outcome) {
+void Session::read(const Outcome &outcome) {
   QString origin = m_request.isSavedReport() ? m_request.inputs[0] : "matlens";
-  m_analyzer.compute(std::bind_front(loadedFrom, outcome, detail, origin),
-                     [this, outcome](const Loaded &loaded) {
-                       accept(loaded);
-                       if (loaded.run && loaded.run->isOutline)
-                         read(Detail::Whole, outcome);
-                     });
+  m_analyzer.compute(std::bind_front(loadedFrom, outcome, origin),
+                     std::bind_front(&Session::accept, this));
 }
 
 void Session::accept(const Loaded &loaded) {
-  RunPointer before = wholeRun();
+  RunPointer before = m_selection.run();
   if (!loaded.run) {
     fail(before ? "The run failed. The figures are from the last good one."
                 : "This input could not be read.",
@@ -182,8 +197,9 @@ void Session::cancel() {
   m_settle.stop();
   if (m_analyzer.isBusy())
     setMessage({Message::Warning,
-                wholeRun() ? "Cancelled. The figures are from the run before."
-                           : "Cancelled."});
+                m_selection.run()
+                    ? "Cancelled. The figures are from the run before."
+                    : "Cancelled."});
   for (Job &job : m_jobs)
     job.cancel();
 }
@@ -213,13 +229,8 @@ void Session::watchFiles() {
     m_watcher.addPaths(paths);
 }
 
-RunPointer Session::wholeRun() const {
-  const RunPointer &run = m_selection.run();
-  return run && !run->isOutline ? run : nullptr;
-}
-
 bool Session::canVerify() const {
-  return wholeRun() && m_selection.function() && m_answered.hasCode();
+  return m_selection.function() && m_answered.hasCode();
 }
 
 void Session::verify() {
@@ -233,22 +244,24 @@ void Session::verify() {
       [this, function](const Outcome &outcome) {
         Loaded loaded = parseRun(outcome.output);
         const report::Function *verified =
-            loaded.run ? loaded.run->find(function->Symbol, function->File)
-                       : nullptr;
+            loaded.run ? loaded.run->find(function->key()) : nullptr;
         if (!verified)
           return fail("Verification could not run.", outcome.messages);
         for (const report::Lowering &lowering : verified->Lowerings)
           if (lowering.Verified)
-            m_verdicts[{function, text(lowering.Target)}] = *lowering.Verified;
+            m_verdicts[keyOf(*function, lowering)] = *lowering.Verified;
       });
 }
 
-const report::Verification *Session::verdict(const QString &target) const {
-  auto found = m_verdicts.find({m_selection.function(), target});
+const report::Verification *Session::verdict(const ColumnKey &column) const {
+  const report::Lowering *lowering =
+      loweringFor(m_selection.function(), column);
+  if (!lowering)
+    return nullptr;
+  auto found = m_verdicts.find(keyOf(*m_selection.function(), *lowering));
   if (found != m_verdicts.end())
     return &found->second;
-  const report::Lowering *saved = loweringFor(m_selection.function(), target);
-  return saved && saved->Verified ? &*saved->Verified : nullptr;
+  return lowering->Verified ? &*lowering->Verified : nullptr;
 }
 
 void Session::pin() {
@@ -266,17 +279,13 @@ void Session::setReference(Reference reference) {
   m_reference = std::move(reference);
   m_differ.cancel();
   m_changes.reset();
-  RunPointer before = m_reference.run, after = wholeRun();
+  RunPointer before = m_reference.run, after = m_selection.run();
   if (after && before)
     m_differ.compute(
-        [before, after] {
-          return worthShowing(report::diff(report::summarize(before->report),
-                                           after->report, {}),
-                              *after);
-        },
+        [before, after] { return changesBetween(*before, *after); },
         std::bind_front(&Session::setChanges, this));
   else if (after && !m_reference.path.isEmpty())
-    m_differ.compute([after] { return jsonOf(after->report); },
+    m_differ.compute([after] { return jsonOf(*after); },
                      std::bind_front(&Session::compareWithBaseline, this));
   emit referenceChanged();
 }
@@ -286,12 +295,29 @@ void Session::compareWithBaseline(const QByteArray &report) {
       m_answered.diffFrom(m_reference.path),
       [this](const Outcome &outcome) {
         auto parsed = report::diffFromJson(outcome.output.toStdString());
-        if (auto *diff = std::get_if<report::Diff>(&parsed))
-          return setChanges(worthShowing(std::move(*diff), *m_selection.run()));
-        unpin();
-        fail("The baseline could not be read.", outcome.messages);
+        auto *diff = std::get_if<report::Diff>(&parsed);
+        if (!diff) {
+          unpin();
+          fail("The baseline could not be read.", outcome.messages);
+        } else if (!addTargetsOf(*diff)) {
+          setChanges(worthShowing(std::move(*diff), *m_selection.run()));
+        }
       },
       report);
+}
+
+bool Session::addTargetsOf(const report::Diff &diff) {
+  if (std::exchange(m_reference.hasItsColumns, true) || !m_request.hasCode())
+    return false;
+  QStringList wanted = m_request.targets;
+  for (const report::Change &change : diff.Changes)
+    if (QString target = text(change.Target);
+        change.Is == report::Trend::Removed &&
+        knownTargets().contains(target) && !wanted.contains(target))
+      wanted << target;
+  if (wanted != m_request.targets)
+    setTargets(wanted);
+  return isLoading();
 }
 
 void Session::setChanges(report::Diff changes) {
@@ -300,20 +326,13 @@ void Session::setChanges(report::Diff changes) {
 }
 
 void Session::withJson(const std::function<void(const QByteArray &)> &use) {
-  m_exporter.compute(
-      [run = m_selection.run(), verdicts = m_verdicts] {
-        report::Report copy = run->report;
-        for (const auto &[key, verdict] : verdicts) {
-          const auto &[function, target] = key;
-          for (report::Lowering &lowering :
-               copy.Functions[function - run->report.Functions.data()]
-                   .Lowerings)
-            if (text(lowering.Target) == target)
-              lowering.Verified = verdict;
-        }
-        return jsonOf(copy);
-      },
-      use);
+  m_exporter.compute([run = m_selection.run(),
+                      verdicts = m_verdicts] { return jsonOf(*run, verdicts); },
+                     [this, use](const QByteArray &json) {
+                       json.isEmpty() ? fail("Nothing was saved.",
+                                             "The report is damaged.")
+                                      : use(json);
+                     });
 }
 
 void Session::exportJson(const QString &path) {

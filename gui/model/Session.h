@@ -26,6 +26,8 @@ struct Reference {
   bool isPinned = false;
   RunPointer run;
   QString path;
+  /// The targets that only the baseline had have been added to the columns.
+  bool hasItsColumns = false;
 };
 
 class Session : public QObject {
@@ -42,13 +44,11 @@ public:
   void reload();
   void cancel();
   bool isLoading() const { return m_analyzer.isBusy(); }
-  /// The run on the screen, unless it is only an outline.
-  RunPointer wholeRun() const;
 
   bool canVerify() const;
   /// Runs the selected function under every target that is shown.
   void verify();
-  const report::Verification *verdict(const QString &target) const;
+  const report::Verification *verdict(const ColumnKey &column) const;
   bool isVerifying() const { return m_verifier.isBusy(); }
 
   void pin();
@@ -92,11 +92,13 @@ signals:
   void saved(const QString &path);
 
 private:
-  void read(Detail detail, const Outcome &outcome);
+  void read(const Outcome &outcome);
   void accept(const Loaded &loaded);
   void show(RunPointer run);
   void setReference(Reference reference);
   void compareWithBaseline(const QByteArray &report);
+  /// Whether that starts another run.
+  bool addTargetsOf(const report::Diff &diff);
   void setChanges(report::Diff changes);
   /// The report on the screen, with the verdicts that have come since.
   void withJson(const std::function<void(const QByteArray &)> &use);
@@ -108,8 +110,7 @@ private:
   Message m_message;
   Reference m_reference;
   std::shared_ptr<const report::Diff> m_changes;
-  std::map<std::pair<const report::Function *, QString>, report::Verification>
-      m_verdicts;
+  std::map<report::RowKey, report::Verification> m_verdicts;
   QStringList m_sourceRoots;
   std::map<std::string, QString> m_located;
   QFileSystemWatcher m_watcher;

@@ -7,9 +7,10 @@ namespace matlens::gui {
 namespace {
 
 constexpr std::pair<const char *, const char *> targetTitles[] = {
-    {"tiles", "Fused tiles"},      {"amx", "AMX"},
-    {"spirv", "SPIR-V"},           {"vector", "Vector"},
-    {"spirv-khr", "Coop. matrix"}, {"stock", "Stock LLVM"}};
+    {"auto", "Auto"},       {"tiles", "Fused tiles"},
+    {"amx", "AMX"},         {"spirv", "SPIR-V"},
+    {"vector", "Vector"},   {"spirv-khr", "Coop. matrix"},
+    {"stock", "Stock LLVM"}};
 
 /// Three significant digits and a unit.
 QString scaled(uint64_t count, double step, const QStringList &units) {

@@ -8,8 +8,8 @@
 
 namespace matlens::gui {
 
-inline QString text(const std::string &utf8) {
-  return QString::fromStdString(utf8);
+inline QString text(std::string_view utf8) {
+  return QString::fromUtf8(utf8.data(), qsizetype(utf8.size()));
 }
 
 /// A sentence of the program's, with “a” for `a` and 8×4 for 8x4.

@@ -69,11 +69,12 @@ void paintChart(QPainter &painter, const QRectF &area, const Chart &chart,
                    theme().line);
   for (const ComparisonModel::Column &column : columns) {
     row.translate(0, step);
-    paintLine(painter, row, targetTitle(column.target), font, theme().text);
+    paintLine(painter, row, targetTitle(column.key.target()), font,
+              theme().text);
     QString figure = "declined";
     double end = baseline;
     if (column.shown &&
-        std::ranges::count(column.shown->Lacks, chart.parts[0]->metric())) {
+        !figureOf(*column.shown, chart.parts[0]->metric()).known()) {
       figure = "not in the remarks";
     } else if (column.shown) {
       const report::Counts &counts = column.shown->Total;
@@ -81,7 +82,7 @@ void paintChart(QPainter &painter, const QRectF &area, const Chart &chart,
         double width = longest * share(chart.parts[part]->of(counts), largest);
         painter.fillRect(
             QRectF(end, row.top() + step * 0.16, width, step * 0.68),
-            shade(theme().target(column.target), chart, part));
+            shade(theme().target(column.key.target()), chart, part));
         end += width;
       }
       figure = chart.total->spell(chart.total->of(counts)) +

@@ -61,8 +61,10 @@ public:
     const ComparisonModel::Column &column = m_model.columns()[index.column()];
     Cell cell = m_model.cell(index.row(), index.column());
     const Theme &t = theme();
-    QColor hue = t.target(column.target);
-    bool isChosen = column.target == m_selection.target();
+    QColor hue = t.target(column.key.target());
+    bool isChosen =
+        column.key.Target == m_selection.column().Target &&
+        column.own == loweringFor(m_selection.function(), m_selection.column());
     bool isNarrow = option.rect.width() < option.fontMetrics.height() * 9;
     QRectF card = option.rect.adjusted(0, 0, isNarrow ? -3 : -6, 0);
     painter->save();
@@ -75,14 +77,15 @@ public:
     }
     double inset = isNarrow ? 5 : 9;
     QRectF area = card.adjusted(inset, 0, -inset, 0);
-    if (index.row() == Row::Heading) {
+    if (m_model.rows()[index.row()].kind == Row::Heading) {
       painter->fillRect(QRectF(card.topLeft(), QSizeF(card.width(), 3)),
                         isChosen ? hue : t.tint(hue, 0.55));
       paintHeading(*painter, area, cell, column);
-    } else if (index.row() == Row::Notes || !column.shown) {
+    } else if (m_model.rows()[index.row()].kind == Row::Notes ||
+               !column.shown) {
       paintParagraphs(*painter, area.adjusted(0, 4, 0, -1), cell.text,
                       scaledFont(column.shown ? 0.92 : 1), colourOf(cell.tone));
-    } else if (cell.bar && index.row() != Row::Unit) {
+    } else if (cell.bar && !cell.isShare) {
       paintFigure(*painter, area, cell,
                   column.presumed.isEmpty() ? hue : t.tint(hue, 0.4), isNarrow);
     } else {
@@ -112,7 +115,7 @@ private:
       paintBar(painter, {area.left(), area.bottom() - 2.5, area.width(), 2.5},
                *cell.bar, hue);
     double width = std::max(
-        QFontMetricsF(scaledFont(1, true)).horizontalAdvance("88.8 KiB"),
+        QFontMetricsF(scaledFont(1, true)).horizontalAdvance("888,888"),
         QFontMetricsF(font).horizontalAdvance(cell.text));
     paintLine(painter, QRectF(area.topLeft(), QSizeF(width, area.height())),
               cell.text, font, colourOf(cell.tone),
@@ -221,10 +224,10 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
   });
   auto choose = [this](const QModelIndex &index) {
     if (index.isValid())
-      m_session.selection().setTarget(m_model.columns()[index.column()].target);
+      m_session.selection().setTarget(m_model.columns()[index.column()].key);
   };
   auto activate = [this](const QModelIndex &index) {
-    if (index.row() == Row::Notes)
+    if (m_model.rows()[index.row()].kind == Row::Notes)
       emit reasonsWanted();
     else
       m_model.activate(index.row(), index.column());
@@ -239,7 +242,7 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
   connect(m_table, &QTableView::clicked, this, activate);
   connect(m_table, &QTableView::activated, this, activate);
   connect(m_table, &QTableView::entered, this, [this](const QModelIndex &at) {
-    bool isLink = at.row() == Row::Notes ||
+    bool isLink = m_model.rows()[at.row()].kind == Row::Notes ||
                   m_model.cell(at.row(), at.column()).tone == Cell::Link;
     m_table->viewport()->setCursor(isLink ? Qt::PointingHandCursor
                                           : Qt::ArrowCursor);
@@ -249,21 +252,18 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
 
 void ComparisonPanel::afterReset() {
   int line = fontMetrics().height();
-  m_table->setRowHeight(Row::Heading, 2 * line + 14);
-  m_table->setRowHeight(Row::Notes, 2 * line + 5);
-  m_table->setRowHidden(
-      Row::Loops, std::ranges::none_of(m_model.columns(), [](auto &column) {
-        return column.shown && column.shown->Scalar;
-      }));
-  m_table->setRowHidden(Row::Code, !m_model.hasEstimates());
+  for (int number = 0; const Row &row : m_model.rows())
+    m_table->setRowHeight(number++, row.kind == Row::Heading ? 2 * line + 14
+                                    : row.kind == Row::Notes ? 2 * line + 5
+                                                             : line + 3);
   m_table->setVisible(!m_model.columns().empty());
   m_notice->setVisible(m_model.columns().empty());
   m_table->clearSpans();
   for (int at = 0; at < m_model.columnCount(); ++at)
     if (!m_model.columns()[at].shown)
-      m_table->setSpan(Row::BytesLoaded, at, Row::RowCount - 1, 1);
+      m_table->setSpan(1, at, m_model.rowCount() - 1, 1);
   const Selection &selection = m_session.selection();
-  m_name->setFullText(selection.function() ? text(selection.function()->Name)
+  m_name->setFullText(selection.function() ? text(selection.function()->title())
                                            : "");
   m_summary->setFullText(m_model.summary());
 }

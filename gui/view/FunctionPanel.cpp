@@ -91,7 +91,7 @@ FunctionPanel::FunctionPanel(Selection &selection)
   connect(measures, &QComboBox::currentIndexChanged, this,
           [this](int at) { m_selection.setMeasure(*measure::choices[at]); });
   connect(&selection, &Selection::costsChanged, this, [this] {
-    m_model->setCosts(m_selection.run(), m_selection.target(),
+    m_model->setCosts(m_selection.run(), m_selection.column(),
                       m_selection.measure());
   });
   connect(m_model, &FunctionModel::modelReset, this,

@@ -17,8 +17,8 @@ constexpr double inset = 7, widestNode = 220;
 /// "load A", "multiply", "acl = fsub", "splat 0.5".
 QString titleOf(const report::Node &node) {
   QString title = text(node.Op);
-  if (!node.Address.empty())
-    return title + ' ' + text(node.Address).section('%', 1);
+  if (node.At)
+    return title + ' ' + text(node.At->Name);
   if (node.Operands.empty() && !node.Scalars.empty())
     return title + ' ' + text(node.Scalars[0]).remove('%');
   return node.Name.empty() ? title : text(node.Name) + " = " + title;
@@ -29,7 +29,7 @@ public:
   NodeItem(const report::Node &node, const Measure &measure, uint64_t largest)
       : m_title(titleOf(node)), m_shape(shapeOf(node) + ' ' + text(node.Type)),
         m_heat(share(measure.of(node.Cost), largest)),
-        m_isMemory(!node.Address.empty()) {
+        m_isMemory(node.At.has_value()) {
     if (uint64_t cost = measure.of(node.Cost))
       m_cost = measure.isBytes ? inBytes(cost) : compact(cost);
     QFontMetricsF large(titleFont()), small(detailFont());

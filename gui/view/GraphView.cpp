@@ -190,7 +190,7 @@ void GraphView::paintEvent(QPaintEvent *event) {
   QPainter painter(viewport());
   paintNotice(painter, viewport()->rect(), m_notice);
   QString narrow =
-      presumedNarrowing(m_selection.function(), m_selection.target());
+      presumedNarrowing(m_selection.function(), m_selection.column());
   if (!narrow.isEmpty())
     paintLine(painter, QRectF(8, 2, width(), fontMetrics().height()),
               "Only with --narrow " + narrow, scaledFont(0.92), theme().worse);

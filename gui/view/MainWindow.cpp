@@ -126,19 +126,18 @@ void MainWindow::addFileMenu() {
 
   menu->addSeparator();
   QMenu *exports = menu->addMenu("&Export");
-  addCommand(
-      exports, "Report as &JSON…", {"Ctrl+S"}, Needs::WholeReport, [this] {
-        askToSave("JSON (*.json)",
-                  [this](const QString &path) { m_session.exportJson(path); });
-      });
-  addCommand(exports, "Report as &HTML…", {}, Needs::WholeReport, [this] {
+  addCommand(exports, "Report as &JSON…", {"Ctrl+S"}, Needs::Report, [this] {
+    askToSave("JSON (*.json)",
+              [this](const QString &path) { m_session.exportJson(path); });
+  });
+  addCommand(exports, "Report as &HTML…", {}, Needs::Report, [this] {
     askToSave("HTML (*.html)",
               [this](const QString &path) { m_session.exportHtml(path); });
   });
   exports->addSeparator();
   for (QString name :
        {"comparison", "expression", "tiling", "charts", "roofline"})
-    addCommand(exports, "Picture of the " + name + "…", {}, Needs::WholeReport,
+    addCommand(exports, "Picture of the " + name + "…", {}, Needs::Report,
                [this, name] {
                  askToSave(
                      "PNG (*.png);;SVG (*.svg)",
@@ -162,7 +161,7 @@ void MainWindow::addRunMenu() {
       menu, "&Verify", {"F7"}, Needs::Code, [this] { m_session.verify(); },
       "verify");
   m_pin = addCommand(
-      menu, "&Pin this run", {"Ctrl+P"}, Needs::WholeReport,
+      menu, "&Pin this run", {"Ctrl+P"}, Needs::Report,
       [this] {
         m_session.reference().isPinned ? m_session.unpin() : m_session.pin();
       },
@@ -272,7 +271,6 @@ void MainWindow::showState() {
       {Needs::Nothing, true},
       {Needs::Input, !inputs.isEmpty()},
       {Needs::Report, m_session.selection().run() != nullptr},
-      {Needs::WholeReport, m_session.wholeRun() != nullptr},
       {Needs::Code, m_session.canVerify()},
       {Needs::Work, m_session.isBusy()}};
   for (auto [action, needs] : m_actions)

@@ -33,7 +33,7 @@ protected:
 
 private:
   /// What an action needs in order to be enabled.
-  enum class Needs { Nothing, Input, Report, WholeReport, Code, Work };
+  enum class Needs { Nothing, Input, Report, Code, Work };
 
   QAction *addCommand(QMenu *menu, const QString &title,
                       const QKeySequence &keys, Needs needs,

@@ -137,10 +137,10 @@ DecisionView::DecisionView(Selection &selection)
     : NoteView(selection, {"Decision", "Line", "Reason"}) {
   setAccessibleName("Decisions");
   connect(&selection, &Selection::functionChanged, this, [this, &selection] {
-    setNotes(decisionNotes(selection.function(), selection.target()),
+    setNotes(decisionNotes(selection.function(), selection.column()),
              selection.lowering()
                  ? "There was nothing to decide."
-                 : whyNothing(selection.function(), selection.target()));
+                 : whyNothing(selection.function(), selection.column()));
   });
 }
 
@@ -149,9 +149,9 @@ AdviceView::AdviceView(Selection &selection)
   setAccessibleName("Advice");
   connect(&selection, &Selection::functionChanged, this, [this, &selection] {
     const report::Lowering *lowering =
-        loweringFor(selection.function(), selection.target());
-    setNotes(adviceNotes(selection.function(), selection.target()),
-             !lowering ? whyNothing(selection.function(), selection.target())
+        loweringFor(selection.function(), selection.column());
+    setNotes(adviceNotes(selection.function(), selection.column()),
+             !lowering ? whyNothing(selection.function(), selection.column())
              : lowering->Advised ? "None of the changes that were tried pays."
                                  : "Tick “Look for advice” to have changes "
                                    "tried on the code.");

@@ -78,7 +78,7 @@ private:
 
     request.targets = QStringList(target());
     if (!narrow.isEmpty())
-      request.whatIf.narrow = narrow;
+      request.whatIf.options["narrow"] = narrow;
     // Otherwise assembly does not say where it came from.
     if (!isSpirv)
       request.whatIf.flags.prepend("-g ");

@@ -25,8 +25,9 @@ std::map<unsigned, MarginNote> annotate(const Selection &selection,
     if (place.Line != 0 && place.File == file)
       costs[place.Line] += cost;
   };
-  for (const report::Function &function : selection.run()->report.Functions) {
-    const report::Lowering *lowering = shownFor(&function, selection.target());
+  for (const report::Function *function :
+       selection.run()->functionsIn(file, selection.place().Line)) {
+    const report::Lowering *lowering = shownFor(function, selection.column());
     if (lowering) {
       for (const report::Node &node : lowering->Nodes) {
         charge(node.Site, node.Cost);
@@ -40,12 +41,12 @@ std::map<unsigned, MarginNote> annotate(const Selection &selection,
           charge(expression.Where, expression.Own);
     }
     for (const report::Decision *decision :
-         decisionsFor(&function, selection.target()))
+         decisionsFor(function, selection.column()))
       if (decision->Where.File == file) {
         MarginNote &note = notes[decision->Where.Line];
         (decision->Taken ? note.hasTaken : note.hasDeclined) = true;
         reasons[decision->Where.Line]
-            << (decision->Taken ? "● " : "▲ ") + prose(decision->Reason);
+            << (decision->Taken ? "● " : "▲ ") + prose(decision->reason());
       }
   }
 

@@ -215,7 +215,8 @@ void TilingView::listProducts() {
   m_listed = m_selection.lowering();
   for (const QString &target : m_selection.targets())
     if (!m_listed)
-      m_listed = shownFor(m_selection.function(), target);
+      m_listed =
+          shownFor(m_selection.function(), m_selection.columnFor(target));
   m_products.clear();
   if (m_listed)
     m_products = productsOf(*m_listed);
@@ -273,11 +274,14 @@ void TilingView::paintPicture(QPainter &painter) {
        ++at, column.translate(column.width(), 0)) {
     const QString &target = targets[at];
     std::optional<Product> product;
-    if (const report::Lowering *lowering = shownFor(function, target))
+    if (const report::Lowering *lowering =
+            shownFor(function, m_selection.columnFor(target)))
       product = describe(*lowering,
                          counterpart(*lowering, *m_products[number], number));
     QString title = targetTitle(target);
-    if (QString narrow = presumedNarrowing(function, target); !narrow.isEmpty())
+    if (QString narrow =
+            presumedNarrowing(function, m_selection.columnFor(target));
+        !narrow.isEmpty())
       title += ", " + narrow;
     else if (product && product->target != target)
       title += ": " + targetTitle(product->target).toLower();
@@ -286,8 +290,9 @@ void TilingView::paintPicture(QPainter &painter) {
               Qt::AlignHCenter);
     if (!product) {
       paintNotice(painter, column.adjusted(-8, line, 8, 0),
-                  shownFor(function, target) ? "This product is not tiled."
-                                             : whyNothing(function, target));
+                  shownFor(function, m_selection.columnFor(target))
+                      ? "This product is not tiled."
+                      : whyNothing(function, target));
       continue;
     }
     QRectF stage = column.adjusted(4, line + 6, -4, -3 * line - 4);

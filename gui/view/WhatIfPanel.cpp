@@ -24,15 +24,27 @@ QStringList parametersThatMatter(const report::Function *function,
   QStringList names;
   if (!function)
     return names;
-  QString assumed;
+  QStringList assumed;
   for (const report::Lowering &lowering : function->Lowerings)
-    for (const std::string &assumption : lowering.Assumed)
-      assumed += text(assumption);
+    for (const report::Assumption &assumption : lowering.Assumed)
+      if (assumption.Is == report::Assumption::Kind::Parameter)
+        assumed << text(assumption.Name);
   for (const std::string &parameter : function->Parameters)
     if (QString name = text(parameter);
-        whatIf.values.contains(name) || assumed.contains("--set " + name + '='))
+        whatIf.values.contains(name) || assumed.contains(name))
       names << name;
   return names;
+}
+
+/// Nothing if the option is left at its default.
+std::optional<QString> valueIn(QWidget *widget) {
+  if (auto *box = qobject_cast<QCheckBox *>(widget))
+    return box->isChecked() ? std::optional(QString()) : std::nullopt;
+  if (auto *choice = qobject_cast<QComboBox *>(widget))
+    return choice->currentIndex() > 0 ? std::optional(choice->currentText())
+                                      : std::nullopt;
+  QString typed = qobject_cast<QLineEdit *>(widget)->text().trimmed();
+  return typed.isEmpty() ? std::nullopt : std::optional(typed);
 }
 
 } // namespace
@@ -40,8 +52,6 @@ QStringList parametersThatMatter(const report::Function *function,
 WhatIfPanel::WhatIfPanel(Session &session)
     : m_session(session), m_fields(new QWidget),
       m_form(new QFormLayout(m_fields)), m_cpu(new QComboBox),
-      m_narrow(new QComboBox), m_contract(new QCheckBox("Contract to FMA")),
-      m_reassoc(new QCheckBox("Reassociate sums")),
       m_estimate(new QCheckBox("Estimate cycles")),
       m_advise(new QCheckBox("Look for advice")) {
   m_form->setContentsMargins(8, 8, 8, 8);
@@ -54,28 +64,16 @@ WhatIfPanel::WhatIfPanel(Session &session)
   m_cpu->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   m_cpu->setToolTip("--cpu: any name that LLVM knows");
   m_form->addRow("CPU", m_cpu);
-  m_narrow->setObjectName("narrow");
-  m_narrow->addItem("no", QString());
-  for (const char *type : {"bf16", "f16", "tf32"})
-    m_narrow->addItem(QString("to ") + type, QString(type));
-  m_narrow->setToolTip("--narrow: lets float products use a matrix unit, at "
-                       "this precision");
-  m_form->addRow("Narrow", m_narrow);
-  m_tiles = addField("Tile", "tile", "M×N×K");
-  m_tiles->setToolTip("--tile: 8x4x2 for fused tiles, amx=16x32x64 for another "
-                      "target, or several of these");
+  for (const OptionSpec *option : optionsOf(InApp))
+    addOption(*option);
   m_flags = addField("Flags", "flags", "for clang");
   m_flags->setToolTip("Compiler flags, such as -Iinclude -DN=32");
-  m_contract->setObjectName("contract");
-  m_contract->setToolTip("--contract: allows FMA in all matrix code");
-  m_reassoc->setObjectName("reassoc");
-  m_reassoc->setToolTip("--reassoc: allows any order of summation");
   m_estimate->setObjectName("estimate");
   m_estimate->setToolTip("--estimate: compiles each lowering, for its spills, "
                          "its size and a model of its cycles");
   m_advise->setObjectName("advise");
   m_advise->setToolTip("--advise: tries the changes that you could make");
-  for (QCheckBox *box : {m_contract, m_reassoc, m_estimate, m_advise}) {
+  for (QCheckBox *box : {m_estimate, m_advise}) {
     m_form->addRow(box);
     connect(box, &QCheckBox::clicked, this, &WhatIfPanel::apply);
   }
@@ -93,8 +91,7 @@ WhatIfPanel::WhatIfPanel(Session &session)
   stack(this, {headerBar({plainLabel("What if", "caption"), reset}), scroller});
   setFocusProxy(m_cpu);
 
-  for (QComboBox *choice : {m_cpu, m_narrow})
-    connect(choice, &QComboBox::activated, this, &WhatIfPanel::apply);
+  connect(m_cpu, &QComboBox::activated, this, &WhatIfPanel::apply);
   connect(m_cpu->lineEdit(), &QLineEdit::editingFinished, this,
           &WhatIfPanel::apply);
   connect(reset, &QToolButton::clicked, this,
@@ -106,6 +103,27 @@ WhatIfPanel::WhatIfPanel(Session &session)
   // A field must not be deleted while it is sending a signal.
   connect(&session.selection(), &Selection::functionChanged, this,
           &WhatIfPanel::showParameters, Qt::QueuedConnection);
+}
+
+void WhatIfPanel::addOption(const OptionSpec &option) {
+  QString name = text(option.Name), title = text(option.Title);
+  QWidget *&widget = m_options[name];
+  if (option.Switch) {
+    auto *box = new QCheckBox(title);
+    connect(box, &QCheckBox::clicked, this, &WhatIfPanel::apply);
+    m_form->addRow(widget = box);
+  } else if (!option.Choices.empty()) {
+    auto *choice = new QComboBox;
+    choice->addItem("no");
+    for (const std::string &value : option.Choices)
+      choice->addItem(text(value));
+    connect(choice, &QComboBox::activated, this, &WhatIfPanel::apply);
+    m_form->addRow(title, widget = choice);
+  } else {
+    widget = addField(title, name, text(option.Form));
+  }
+  widget->setObjectName(name);
+  widget->setToolTip("--" + name + ": " + text(option.Help));
 }
 
 QLineEdit *WhatIfPanel::addField(const QString &label, const QString &name,
@@ -121,14 +139,13 @@ QLineEdit *WhatIfPanel::addField(const QString &label, const QString &name,
 
 void WhatIfPanel::apply() {
   WhatIf whatIf{.cpu = m_cpu->currentText().trimmed(),
-                .tiles = m_tiles->text().trimmed(),
-                .narrow = m_narrow->currentData().toString(),
-                .contract = m_contract->isChecked(),
-                .reassoc = m_reassoc->isChecked(),
                 .flags = m_flags->text().trimmed(),
                 .values = m_session.request().whatIf.values,
                 .estimate = m_estimate->isChecked(),
                 .advise = m_advise->isChecked()};
+  for (auto [name, widget] : m_options.asKeyValueRange())
+    if (std::optional<QString> value = valueIn(widget))
+      whatIf.options[name] = *value;
   for (auto [name, field] : m_values.asKeyValueRange())
     if (QString value = field->text().trimmed(); value.isEmpty())
       whatIf.values.remove(name);
@@ -146,11 +163,15 @@ void WhatIfPanel::showRequest() {
   if (std::exchange(m_shown, whatIf) == whatIf)
     return;
   m_cpu->setCurrentText(whatIf.cpu);
-  m_narrow->setCurrentIndex(std::max(0, m_narrow->findData(whatIf.narrow)));
-  m_tiles->setText(whatIf.tiles);
+  for (auto [name, widget] : m_options.asKeyValueRange())
+    if (auto *box = qobject_cast<QCheckBox *>(widget))
+      box->setChecked(whatIf.options.contains(name));
+    else if (auto *choice = qobject_cast<QComboBox *>(widget))
+      choice->setCurrentIndex(
+          std::max(0, choice->findText(whatIf.options.value(name))));
+    else
+      qobject_cast<QLineEdit *>(widget)->setText(whatIf.options.value(name));
   m_flags->setText(whatIf.flags);
-  m_contract->setChecked(whatIf.contract);
-  m_reassoc->setChecked(whatIf.reassoc);
   m_estimate->setChecked(whatIf.estimate);
   m_advise->setChecked(whatIf.advise);
   for (auto [name, field] : m_values.asKeyValueRange())

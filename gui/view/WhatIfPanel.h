@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gui/model/Session.h"
+#include "lowering/support/OptionTable.h"
 
 #include <QWidget>
 
@@ -18,6 +19,7 @@ public:
   explicit WhatIfPanel(Session &session);
 
 private:
+  void addOption(const OptionSpec &option);
   void apply();
   void showRequest();
   void showParameters();
@@ -27,9 +29,11 @@ private:
   Session &m_session;
   QWidget *m_fields;
   QFormLayout *m_form;
-  QComboBox *m_cpu, *m_narrow;
-  QCheckBox *m_contract, *m_reassoc, *m_estimate, *m_advise;
-  QLineEdit *m_tiles, *m_flags;
+  QComboBox *m_cpu;
+  QCheckBox *m_estimate, *m_advise;
+  QLineEdit *m_flags;
+  /// By option of the engine: a check box, a combo box or a line.
+  QMap<QString, QWidget *> m_options;
   QMap<QString, QLineEdit *> m_values;
   WhatIf m_shown;
 };

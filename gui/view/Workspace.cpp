@@ -156,7 +156,7 @@ void Workspace::restoreLayout(const QSettings &settings) {
 void Workspace::resetLayout() {
   m_enlarge->setChecked(false);
   // Only the proportions count.
-  setSizes({3370, 3030});
+  setSizes({3800, 2600});
   m_top->setSizes({3250, 7500, 2050});
   m_bottom->setSizes({5200, 7600});
 }

@@ -222,7 +222,7 @@ void reorderChains(Graph &G, unsigned VectorBits,
   for (const Chain &C : Chains) {
     bool Allowed = LastOf(C).mayReorder();
     Decisions.push_back(
-        {"chain", Allowed,
+        {DecisionKind::Chain, Allowed,
          formatv(Allowed ? "the chain is computed as {0}, in {1:N} "
                            "multiply-adds instead of {2:N}"
                          : "the chain keeps its order; {0} would take {1:N} "

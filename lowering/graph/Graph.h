@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include "lowering/support/DecisionKind.h"
 #include "lowering/support/Options.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -220,7 +221,7 @@ struct Graph {
 
 /// A choice that the engine made or declined, with what a user can do about it.
 struct Decision {
-  std::string_view Kind;
+  DecisionKind Kind;
   bool Taken = false;
   std::string Reason;
   const llvm::Instruction *At = nullptr;

@@ -260,12 +260,12 @@ void moveTransposes(Graph &G, unsigned VectorBits,
       Remaining.insert(N.Origin);
   for (auto [Id, N] : enumerate(G.Nodes)) {
     if (N.Kind == Op::Transpose && !Remaining.contains(N.Origin))
-      Decisions.push_back({"transpose", true,
+      Decisions.push_back({DecisionKind::Transpose, true,
                            "transpose removed: it cancels, merges with another "
                            "or moves to where it is cheaper",
                            N.Origin});
     if (N.Kind == Op::Multiply && Chosen.Transposed[Id])
-      Decisions.push_back({"transpose", true,
+      Decisions.push_back({DecisionKind::Transpose, true,
                            "the product is computed transposed, with its "
                            "operands swapped, which needs fewer shuffles",
                            N.Origin});

@@ -52,11 +52,11 @@ public:
     for (const Obstacle &O : P.Obstacles) {
       Hindered.insert(O.At);
       if (O.Why == Obstacle::Repeated)
-        say("pack", true, O.At,
+        say(DecisionKind::Pack, true, O.At,
             "the left operand is transposed once beforehand, which is cheaper "
             "than transposing it for every tile");
       else if (G[O.At].Kind == Op::Multiply || !P.Locations[O.Load].InRegisters)
-        say("fuse", false, O.At, "not fused: " + describe(O));
+        say(DecisionKind::Fuse, false, O.At, describe(O));
     }
     for (const Region &R : P.Regions) {
       if (hasUnit(R.Goal) && R.Blocked)
@@ -70,13 +70,13 @@ public:
     }
     for (auto [Id, Exposed] : enumerate(findExposedTransposes(G, P)))
       if (Exposed)
-        say("transpose", false, Id,
+        say(DecisionKind::Transpose, false, Id,
             "exposed transpose: it cannot cancel or fold into a product, so it "
             "costs shuffles; keeping the matrix transposed would avoid them");
   }
 
 private:
-  void say(std::string_view Kind, bool Taken, NodeId About, std::string Why) {
+  void say(DecisionKind Kind, bool Taken, NodeId About, std::string Why) {
     Decisions.push_back({Kind, Taken, std::move(Why), G[About].Origin, About});
   }
 
@@ -166,7 +166,7 @@ private:
     const Node &Product = G[*R.Product];
     if (G.isRowMajor(Product))
       std::swap(Left, Right);
-    say("unit", true, *R.Product,
+    say(DecisionKind::Unit, true, *R.Product,
         formatv("{0} takes {1} times {2} in {3}x{4} tiles{5}",
                 unitName(Unit.On), nameOf(Left), nameOf(Right),
                 G.spell({M, N}, Product), K,
@@ -174,10 +174,11 @@ private:
                                  : ", and sums in float, in its own order and "
                                    "with its own rules for denormals"));
     if (Unit.Narrows)
-      say("narrow", true, *R.Product,
+      say(DecisionKind::Narrow, true, *R.Product,
           formatv("the operands are narrowed to {0}, which loses precision",
                   nameOf(Left)));
-    say(Hindered.contains(*R.Product) ? "tile" : "fuse", true, *R.Product,
+    say(Hindered.contains(*R.Product) ? DecisionKind::Tile : DecisionKind::Fuse,
+        true, *R.Product,
         formatv("{0} sums at a time: the product {1}",
                 G.spell(R.productTile(), Product), describeFusion(R)));
   }
@@ -199,16 +200,16 @@ private:
            describeFusion(R);
     if (R.Goal == Target::Tiles) {
       if (Hindered.contains(Id))
-        say("tile", true, Id, How);
+        say(DecisionKind::Tile, true, Id, How);
       else
-        say("fuse", true, Id, "fused in " + How);
+        say(DecisionKind::Fuse, true, Id, "fused in " + How);
     } else if (!P.Unrolled[Id] && Product.Raised) {
-      say("unroll", false, Id,
+      say(DecisionKind::Unroll, false, Id,
           formatv("not unrolled: past {0} multiplies, or {1} bytes of operands "
                   "in registers, target vector keeps a raised product's loops",
                   MaxUnrolledMultiplies, MaxUnrolledOperandBytes));
     } else if (!P.Unrolled[Id]) {
-      say("unroll", false, Id,
+      say(DecisionKind::Unroll, false, Id,
           formatv(
               "not unrolled: past {0} multiplies or {1} registers a matrix, "
               "target vector keeps loops",
@@ -216,28 +217,29 @@ private:
     }
 
     if (R.Blocked && R.Blocked->Unit.Dot)
-      say("dot", true, Id,
+      say(DecisionKind::Dot, true, Id,
           formatv("each lane sums {0} products at once, with {1}", R.DepthStep,
                   Intrinsic::getBaseName(R.Blocked->Unit.Dot)));
     if (Product.Kind == Op::Fold)
       return;
     if (R.Dot)
-      say("dot", true, Id, "the dot product is summed across lanes");
+      say(DecisionKind::Dot, true, Id,
+          "the dot product is summed across lanes");
     else if (Product.Size.size() == 1 && R.Depth > 1)
-      say("dot", false, Id,
+      say(DecisionKind::Dot, false, Id,
           Product.mayReorder()
               ? "the dot product is summed in order: a reduction costs no less"
               : "the dot product is summed in order; -fassociative-math or "
                 "--reassoc would allow a reduction");
     if (Product.Element->isFloatingPointTy() && R.Depth > 1 &&
         !Product.Flags.allowContract() && !std::exchange(SaidNoFma, true))
-      say("fma", false, Id,
+      say(DecisionKind::Fma, false, Id,
           "no FMA: multiplies and adds stay apart; -ffp-contract=fast or "
           "--contract would join them, and change the rounding");
   }
 
   void explainHeap(const Region &R) {
-    say("pack", true, *R.Product,
+    say(DecisionKind::Pack, true, *R.Product,
         formatv(
             "from {0} multiply-adds, up to {1} KiB of buffers come from the "
             "heap; if that fails, or under --no-heap, smaller blocks use "
@@ -252,12 +254,12 @@ private:
       Loaded.insert(quote(H.Load));
     std::string Written = quote(R.Root);
     if (R.Protection == Guard::StageOnOverlap)
-      say("overlap", true, R.Root,
+      say(DecisionKind::Overlap, true, R.Root,
           Written + " may overlap " + listed(Loaded.getArrayRef()) +
               ": checked at run time, and copied only then; restrict would "
               "remove the check");
     else
-      say("overlap", false, R.Root,
+      say(DecisionKind::Overlap, false, R.Root,
           "the result always goes through a temporary: " + Written +
               (Loaded.contains(Written)
                    ? " is written while it is still being read"

@@ -134,7 +134,7 @@ std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
       continue;
     Explained[Group] = true;
     Decisions.push_back(
-        {"target", true,
+        {DecisionKind::Target, true,
          formatv("{0} chosen: the cost model gives tiles {1:F0} cycles and "
                  "vector {2:F0}",
                  nameOf(Targets[Id]), Tiles[Group], Vector[Group]),
@@ -150,7 +150,7 @@ Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
               std::vector<Decision> &Decisions) {
   for (NodeId Id : seq(G.size()))
     if (const TunedProduct *Tuned = tunedFor(G, Id, Opts, Cpu))
-      Decisions.push_back({"tuning", true,
+      Decisions.push_back({DecisionKind::Tuning, true,
                            "the tuning file chooses " + spellChoice(*Tuned),
                            G[Id].Origin, Id});
   std::vector<Target> Targets =

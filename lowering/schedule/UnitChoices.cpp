@@ -57,7 +57,8 @@ UnitChoices chooseUnits(const Graph &G, const Options &Opts, const Machine &Cpu,
       Objection = objectionToAmx(G, Id, *Fit, Opts, Cpu);
     }
     if (Objection)
-      Decisions.push_back({"unit", false, *Objection, N.Origin, NodeId(Id)});
+      Decisions.push_back(
+          {DecisionKind::Unit, false, *Objection, N.Origin, NodeId(Id)});
     else
       Chosen.emplace(Id, *Fit);
   }

@@ -1,6 +1,6 @@
 #include "lowering/support/Options.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "lowering/support/Numbers.h"
 
 namespace matlens {
 
@@ -12,18 +12,18 @@ std::optional<TileSize> Options::tileFor(Target T) const {
 }
 
 bool parseTile(std::string_view Text, Options &Opts) {
-  llvm::StringRef Rest = Text;
   std::optional<Target> For = Target::Auto;
-  if (auto [Name, Size] = Rest.split('='); !Size.empty()) {
-    For = lookUp(TargetNames, Name);
-    Rest = Size;
+  if (size_t Equals = Text.find('='); Equals != Text.npos) {
+    For = lookUp(TargetNames, Text.substr(0, Equals));
+    Text.remove_prefix(Equals + 1);
     if (!For || *For < Target::Tiles)
       return false;
   }
+  size_t First = Text.find('x'), Last = Text.rfind('x');
   uint16_t M = 0, N = 0, K = 0;
-  if (Rest.consumeInteger(10, M) || !Rest.consume_front("x") ||
-      Rest.consumeInteger(10, N) || !Rest.consume_front("x") ||
-      Rest.getAsInteger(10, K))
+  if (First == Last || !parseNumber(Text.substr(0, First), M) ||
+      !parseNumber(Text.substr(First + 1, Last - First - 1), N) ||
+      !parseNumber(Text.substr(Last + 1), K))
     return false;
   uint64_t Volume = uint64_t{M} * N * K;
   if (Volume == 0 || Volume > MaxTileVolume)

@@ -2,8 +2,10 @@
 
 #pragma once
 
-#include <array>
+#include "lowering/support/Spelling.h"
+
 #include <bit>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -59,6 +61,9 @@ struct NestLimit {
   unsigned Most = 0, Seen = 0;
 };
 
+/// The points at which the engine's work can be looked at.
+enum class Stage { Graph, Rewrites, Plan };
+
 struct Options {
   Target Goal = Target::Auto;
   Layout Order = Layout::ColumnMajor;
@@ -96,13 +101,15 @@ struct Options {
   std::optional<std::vector<DeviceShape>> DeviceShapes;
   unsigned DeviceSubgroupSize = 32;
 
+  /// Fails with an error if a stage leaves a graph or a plan that breaks a
+  /// rule.
+  bool CheckStages = false;
+  /// Print gets the text of each of these stages.
+  std::vector<Stage> PrintAfter;
+  std::function<void(const std::string &)> Print;
+
   /// A tile without a target is for the goal, and under `auto` for `tiles`.
   std::optional<TileSize> tileFor(Target T) const;
-};
-
-template <typename T> struct Spelling {
-  std::string_view Name;
-  T Value;
 };
 
 inline constexpr std::array TargetNames = {
@@ -119,6 +126,11 @@ inline constexpr std::string_view StockTarget = "stock";
 inline constexpr std::array LayoutNames = {
     Spelling<Layout>{"column-major", Layout::ColumnMajor},
     Spelling<Layout>{"row-major", Layout::RowMajor}};
+
+inline constexpr std::array StageNames = {
+    Spelling<Stage>{"graph", Stage::Graph},
+    Spelling<Stage>{"rewrites", Stage::Rewrites},
+    Spelling<Stage>{"plan", Stage::Plan}};
 
 /// The types that a float can be narrowed to.
 inline constexpr std::array NarrowNames = {
@@ -138,15 +150,6 @@ constexpr std::string_view nameOf(UnitType T) {
   return T == UnitType::S8   ? "int8"
          : T == UnitType::U8 ? "uint8"
                              : NarrowNames[static_cast<size_t>(T)].Name;
-}
-
-template <typename T, size_t N>
-constexpr std::optional<T> lookUp(const std::array<Spelling<T>, N> &Names,
-                                  std::string_view Name) {
-  for (const Spelling<T> &S : Names)
-    if (S.Name == Name)
-      return S.Value;
-  return std::nullopt;
 }
 
 /// A tile's multiplies are all written out, so its volume is limited.

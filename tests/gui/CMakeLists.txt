@@ -1,7 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Widgets Concurrent Svg Test)
 set(CMAKE_AUTOMOC ON)
 
-foreach(part Model Window)
+foreach(part Agreement Model Window)
   string(TOLOWER ${part} name)
   matlens_app_program(matlens-gui-${name}-tests ${part}Test.cpp)
   target_link_libraries(matlens-gui-${name}-tests PRIVATE Qt6::Test)

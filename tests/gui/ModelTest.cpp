@@ -9,7 +9,6 @@
 #include "gui/model/NoteModel.h"
 
 #include <QAbstractItemModelTester>
-#include <QJsonDocument>
 #include <QRandomGenerator>
 #include <QTemporaryDir>
 #include <QTest>
@@ -21,7 +20,7 @@ namespace {
 
 /// c = a * b on \p line, with all of \p compute in the product.
 report::Lowering product(const char *target, uint64_t compute, unsigned line) {
-  report::Lowering lowering{.Target = target, .Status = "lowered"};
+  report::Lowering lowering{.Target = target};
   lowering.Total = {.Compute = compute, .BytesLoaded = 10 * compute};
   lowering.Subprograms = {{.Self = lowering.Total}};
   for (const char *op : {"load", "load", "multiply", "store"}) {
@@ -39,8 +38,8 @@ report::Lowering product(const char *target, uint64_t compute, unsigned line) {
 
 report::Lowering declined(const char *target, const char *reason) {
   return {.Target = target,
-          .Status = "declined",
-          .Decisions = {{.Kind = "unit", .Reason = reason}}};
+          .Is = report::Status::Declined,
+          .Decisions = {{.Kind = DecisionKind::Unit, .Cause = reason}}};
 }
 
 report::Report sample() {
@@ -91,6 +90,14 @@ QString outline(const QAbstractItemModel &model, const QModelIndex &top = {}) {
   return rows.join(' ');
 }
 
+int rowOf(const ComparisonModel &model, const QString &title) {
+  auto found =
+      std::ranges::find(model.rows(), title, &ComparisonModel::Row::title);
+  if (found == model.rows().end())
+    qFatal("there is no row %s", qPrintable(title));
+  return found - model.rows().begin();
+}
+
 } // namespace
 
 class ModelTest : public QObject {
@@ -136,7 +143,6 @@ private slots:
   }
 
   void comparisonRanksAndExplains() {
-    using enum ComparisonModel::Row;
     Session session;
     ComparisonModel model(session);
     QAbstractItemModelTester tester(&model);
@@ -147,18 +153,21 @@ private slots:
     QCOMPARE(session.selection().function()->Name, "solve");
     QCOMPARE(model.summary(),
              "Only Fused tiles takes the function as it stands.");
-    QCOMPARE(model.cell(BytesLoaded, 1).text, "“x” is double.");
-    QCOMPARE(model.cell(Heading, 2).detail, "only as bf16");
-    QCOMPARE(model.cell(Compute, 2).text, "5");
-    QCOMPARE(model.cell(Compute, 2).tone, ComparisonModel::Cell::Quiet);
+    QCOMPARE(model.cell(1, 1).text, "“x” is double.");
+    QCOMPARE(model.cell(0, 2).detail.left(12), "only as bf16");
+    QCOMPARE(model.cell(rowOf(model, "Compute"), 2).text, "5");
+    QCOMPARE(model.cell(rowOf(model, "Compute"), 2).tone,
+             ComparisonModel::Cell::Quiet);
 
     session.selection().selectFunction(&run->report.Functions[0]);
-    QCOMPARE(model.summary(), "Fewest bytes: AMX (500 B; next 800 B).  "
+    QCOMPARE(model.summary(), "Fewest bytes: AMX (500; next 800).  "
                               "Fewest operations: AMX (50; next 80).");
-    QCOMPARE(model.cell(Compute, 1).tone, ComparisonModel::Cell::Best);
-    QCOMPARE(*model.cell(Compute, 1).bar, 0.25);
-    QCOMPARE(model.cell(Unit, 1).text, "25% in 2 ops");
-    QCOMPARE(model.cell(Loops, 1).text, "12× fewer ops");
+    QCOMPARE(model.cell(rowOf(model, "Compute"), 1).tone,
+             ComparisonModel::Cell::Best);
+    QCOMPARE(*model.cell(rowOf(model, "Compute"), 1).bar, 0.25);
+    QCOMPARE(model.cell(rowOf(model, "Unit use"), 1).text, "25.0%");
+    QCOMPARE(model.cell(rowOf(model, "Against loops"), 1).text,
+             "12× fewer ops");
     session.selection().setRun(nullptr, {"tiles"});
     QCOMPARE(model.columnCount(), 0);
   }
@@ -202,41 +211,20 @@ private slots:
     QCOMPARE(selection.place().Line, 14U);
   }
 
-  void batchesReadAsTheWholeDoes() {
-    report::Report large = sample();
-    for (int copy = 0; copy < 100; ++copy)
-      for (report::Function function : sample().Functions) {
-        function.Symbol += std::to_string(copy);
-        large.Functions.push_back(function);
-      }
-    std::string json = report::toJson(large);
-    auto again = [](std::string_view text, Detail detail) {
-      auto read = readReport(text, detail);
-      auto *whole = std::get_if<report::Report>(&read);
-      return whole ? report::toJson(*whole) : std::get<std::string>(read);
-    };
-    QVERIFY(json.size() > 2000000);
-    QVERIFY(again(json, Detail::Whole) == json);
-    QByteArray bytes = QByteArray::fromStdString(json);
-    for (const QByteArray &saved : {QJsonDocument::fromJson(bytes).toJson(),
-                                    QByteArray(bytes).replace("\n", "\r\n")})
-      QVERIFY(again(saved.toStdString(), Detail::Whole) == json);
-
-    auto strip = [](report::Lowering &lowering) {
-      lowering.Nodes.clear();
-      lowering.Expressions.clear();
-    };
-    for (report::Function &function : large.Functions)
-      for (report::Lowering &lowering : function.Lowerings) {
-        strip(lowering);
-        std::ranges::for_each(lowering.IfNarrowed, strip);
-      }
-    QVERIFY(again(json, Detail::Outline) == report::toJson(large));
-
-    size_t middle = json.find("\"op\"", json.size() / 2);
-    QString line = QString::number(bytes.left(middle).count('\n') + 1);
-    json[middle] = '!';
-    QVERIFY(text(again(json, Detail::Whole)).contains("at line " + line));
+  void twoMachinesGetAColumnEach() {
+    report::Report both = sample();
+    std::vector<report::Lowering> &lowerings = both.Functions[1].Lowerings;
+    lowerings[0].Cpu = "znver4";
+    lowerings.push_back(product("tiles", 7, 21));
+    lowerings.back().Cpu = "haswell";
+    Session session;
+    ComparisonModel model(session);
+    session.selection().setRun(runOf(both), {"tiles"});
+    QCOMPARE(model.columnCount(), 2);
+    QCOMPARE(model.cell(rowOf(model, "Compute"), 0).text, "900");
+    QCOMPARE(model.cell(rowOf(model, "Compute"), 1).text, "7");
+    session.selection().setTarget(model.columns()[1].key);
+    QCOMPARE(session.selection().lowering()->Cpu, "haswell");
   }
 
   void danglingIndicesAreRefused() {

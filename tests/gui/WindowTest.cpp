@@ -29,12 +29,14 @@
 
 using namespace matlens;
 using namespace matlens::gui;
-using enum ComparisonModel::Row;
 
 namespace {
 
 constexpr int patience = 120000;
-enum Column { Tiles, Amx, Spirv };
+enum Column { Auto, Tiles, Amx, Spirv };
+const QString Heading, Loads = "Loads", BytesStored = "Bytes stored",
+                       Unit = "Unit use", Cycles = "Cycles (model)",
+                       Verdict = "Verdict";
 
 const QByteArray kernels =
     "#define M(type, side) type __attribute__((matrix_type(side, side)))\n"
@@ -110,9 +112,9 @@ class WindowTest : public QObject {
     QTest::mouseClick(child<QAbstractButton>(name), Qt::LeftButton, {}, {8, 8});
     settle();
   }
-  void clickCell(int row, int column) {
+  void clickCell(const QString &row, int column) {
     auto *table = child<QTableView>("comparison");
-    click(table, table->model()->index(row, column));
+    click(table, table->model()->index(rowOf(row), column));
   }
   void clickLine(const QString &name, int line) {
     auto *code = child<CodeView>(name);
@@ -151,8 +153,15 @@ class WindowTest : public QObject {
     return *static_cast<ComparisonModel *>(
         child<QTableView>("comparison")->model());
   }
-  QString cell(int row, int column) {
-    return comparison().cell(row, column).text;
+  int rowOf(const QString &title) {
+    const auto &rows = comparison().rows();
+    auto found = std::ranges::find(rows, title, &ComparisonModel::Row::title);
+    if (found == rows.end())
+      qFatal("there is no row %s", qPrintable(title));
+    return found - rows.begin();
+  }
+  QString cell(const QString &row, int column) {
+    return comparison().cell(rowOf(row), column).text;
   }
   QString shownFunction() { return child<QLabel>("function name")->text(); }
   QString banner() {
@@ -188,20 +197,23 @@ private slots:
     QCOMPARE(banner(), "");
     QCOMPARE(shownFunction(), "big");
     QCOMPARE(cell(Heading, Tiles), "Fused tiles");
-    QCOMPARE(cell(Unit, Tiles), "not used");
+    QCOMPARE(cell(Unit, Tiles), "-");
     // 64x64x64 in instructions of 16x16x64, and of 8x16x32.
-    QCOMPARE(cell(Unit, Amx), "100% in 16 ops");
-    QCOMPARE(cell(Unit, Spirv), "100% in 64 ops");
+    QCOMPARE(cell(Unit, Amx), "100%");
+    QCOMPARE(cell("Matrix ops", Amx), "16");
+    QCOMPARE(cell(Unit, Spirv), "100%");
+    QCOMPARE(cell("Matrix ops", Spirv), "64");
 
     choose("wide");
-    QCOMPARE(cell(BytesStored, Tiles), "128 B");
-    QCOMPARE(comparison().cell(Heading, Amx).detail, "declined");
-    QVERIFY(cell(BytesLoaded, Amx).contains("double"));
+    QCOMPARE(cell(BytesStored, Tiles), "128");
+    QCOMPARE(comparison().cell(rowOf(Heading), Amx).detail, "declined");
+    QVERIFY(comparison().cell(1, Amx).text.contains("double"));
     click("show vector");
     click("show amx");
-    QCOMPARE(selection().targets(), QStringList({"tiles", "spirv", "vector"}));
+    QCOMPARE(selection().targets(),
+             QStringList({"auto", "tiles", "spirv", "vector"}));
     QCOMPARE(shownFunction(), "wide");
-    QCOMPARE(cell(BytesStored, 2), "128 B");
+    QCOMPARE(cell(BytesStored, 3), "128");
   }
 
   void opensExamplesDropsAndRecentFiles() {
@@ -235,7 +247,7 @@ private slots:
   void opensIrAndABuild() {
     open(QApplication::applicationDirPath() +
          "/../share/matlens/examples/typed_pointers.ll");
-    QCOMPARE(cell(BytesStored, Tiles), "32 B");
+    QCOMPARE(cell(BytesStored, Tiles), "32");
 
     QDir().mkdir("build");
     save("build/compile_commands.json",
@@ -265,7 +277,8 @@ private slots:
       open(input);
       QVERIFY2(shownFunction() == "wide", qPrintable(banner()));
       QCOMPARE(cell(Loads, 0), "16");
-      QCOMPARE(cell(BytesLoaded, 0), "not in the remarks");
+      QVERIFY(!std::ranges::count(comparison().rows(), BytesStored,
+                                  &ComparisonModel::Row::title));
       QCOMPARE(child<CodeView>("source")->notes().at(13).cost, "88");
       QVERIFY(!child<QLineEdit>("flags")->isEnabled());
     }
@@ -323,18 +336,18 @@ private slots:
     open("k.c");
     choose("repeat");
     // Each round stores 16 floats, and 64 rounds are assumed.
-    QCOMPARE(cell(BytesStored, Tiles), "4 KiB");
+    QCOMPARE(cell(BytesStored, Tiles), "4,096");
     type("value n", "16");
-    QCOMPARE(cell(BytesStored, Tiles), "1 KiB");
-    QCOMPARE(comparison().cell(BytesStored, Tiles).detail, "−75%");
+    QCOMPARE(cell(BytesStored, Tiles), "1,024");
+    QCOMPARE(comparison().cell(rowOf(BytesStored), Tiles).detail, "−75%");
     press({"Ctrl+P"});
     type("value n", "32");
     type("value n", "48");
-    QCOMPARE(comparison().cell(BytesStored, Tiles).detail, "×3.0");
+    QCOMPARE(comparison().cell(rowOf(BytesStored), Tiles).detail, "×3.0");
 
     QCOMPARE(cell(Verdict, Amx), "Narrow to bf16");
     clickCell(Verdict, Amx);
-    QCOMPARE(child<QComboBox>("narrow")->currentText(), "to bf16");
+    QCOMPARE(child<QComboBox>("narrow")->currentText(), "bf16");
     QCOMPARE(cell(Verdict, Amx), "Verify");
 
     click("contract");
@@ -347,15 +360,15 @@ private slots:
     settle();
     QCOMPARE(banner(), "");
     QCOMPARE(shownFunction(), "repeat");
-    QVERIFY(comparison().cell(Heading, Tiles).detail.contains("znver4"));
+    QVERIFY(comparison().cell(rowOf(Heading), Tiles).detail.contains("znver4"));
 
     press({"Ctrl+Shift+C"});
     QString command = QApplication::clipboard()->text();
-    QCOMPARE(command, "matlens compare k.c --target tiles,amx,spirv --cpu "
+    QCOMPARE(command, "matlens compare k.c --target auto,tiles,amx,spirv --cpu "
                       "znver4 --tile tiles=4x2x1 --narrow bf16 --contract "
                       "--reassoc --set n=48 -- '-DNOTE=a b'");
     click("reset");
-    QCOMPARE(cell(BytesStored, Tiles), "4 KiB");
+    QCOMPARE(cell(BytesStored, Tiles), "4,096");
     QCOMPARE(child<QLineEdit>("value n")->text(), "");
   }
 
@@ -375,8 +388,8 @@ private slots:
     QCOMPARE(cell(Cycles, 0), "Estimate");
     clickCell(Cycles, 0);
     QVERIFY(child<QCheckBox>("estimate")->isChecked());
-    QVERIFY(cell(Cycles, 0).startsWith("≈"));
-    QVERIFY(cell(Code, 0).contains(" B, "));
+    QVERIFY(cell(Cycles, 0).toDouble() > 0);
+    QVERIFY(cell("Code bytes", 0).toInt() > 0);
     QVERIFY(summary->text().contains("by the model"));
     QVERIFY(workspace->picture("roofline")->toSvg().contains("a byte"));
     QVERIFY(!session().changes());
@@ -406,10 +419,10 @@ private slots:
     QVERIFY(contents("page.html").contains("wide"));
 
     save("k.c", QByteArray(kernels).replace("+ *a;", "+ *a; c[1] = *b;"));
-    QTRY_COMPARE_WITH_TIMEOUT(cell(BytesStored, Tiles), "256 B", patience);
+    QTRY_COMPARE_WITH_TIMEOUT(cell(BytesStored, Tiles), "256", patience);
     QCOMPARE(cell(Verdict, Tiles), "Verify");
     answer("Open baseline", "old.json");
-    QCOMPARE(comparison().cell(BytesStored, Tiles).detail, "×2.0");
+    QCOMPARE(comparison().cell(rowOf(BytesStored), Tiles).detail, "×2.0");
     auto *changes = child<QTableView>("changes");
     QVERIFY(changes->isVisible());
     choose("big");
@@ -538,19 +551,44 @@ private slots:
     QVERIFY(tip.toPlainText().startsWith("<h1>big</h1>"));
   }
 
-  void showsALargeReportAsAnOutlineFirst() {
+  void readsALargeReportFunctionByFunction() {
     open("k.c");
     report::Report report = selection().run()->report;
-    report.Functions[0].Lowerings[0].Expressions[0].Text.assign(17 << 20, 'x');
-    report.Functions[0].Lowerings[0].Total = {};
-    QList<bool> outlines;
-    connect(&selection(), &Selection::costsChanged, m_window.get(), [&] {
-      if (selection().run())
-        outlines << selection().lowering()->Nodes.empty();
-    });
-    open(save("r.json", QByteArray::fromStdString(report::toJson(report))));
-    QCOMPARE(outlines, QList({true, false}));
-    QCOMPARE(session().reference().name, "");
+    report.Functions[0].Parameters[0].assign(17 << 20, 'x');
+    report.Functions[2].File = "other.c";
+    for (report::Lowering &lowering : report.Functions[2].Lowerings)
+      lowering.Subprograms.assign(lowering.Subprograms.size(), {});
+    std::string json = report::toJson(report);
+    open(save("r.json", QByteArray::fromStdString(json)));
+    const report::Function &wide = selection().run()->report.Functions[2];
+    QCOMPARE(shownFunction(), "big");
+    QVERIFY(!selection().lowering()->Nodes.empty());
+    QVERIFY(wide.Lowerings[0].Nodes.empty());
+    // What was never read is saved too.
+    session().exportJson("copy.json");
+    settle();
+    QVERIFY(contents("copy.json").toStdString() == json);
+    choose("wide");
+    QVERIFY(!wide.Lowerings[0].Nodes.empty());
+  }
+
+  void agreesWithABaselineOfAnyTarget_data() {
+    QTest::addColumn<QStringList>("options");
+    QTest::newRow("default") << QStringList();
+    QTest::newRow("stock") << QStringList({"--target", "stock"});
+  }
+  void agreesWithABaselineOfAnyTarget() {
+    QFETCH(QStringList, options);
+    QCOMPARE(QProcess::execute(QApplication::applicationDirPath() + "/matlens",
+                               QStringList({"check", "k.c", "--baseline",
+                                            "b.json", "--update"}) +
+                                   options),
+             0);
+    open("k.c");
+    answer("Open baseline", "b.json");
+    QVERIFY(session().changes());
+    QVERIFY(session().changes()->Warnings.empty());
+    QVERIFY(session().changes()->Changes.empty());
   }
 
   void remembersLayoutAndTheme() {

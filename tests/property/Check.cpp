@@ -194,7 +194,7 @@ Finding Checker::leftAlone(const report::Lowering &Report) const {
   return {Outcome::Declined,
           (P.IsRegular ? "" : "as expected: ") +
               (Report.Decisions.empty() ? "no loop is left"
-                                        : Report.Decisions[0].Reason)};
+                                        : Report.Decisions[0].reason())};
 }
 
 Finding Checker::checkStock() {
@@ -206,15 +206,16 @@ Finding Checker::checkStock() {
 }
 
 Finding Checker::checkFunction() {
-  Expected<report::Lowering> Report =
+  Expected<std::optional<report::Lowering>> Counted =
       lowerAndCount(F, Known.ofFunctions(), P.Lowering, P.Parameters);
-  if (!Report)
-    return refused(Report.takeError());
+  if (!Counted)
+    return refused(Counted.takeError());
+  report::Lowering Report = Counted->value_or(report::Lowering());
   if (std::optional<Finding> Bad = checkIR(*Lowered))
     return *Bad;
-  if (Report->Regions.empty() && P.isNests())
-    return leftAlone(*Report);
-  UsesUnit = hasUnitRegion(*Report);
+  if (Report.Regions.empty() && P.isNests())
+    return leftAlone(Report);
+  UsesUnit = hasUnitRegion(Report);
   // What ships has had one more step, which is not counted.
   std::unique_ptr<Module> Finished = CloneModule(*Lowered);
   finishLowering(*Finished->getFunction(Symbol), Known.ofFunctions(),
@@ -229,7 +230,7 @@ Finding Checker::checkFunction() {
       UsesUnit ? verify(*P.IR, *Lowered, Symbol, optionsFor(P, Opts, true),
                         Finished.get())
                : verify(*P.IR, *Finished, Symbol, optionsFor(P, Opts, false)),
-      *Report, [&] { return measure(F, P); });
+      Report, [&] { return measure(F, P); });
 }
 
 Finding Checker::checkKernel() {
@@ -239,10 +240,13 @@ Finding Checker::checkKernel() {
     Engine.DeviceSubgroupSize = Opts.Device.SubgroupSize;
   }
   std::unique_ptr<Module> Kernels = makeKernelModule(*Lowered, Engine.Goal);
-  Expected<LoweredKernel> K =
-      lowerToKernel(F, Known.ofFunctions(), Engine, P.Parameters, *Kernels);
+  std::optional<LoweredKernel> K;
+  if (Error Failed =
+          lowerToKernel(F, Known.ofFunctions(), Engine, P.Parameters, *Kernels)
+              .moveInto(K))
+    return refused(std::move(Failed));
   if (!K)
-    return refused(K.takeError());
+    return leftAlone({});
   if (!K->How)
     return leftAlone(K->Counted);
   if (std::optional<Finding> Bad = checkIR(*Kernels))
@@ -282,7 +286,7 @@ Finding Checker::conclude(const report::Verification &V,
       Values.What != Outcome::Verified && !IsIdle)
     return Values;
   if (!Report.Assumed.empty())
-    return {Outcome::Verified, Report.Assumed.front()};
+    return {Outcome::Verified, Report.Assumed.front().sentence()};
   Stages << "measuring\n";
   if (Error E = checkCounts(P, Measure(), Report))
     return {Outcome::WrongCount, toString(std::move(E))};

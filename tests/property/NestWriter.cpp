@@ -15,6 +15,7 @@ NestWriter::NestWriter(Row &Settings, NestDemands Wanted)
   Options &Opts = Result.Lowering;
   Opts.Goal = Goals[C.pick(Goals.size())];
   Opts.RaiseLoops = true;
+  Opts.CheckStages = true;
   Opts.VectorBits = C.among({128, 256, 512});
   if (TileSize Tile{1 + C.pick(20), 1 + C.pick(6), 1 + C.pick(4)};
       C.oneIn(6) && !hasUnit(Opts.Goal))

@@ -26,6 +26,7 @@ void Generator::chooseSettings() {
   Options &Opts = Result.Lowering;
   Opts.Goal = Goals[C.pick(Goals.size())];
   Opts.Order = C.oneIn(3) ? Layout::RowMajor : Layout::ColumnMajor;
+  Opts.CheckStages = true;
   Opts.VectorBits = C.among({128, 256, 512});
   TileSize Tile{1 + C.pick(20), 1 + C.pick(6), 1 + C.pick(4)};
   if (C.oneIn(4))

@@ -3,8 +3,8 @@
 #include "analyzer/input/builds/Toolchain.h"
 #include "analyzer/input/clang/AllowList.h"
 #include "analyzer/input/clang/Invocation.h"
-#include "analyzer/report/Strings.h"
 #include "analyzer/support/Child.h"
+#include "analyzer/support/Strings.h"
 
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"

@@ -4,6 +4,8 @@
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
 
+#include <nlohmann/json.hpp>
+
 using namespace llvm;
 namespace fs = std::filesystem;
 namespace tooling = clang::tooling;
@@ -12,21 +14,15 @@ namespace matlens {
 
 /// Clang reads the database as YAML, which knows no surrogate pairs, and
 /// refuses the keys that some tools add. So it gets the JSON written afresh.
-static Expected<std::string> readTidied(const std::string &Path) {
-  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
-  Expected<json::Value> Top = File ? parseJson(**File) : File.takeError();
-  if (!Top)
-    return Top.takeError();
-  if (json::Array *Entries = Top->getAsArray())
-    for (json::Value &Entry : *Entries)
-      if (json::Object *All = Entry.getAsObject()) {
-        json::Object Known;
-        for (StringRef Key : {"directory", "file", "arguments", "command"})
-          if (json::Value *Own = All->get(Key))
-            Known[Key] = std::move(*Own);
-        *All = std::move(Known);
-      }
-  return formatv("{0:1}", *Top).str();
+static std::string tidied(const JsonCursor &Top) {
+  nlohmann::json Entries = nlohmann::json::array();
+  for (const JsonCursor &Entry : Top.elements()) {
+    nlohmann::json &Known = Entries.emplace_back(nlohmann::json::object());
+    for (const char *Key : {"directory", "file", "arguments", "command"})
+      if (std::optional<JsonCursor> Own = Entry.find(Key))
+        Known[Key] = Own->value();
+  }
+  return Entries.dump(1);
 }
 
 /// A path may be joined to its flag, as in -I/usr/include.
@@ -47,7 +43,7 @@ readCompileCommands(const std::string &Path, const report::PathMap &Moved) {
   if (!fs::exists(File, Ignored))
     return errorAt({File}, "there is no such file; CMake writes it with "
                            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-  Expected<std::string> Text = readTidied(File);
+  Expected<std::string> Text = readJsonFile(File, tidied);
   if (!Text)
     return Text.takeError();
   std::string Complaint;

@@ -2,7 +2,7 @@
 
 #include "analyzer/input/builds/ModuleFiles.h"
 #include "analyzer/input/remarks/RemarkFile.h"
-#include "analyzer/report/Strings.h"
+#include "analyzer/support/Strings.h"
 #include "lowering/support/Place.h"
 
 #include "clang/Options/Options.h"
@@ -110,6 +110,32 @@ void noteSkipped(const std::map<StringRef, unsigned> &Skipped) {
          << ": " << join(Kinds, ", ") << '\n';
 }
 
+/// By its output as seen from the database, which is the same in every
+/// checkout.
+std::string nameBuild(const BuildStep &Step, const Project &Whole) {
+  if (Step.Output.empty())
+    return "";
+  fs::path Home = report::resolve(Whole.BuildDirectory);
+  if (sys::fs::is_regular_file(Home.string()))
+    Home = Home.parent_path();
+  return fs::path(Step.Output).lexically_proximate(Home).generic_string();
+}
+
+/// Only a file with several builds needs names for them, and those differ.
+void settleBuildNames(std::vector<TranslationUnit> &All) {
+  std::map<std::string, std::vector<std::string *>> ByFile;
+  for (TranslationUnit &U : All)
+    append_range(ByFile[U.Path], make_pointer_range(U.Builds));
+  for (auto &[File, Names] : ByFile) {
+    std::set<std::string> Taken{"", report::AllBuilds};
+    for (auto [Number, Name] : enumerate(Names))
+      if (Names.size() == 1)
+        Name->clear();
+      else if (!Taken.insert(*Name).second)
+        *Name += "#" + utostr(Number + 1);
+  }
+}
+
 Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
                    const InputOptions &Given, Selection &Selected) {
   std::set<std::string> Driven;
@@ -119,7 +145,7 @@ Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
   BuildFlags Flags(Steps, Whole.QueryDrivers);
   ModuleFiles Modules(Steps, Flags, Given);
   std::map<StringRef, unsigned> Skipped;
-  std::set<std::tuple<std::string, std::string, Words>> Seen;
+  std::map<std::tuple<std::string, std::string, Words>, size_t> Seen;
   Units Out;
   for (const BuildStep &Step : Steps) {
     bool IsSelected = Selected.takes(Step.File);
@@ -137,9 +163,15 @@ Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
       continue;
     if (Error Failed = Modules.flagsFor(Step).moveInto(New.Flags))
       New.Problem = toString(std::move(Failed));
-    if (Seen.emplace(New.Path, New.Directory, New.Flags).second)
+    auto [Same, IsNew] =
+        Seen.try_emplace({New.Path, New.Directory, New.Flags}, Out.All.size());
+    if (IsNew)
       Out.All.push_back(std::move(New));
+    Words &Builds = Out.All[Same->second].Builds;
+    if (std::string Name = nameBuild(Step, Whole); !is_contained(Builds, Name))
+      Builds.push_back(Name);
   }
+  settleBuildNames(Out.All);
   noteSkipped(Skipped);
   Flags.warnAboutLeftOut();
   append_range(Out.ModuleFiles, make_second_range(Modules.files()));

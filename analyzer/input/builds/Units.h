@@ -41,6 +41,9 @@ struct TranslationUnit {
   /// The sources that it includes, as in a unity build: those that were asked
   /// for, and the others.
   std::vector<std::string> Members, OtherMembers;
+  /// Several compile commands may differ only in their outputs. See
+  /// report::FunctionKey.
+  std::vector<std::string> Builds;
 
   /// Changes into its directory, and puts its flags before those given.
   llvm::Error enter(InputOptions &Opts) const;

@@ -96,6 +96,15 @@ r::Counts sumShared(ArrayRef<r::Expression> All) {
   return Sum;
 }
 
+void addDecision(r::Lowering &L, r::Decision D, StringRef Sentence) {
+  D.setReason(Sentence);
+  L.Decisions.push_back(std::move(D));
+}
+
+void assume(r::Lowering &L, const std::string &Sentence) {
+  L.Assumed.push_back({.Name = Sentence});
+}
+
 class Rebuilder {
 public:
   void add(const remarks::Remark &R) {
@@ -123,7 +132,8 @@ public:
     r::Lowering &L = Functions.back().Lowerings[0];
     if (StringRef Kind = R.RemarkName;
         R.RemarkType == remarks::Type::Missed && Kind.consume_front("matrix-"))
-      L.Decisions.push_back({Kind.str(), false, Own.text("Reason"), Where});
+      addDecision(L, {decisionKindOf(Kind), false, "", Where},
+                  Own.text("Reason"));
     else if (Own.find("FunctionLoads"))
       addOurs(Own, Where, Functions.back());
     else if (!Own.find("Target") && R.RemarkName == LoweredRemarkName)
@@ -137,8 +147,8 @@ public:
       if (L.Expressions.empty() && L.Decisions.empty())
         continue;
       if (L.Expressions.empty())
-        L.Status = "declined";
-      else if (L.Status.empty())
+        L.Is = r::Status::Declined;
+      else if (!HasTotals.contains(&F - Functions.data()))
         sumStock(F);
       L.Subprograms = {{F.Name, {F.File, F.Line}, {}, L.Total, L.Total}};
       for (r::Expression &E : L.Expressions)
@@ -153,8 +163,7 @@ public:
 
 private:
   /// An expression's first record has its counts with all that was inlined.
-  static void addOurs(const Fields &Own, const r::Location &Where,
-                      r::Function &F) {
+  void addOurs(const Fields &Own, const r::Location &Where, r::Function &F) {
     r::Lowering &L = F.Lowerings[0];
     if (Own.find(FunctionLineKey)) {
       F.Line = Own.number(FunctionLineKey);
@@ -162,17 +171,20 @@ private:
       L.Total = Own.counts("Function");
       L.MatrixOps = Own.number("FunctionMatrixOps");
       L.PeakRegisters = Own.number("FunctionPeakRegisters");
-      L.Assumed = Own.each("Assumed");
+      for (const std::string &Sentence : Own.each("Assumed"))
+        assume(L, Sentence);
       L.Warnings = Own.each("Warning");
       L.Lacks = Own.each("Lacks");
-      L.Status = Own.text("Status");
+      L.Is = lookUp(r::StatusNames, Own.text("Status"))
+                 .value_or(r::Status::Lowered);
+      HasTotals.insert(Functions.size() - 1);
     }
     L.ExposedTransposes += Own.number("NumExposedTransposes");
     L.Expressions.push_back(
         {0, Where, Own.tree(), Own.counts("Inclusive"), Own.counts("Shared")});
     for (const std::string &Decision : Own.each("Taken")) {
       auto [Kind, Reason] = StringRef(Decision).split(": ");
-      L.Decisions.push_back({Kind.str(), true, Reason.str(), Where});
+      addDecision(L, {decisionKindOf(Kind), true, "", Where}, Reason);
     }
   }
 
@@ -191,20 +203,19 @@ private:
 
   void sumStock(r::Function &F) const {
     r::Lowering &L = F.Lowerings[0];
-    L.Status = "lowered";
     L.Lacks = {"shuffles", "bytes_loaded", "bytes_stored",
                "macs",     "matrix_ops",   "peak_registers"};
     L.Warnings = {"the remarks of LLVM's own pass leave out fused products and "
                   "trip counts, and have no shuffles or bytes; --target stock "
                   "on the source counts them all"};
     if (Inlining.keepOutermost(F.Symbol, L.Expressions))
-      L.Assumed.emplace_back(
-          "which records repeat inlined code was judged by their places and "
-          "trees, since the records of the `inline` pass do not settle it");
+      assume(L,
+             "which records repeat inlined code was judged by their places and "
+             "trees, since the records of the `inline` pass do not settle it");
     L.Total = sumShared(L.Expressions);
     if (L.Total.operations() != 0)
-      L.Assumed.emplace_back("expressions that name each other share the same "
-                             "operations, which count once");
+      assume(L, "expressions that name each other share the same "
+                "operations, which count once");
     for (const r::Expression &E : L.Expressions) {
       L.Total += E.Own;
       L.ExposedTransposes += E.Parts[0].ExposedTransposes;
@@ -216,6 +227,8 @@ private:
   Levels Inlining;
   /// Each has one lowering.
   std::vector<r::Function> Functions;
+  /// Those whose records gave their totals, as LLVM's own do not.
+  DenseSet<size_t> HasTotals;
   bool InRun = false;
 };
 

@@ -279,7 +279,7 @@ private:
     bool IsAsked = hasUnit(Engine.Goal);
     Target Unit = IsAsked ? Engine.Goal : Target::Amx;
     if (Engine.Narrow ||
-        (IsAsked ? Now.Status == "lowered"
+        (IsAsked ? Now.Is == report::Status::Lowered
                  : !Cpu.has("amx-tile") || Now.Target == StockTarget))
       return;
     UnitType To = usualNarrowing(Unit);

@@ -123,7 +123,7 @@ private:
                             Opts.Limit->Seen, Opts.Limit->Most));
       return true;
     }
-    Decisions.push_back({"loops", true, describe(*N), placeFor(L)});
+    Decisions.push_back({DecisionKind::Loops, true, describe(*N), placeFor(L)});
     buildNodes(*N, SE, Loops, Dominators, Opts, G);
     return true;
   }
@@ -132,8 +132,8 @@ private:
   void leaveAlone(const Loop &L, const std::string &Reason) {
     Reasons[&L] = Reason;
     if (Reasons.lookup(L.getParentLoop()) != Reason)
-      Decisions.push_back(
-          {"loops", false, "the loop is left alone: " + Reason, placeFor(L)});
+      Decisions.push_back({DecisionKind::Loops, false,
+                           "the loop is left alone: " + Reason, placeFor(L)});
   }
 
   std::string spell(const Refusal &Why) const {

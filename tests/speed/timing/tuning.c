@@ -37,7 +37,7 @@
 // RUN: %exits 1 matlens bench %s --tune --tuning report.json 2>&1 | grep 'this is not a tuning file'
 // RUN: cmp report.json kept.json
 // RUN: sed 's/"schema": 1/"schema": 2/' tuning.json > newer.json
-// RUN: %exits 1 matlens report %s --tuning newer.json 2>&1 | grep "cannot read the file's schema"
+// RUN: %exits 1 matlens report %s --tuning newer.json 2>&1 | grep 'has schema 2, and this matlens reads up to schema 1'
 // RUN: sed 's/8x3x2/0x3x2/' %S/tuning.json > edited.json
 // RUN: %exits 1 matlens report %s --tuning edited.json 2>&1 | grep 'expected a tile such as'
 // RUN: not opt -load-pass-plugin %plugin -passes='matlens<tuning=edited.json>' -disable-output plain.ll 2>&1 \

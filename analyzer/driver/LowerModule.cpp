@@ -1,0 +1,69 @@
+#include "analyzer/driver/LowerModule.h"
+
+#include "analyzer/count/Count.h"
+#include "analyzer/driver/Stock.h"
+#include "analyzer/pass/Finish.h"
+#include "analyzer/pass/LlvmPass.h"
+#include "lowering/graph/OptOut.h"
+#include "lowering/graph/Tags.h"
+#include "lowering/support/Place.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace matlens {
+namespace {
+
+Error withStock(Function &F, FunctionAnalysisManager &FAM,
+                const ModuleLowering &How) {
+  if (How.For == Consumer::Pipeline)
+    prepareForStockPass(F, How.Engine);
+  else if (Error Failed = runStockPass(F, FAM, How.Engine))
+    return errorAt(placeOf(F), toString(std::move(Failed)));
+  return Error::success();
+}
+
+Error withEngine(Function &F, FunctionAnalysisManager &FAM,
+                 const ModuleLowering &How) {
+  std::optional<ParameterValues> Values =
+      How.Counts ? How.Counts(F) : std::nullopt;
+  if (!Values) {
+    // Under a limit, the nests of this function use up their share of it.
+    bool IsNeeded = How.For != Consumer::Report || How.Engine.Limit;
+    return IsNeeded ? lower(F, FAM, How.Engine) : Error::success();
+  }
+  Expected<std::optional<report::Lowering>> Counted =
+      lowerAndCount(F, FAM, How.Engine, *Values);
+  if (Counted && *Counted)
+    How.Take(F, std::move(**Counted));
+  return Counted.takeError();
+}
+
+void handOver(Function &F, FunctionAnalysisManager &FAM,
+              const ModuleLowering &How) {
+  if (How.For == Consumer::Interpreter && hasOptedOutMatrixCode(F))
+    runLlvmPass(F, FAM, How.Engine.Order);
+  if (How.For >= Consumer::Optimizer)
+    finishLowering(F, FAM, How.Engine.Order);
+  if (How.For == Consumer::Pipeline)
+    removeTags(F);
+}
+
+} // namespace
+
+Error lowerModule(Module &M, FunctionAnalysisManager &FAM,
+                  const ModuleLowering &How) {
+  bool IsStock = How.TargetName == StockTarget;
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    if (Error Failed = (IsStock ? withStock : withEngine)(F, FAM, How))
+      return Failed;
+    if (!IsStock)
+      handOver(F, FAM, How);
+  }
+  return Error::success();
+}
+
+} // namespace matlens

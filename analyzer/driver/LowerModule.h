@@ -1,0 +1,36 @@
+// The one loop that lowers the functions of a module, for a CPU.
+
+#pragma once
+
+#include "analyzer/report/Report.h"
+#include "analyzer/support/Parameters.h"
+#include "lowering/support/Options.h"
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace matlens {
+
+/// What gets the module next, and so how far it has to be taken.
+enum class Consumer {
+  Report, ///< Nothing: functions that are not counted may stay as they are.
+  Interpreter, ///< All code has to run, exactly as it was counted.
+  Optimizer,   ///< It also gets the last steps, which are not counted.
+  Pipeline     ///< The rest of clang's own, with LLVM's matrix pass in it.
+};
+
+struct ModuleLowering {
+  std::string_view TargetName;
+  Options Engine;
+  Consumer For;
+  /// The parameters to count a function with; nothing to leave it uncounted.
+  /// Target `stock` counts in children of its own, and not here.
+  std::function<std::optional<ParameterValues>(const llvm::Function &)> Counts;
+  /// Gets each counted function that has matrix data.
+  std::function<void(llvm::Function &, report::Lowering)> Take;
+};
+
+llvm::Error lowerModule(llvm::Module &M, llvm::FunctionAnalysisManager &FAM,
+                        const ModuleLowering &How);
+
+} // namespace matlens

@@ -1,0 +1,175 @@
+#include "analyzer/report/tables/Comparison.h"
+
+#include "analyzer/report/Roofline.h"
+#include "analyzer/report/tables/Speed.h"
+
+namespace r = matlens::report;
+
+namespace matlens {
+namespace {
+
+/// Says each sentence once, with the targets that it holds for.
+class Footnotes {
+public:
+  void add(const std::string &Target, const std::string &Text) {
+    auto [Entry, IsNew] = Index.try_emplace(Text, Notes.size());
+    if (IsNew)
+      Notes.push_back({Text, {}});
+    std::vector<std::string> &Targets = Notes[Entry->second].second;
+    if (!std::ranges::count(Targets, Target))
+      Targets.push_back(Target);
+  }
+
+  void addAbout(const r::Lowering &L, const std::string &Heading) {
+    if (L.Estimated)
+      add(Heading, (L.Estimated->Cycles ? "cycles: by " : "cycles: ") +
+                       L.Estimated->Model);
+    if (L.isDeclined())
+      return add(Heading, "declined: " + L.whyDeclined());
+    for (const r::Decision &D : L.Decisions)
+      if (D.declines(DecisionKind::Unit) && L.Is == r::Status::Partial)
+        add(Heading, "declined the product at line " +
+                         std::to_string(D.Where.Line) + ": " + D.Cause);
+    for (const Note &N : caveats(L))
+      add(Heading, N.Kind + ": " + N.Text);
+  }
+
+  void appendTo(std::vector<std::string> &Lines) const {
+    for (const auto &[Text, Targets] : Notes)
+      Lines.push_back(joined(Targets) + " " + Text);
+  }
+
+private:
+  std::map<std::string, size_t> Index;
+  std::vector<std::pair<std::string, std::vector<std::string>>> Notes;
+};
+
+void addRow(Comparison &Out, Comparison::Subject Of, const std::string &Title,
+            const std::function<Cell(const r::Lowering &)> &CellOf) {
+  Row Cells{Title};
+  for (const Comparison::Column &C : Out.Columns)
+    Cells.push_back(C.Shown                  ? CellOf(*C.Shown)
+                    : Of.About == Topic::Cpu ? "declined"
+                                             : Cell::unknown());
+  if (std::ranges::all_of(std::span(Cells).subspan(1), &Cell::isUnknown))
+    return;
+  Out.Figures.Rows.push_back(std::move(Cells));
+  Out.Subjects.push_back(std::move(Of));
+}
+
+void addGauge(Comparison &Out, Topic About, const char *Name) {
+  addRow(Out, {About, Name}, label(Name),
+         [&](const r::Lowering &L) { return figure(L, Name); });
+}
+
+void addMachine(Comparison &Out) {
+  addRow(Out, {Topic::Cpu}, "costed on", [](const r::Lowering &L) {
+    return L.Cpu.empty() ? Cell::unknown() : L.Cpu;
+  });
+  if (std::ranges::any_of(Out.Columns, [&](const Comparison::Column &C) {
+        return C.Own->Sizes != Out.Columns[0].Own->Sizes;
+      }))
+    addRow(Out, {Topic::Sizes}, "sizes", [](const r::Lowering &L) {
+      return L.Sizes.empty() ? Cell::unknown() : L.key().Sizes;
+    });
+  addRow(Out, {Topic::Width}, "width", [](const r::Lowering &L) -> Cell {
+    if (L.Kernel)
+      return std::to_string(L.Kernel->SubgroupSize) + " lanes";
+    return L.VectorBits ? std::to_string(L.VectorBits) + " bits"
+                        : Cell::unknown();
+  });
+}
+
+void addCounts(Comparison &Out) {
+  for (const r::Metric &M : r::Metrics)
+    addGauge(Out, Topic::Count, M.Name);
+  addRow(Out, {Topic::UnitOps, "matrix_ops"}, "matrix ops",
+         [](const r::Lowering &L) {
+           return L.MatrixOps ? figure(L, "matrix_ops") : Cell::unknown();
+         });
+  addRow(Out, {Topic::UnitUse}, "unit use", unitUse);
+}
+
+void addSpeed(Comparison &Out) {
+  for (const r::EstimateMetric &M : r::EstimateMetrics)
+    addGauge(Out, Topic::Estimate, M.Name);
+  addRow(Out, {Topic::Cycles}, "cycles (model)", estimatedCycles);
+  addRow(Out, {Topic::Speed}, "time", [](const r::Lowering &L) {
+    return L.Timed && L.Timed->ran()
+               ? Cell(inSeconds(L.Timed->Nanoseconds), L.Timed->Nanoseconds,
+                      r::Certainty::Counted, "measured on " + L.Timed->Host)
+               : Cell::unknown();
+  });
+  for (auto [Title, Field] :
+       {std::pair("macs/byte", &r::RooflinePoint::MacsPerByte),
+        {"macs/cycle", &r::RooflinePoint::MacsPerCycle}})
+    addRow(Out, {Topic::Speed}, Title, [Field](const r::Lowering &L) {
+      std::optional<r::RooflinePoint> At = r::rooflinePoint(L);
+      return At ? Cell(fixedPoint(*At.*Field, 2), *At.*Field) : Cell::unknown();
+    });
+  addRow(Out, {Topic::Speed}, "roofline", shareOfRoof);
+}
+
+std::string headingOf(const r::Lowering &Own) {
+  return Own.Target + (Own.IfNarrowed.empty() ? "" : "*");
+}
+
+void addNotes(Comparison &Out, std::span<const r::Lowering *const> Lowerings) {
+  if (std::optional<std::string> Best = winnerLine(r::winnerAmong(Lowerings)))
+    Out.Notes.push_back(*Best);
+  auto Loops =
+      std::ranges::find_if(Out.Columns, [](const Comparison::Column &C) {
+        return C.Shown && C.Shown->Scalar;
+      });
+  if (Loops != Out.Columns.end()) {
+    const r::Counts &Scalar = *Loops->Shown->Scalar;
+    Out.Notes.push_back("as plain loops: " + inWords(Scalar, *Loops->Shown) +
+                        "; " + withSeparators(Scalar.BytesLoaded) +
+                        " bytes loaded, " + withSeparators(Scalar.BytesStored) +
+                        " stored");
+  }
+  Footnotes Notes;
+  for (const r::Lowering *Own : Lowerings) {
+    const r::Lowering &L = Own->IfNarrowed.empty() ? *Own : Own->IfNarrowed[0];
+    if (&L != Own)
+      Notes.add(headingOf(*Own), "only with --narrow " + L.Narrow +
+                                     ", which lowers the precision");
+    Notes.addAbout(L, headingOf(*Own));
+    for (const Note &N : adviceNotes(*Own))
+      Notes.add(Own->Target, N.Kind + ": " + N.Text);
+  }
+  Notes.appendTo(Out.Notes);
+}
+
+} // namespace
+
+const r::Lowering *shownFor(const r::Lowering &Own) {
+  const r::Lowering &L = Own.IfNarrowed.empty() ? Own : Own.IfNarrowed[0];
+  return L.isDeclined() ? nullptr : &L;
+}
+
+Comparison comparison(std::span<const r::Lowering *const> Lowerings) {
+  Comparison Out{.Figures = {{Row{""}}}, .Subjects = {{Topic::Heading}}};
+  for (const r::Lowering *Own : Lowerings) {
+    Out.Figures.Rows[0].emplace_back(headingOf(*Own));
+    Out.Columns.push_back({Own, shownFor(*Own)});
+  }
+  addMachine(Out);
+  addCounts(Out);
+  addSpeed(Out);
+  addRow(Out, {Topic::Verdict}, "verified", [](const r::Lowering &L) {
+    return L.Verified ? verdictName(*L.Verified) : Cell::unknown();
+  });
+  addNotes(Out, Lowerings);
+  return Out;
+}
+
+Comparison comparison(const r::Function &F) {
+  std::vector<const r::Lowering *> All;
+  All.reserve(F.Lowerings.size());
+  for (const r::Lowering &L : F.Lowerings)
+    All.push_back(&L);
+  return comparison(All);
+}
+
+} // namespace matlens

@@ -1,0 +1,128 @@
+#include "analyzer/report/tables/Tables.h"
+
+#include "analyzer/report/tables/Speed.h"
+
+#include <set>
+
+namespace r = matlens::report;
+
+namespace matlens {
+namespace {
+
+/// "96 → 352", or the one figure if it is the same or has only one side.
+Cell figure(const r::Change &C, std::string_view MetricName) {
+  auto F = std::ranges::find(C.Figures, MetricName, &r::FigureChange::Metric);
+  if (F == C.Figures.end())
+    return Cell::unknown();
+  Cell Latest = Cell::ofCount(F->New ? *F->New : F->Old.value_or(0));
+  if (F->Old && F->New && F->Old != F->New)
+    Latest.Text.insert(0, withSeparators(*F->Old) + " → ");
+  Latest.Is = F->IsAssumed ? r::Certainty::Assumed : r::Certainty::Counted;
+  return Latest;
+}
+
+/// The metrics that every change shows, and any other that changed.
+std::vector<std::string> metricsToShow(const r::Diff &D) {
+  std::set<std::string> Wanted;
+  for (const r::Change &C : D.Changes) {
+    for (const r::Finding &F : C.Findings)
+      Wanted.insert(F.Metric);
+    for (const r::FigureChange &F : C.Figures)
+      if (C.Is != r::Trend::Unchanged && F.Old && F.New && F.Old != F.New)
+        Wanted.insert(F.Metric);
+  }
+  std::vector<std::string> Names;
+  for (const r::Gauge &G : r::gauges())
+    if ((G.AlwaysWatched && !G.IsEstimate) || Wanted.contains(G.Name))
+      Names.push_back(G.Name);
+  return Names;
+}
+
+} // namespace
+
+Table countTable(std::span<const Entry> Entries) {
+  bool OneTarget = std::ranges::all_of(
+      Entries, [&](Entry E) { return E.L->Target == Entries[0].L->Target; });
+  bool UsesUnit =
+      std::ranges::any_of(Entries, [](Entry E) { return E.L->MatrixOps != 0; });
+  bool Estimated = std::ranges::any_of(
+      Entries, [](Entry E) { return E.L->Estimated.has_value(); });
+  std::vector<Row> Rows{{"function"}};
+  if (!OneTarget)
+    Rows[0].emplace_back("target");
+  for (const r::Metric &M : r::Metrics)
+    Rows[0].emplace_back(label(M.Name));
+  if (UsesUnit)
+    Rows[0].insert(Rows[0].end(), {"matrix ops", "unit use"});
+  if (Estimated)
+    Rows[0].emplace_back("cycles (model)");
+  for (Entry E : Entries) {
+    Row &Cells = Rows.emplace_back(Row{E.F->title()});
+    if (!OneTarget)
+      Cells.emplace_back(E.L->Target);
+    for (const r::Metric &M : r::Metrics)
+      Cells.push_back(figure(*E.L, M.Name));
+    if (UsesUnit)
+      Cells.insert(Cells.end(), {Cell::ofCount(E.L->MatrixOps), unitUse(*E.L)});
+    if (Estimated)
+      Cells.push_back(estimatedCycles(*E.L));
+  }
+  return {std::move(Rows), OneTarget ? 1U : 2U};
+}
+
+Table subprogramTable(const r::Lowering &L) {
+  std::vector<std::vector<unsigned>> Children(L.Subprograms.size());
+  for (unsigned Id = L.Subprograms.size(); Id-- > 0;)
+    if (std::optional<unsigned> Parent = L.Subprograms[Id].Parent)
+      Children[*Parent].push_back(Id);
+
+  std::vector<Row> Rows{
+      {"self / inclusive", "loads", "stores", "compute", "shuffles"}};
+  std::vector<std::pair<unsigned, unsigned>> Pending{{0, 0}};
+  while (!Pending.empty()) {
+    auto [Id, Depth] = Pending.back();
+    Pending.pop_back();
+    const r::Subprogram &S = L.Subprograms[Id];
+    Row &Cells = Rows.emplace_back(Row{std::string(2 * Depth, ' ') + S.Name});
+    for (const r::Metric &M : OperationMetrics)
+      Cells.emplace_back(withSeparators(S.Self.*M.Field) + " / " +
+                         withSeparators(S.Inclusive.*M.Field));
+    for (unsigned Child : Children[Id])
+      Pending.push_back({Child, Depth + 1});
+  }
+  return {std::move(Rows)};
+}
+
+Table argumentTable(const r::Launch &K) {
+  Table Out{{{"argument", "kind", "type", "bytes"}}, /*TextColumns=*/3};
+  for (const r::Argument &A : K.Arguments)
+    Out.Rows.push_back({A.Name, A.Kind, A.Type,
+                        A.Bytes ? Cell::ofCount(A.Bytes) : Cell::unknown()});
+  return Out;
+}
+
+Table verdictTable(const r::Report &R) {
+  Table Out{{{"function", "target", "verdict", "evidence"}}, /*TextColumns=*/4};
+  for (const r::Function &F : R.Functions)
+    for (const r::Lowering &L : F.Lowerings)
+      Out.Rows.push_back({F.title(), L.Target, verdictName(*L.Verified),
+                          evidence(*L.Verified)});
+  return Out;
+}
+
+Table changeTable(const r::Diff &D, bool Unchanged) {
+  std::vector<std::string> Shown = metricsToShow(D);
+  Table Out{{{"", "function", "file", "target"}}, /*TextColumns=*/4};
+  std::ranges::transform(Shown, std::back_inserter(Out.Rows[0]), label);
+  for (const r::Change &C : D.Changes) {
+    if ((C.Is == r::Trend::Unchanged) != Unchanged)
+      continue;
+    Out.Rows.push_back(
+        {std::string(nameOf(C.Is)), C.title(), C.File, C.Target});
+    for (const std::string &Name : Shown)
+      Out.Rows.back().push_back(figure(C, Name));
+  }
+  return Out;
+}
+
+} // namespace matlens

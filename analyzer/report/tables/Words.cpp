@@ -1,0 +1,213 @@
+#include "analyzer/report/tables/Words.h"
+
+#include "analyzer/report/tables/Speed.h"
+
+namespace r = matlens::report;
+
+namespace matlens {
+
+std::string label(std::string_view MetricName) {
+  std::string Name(MetricName);
+  std::ranges::replace(Name, '_', ' ');
+  return Name;
+}
+
+std::string unread(const std::string &Input) {
+  return Input + " could not be read, or only in part";
+}
+
+std::string place(const std::string &File, unsigned Line) {
+  return Line ? File + ":" + std::to_string(Line) : File;
+}
+
+std::string machine(const r::Lowering &L) {
+  std::string Text =
+      "target " + L.Target + (L.Cpu.empty() ? "" : " on " + L.Cpu);
+  // Remarks do not describe the machine, and a subgroup has no vector width.
+  if (L.Triple.empty())
+    return Text;
+  return Text + " (" +
+         (L.Kernel       ? std::to_string(L.Kernel->SubgroupSize) + " lanes"
+          : L.VectorBits ? std::to_string(L.VectorBits) + "-bit vectors"
+                         : "no vectors") +
+         (L.Layout == "row-major" ? ", row-major" : "") + ")";
+}
+
+std::string inWords(const r::Counts &C, const r::Lowering &L) {
+  std::vector<std::string> Parts;
+  for (const r::Metric &M : OperationMetrics)
+    if (!std::ranges::count(L.Lacks, M.Name))
+      Parts.push_back(withSeparators(C.*M.Field) + " " + M.Name);
+  return joined(Parts);
+}
+
+std::string shapeOf(const r::Node &N) {
+  return (N.RowsName.empty() ? std::to_string(N.Rows) : N.RowsName) + "×" +
+         (N.ColumnsName.empty() ? std::to_string(N.Columns) : N.ColumnsName);
+}
+
+Cell figure(const r::Lowering &L, std::string_view GaugeName) {
+  r::Figure F = r::figureOf(L, GaugeName);
+  if (!F.known())
+    return Cell::unknown(
+        std::ranges::count(L.Lacks, GaugeName) ? "not in the remarks" : "");
+  return {withSeparators(F.Value), double(F.Value), F.Is,
+          F.Covers == r::Scope::Own ? "without the functions that it calls"
+                                    : ""};
+}
+
+Cell unitUse(const r::Lowering &L) {
+  if (L.UnitMacs == 0)
+    return Cell::unknown();
+  double Share = double(L.UsefulUnitMacs) / double(L.UnitMacs);
+  // Rounding must not claim that there is no padding, or nothing else.
+  return {L.UsefulUnitMacs == L.UnitMacs
+              ? "100%"
+              : asPercent(std::clamp(Share, 0.001, 0.999), 1),
+          Share, r::figureOf(L, "matrix_ops").Is,
+          "the matrix unit performs " + withSeparators(L.UnitMacs) +
+              " multiply-adds, of which " + withSeparators(L.UsefulUnitMacs) +
+              " are needed; the rest are padding"};
+}
+
+std::vector<std::string> totals(const r::Lowering &L) {
+  std::vector<std::string> Lines;
+  if (L.hasCounts()) {
+    Lines.push_back(inWords(L.Total, L));
+    if (L.Registers)
+      Lines.back() += "; at most " + std::to_string(L.PeakRegisters) + " of " +
+                      std::to_string(L.Registers) + " registers";
+  }
+  if (L.Scalar)
+    Lines.push_back("as plain loops: " + inWords(*L.Scalar, L));
+  if (L.MatrixOps) {
+    Lines.push_back(counted(L.MatrixOps, "matrix op"));
+    if (L.UnitMacs)
+      Lines.back() += "; unit use " + unitUse(L).Text + " (" +
+                      withSeparators(L.UsefulUnitMacs) + " of " +
+                      withSeparators(L.UnitMacs) + " multiply-adds)";
+    if (!L.Narrow.empty())
+      Lines.back() += "; narrowed to " + L.Narrow;
+  }
+  if (L.IfOverlap.operations() != 0)
+    Lines.push_back("only if operands overlap: " + inWords(L.IfOverlap, L));
+  if (const std::optional<r::Launch> &K = L.Kernel) {
+    Lines.push_back("kernel " + K->Entry + " for " + K->Api +
+                    ": one workgroup of " + std::to_string(K->SubgroupSize) +
+                    " lanes" + (K->Extensions.empty() ? "" : ", with ") +
+                    joined(K->Extensions));
+    for (const r::UnitShape &S : K->Shapes)
+      Lines.push_back("the device has to list the " + S.Type + " multiply " +
+                      std::to_string(S.M) + "x" + std::to_string(S.N) + "x" +
+                      std::to_string(S.K));
+  }
+  std::ranges::move(speedLines(L), std::back_inserter(Lines));
+  return Lines;
+}
+
+std::string verdictName(const r::Verification &V) {
+  return V.Result == r::Verdict::Ok      ? "ok"
+         : V.Result == r::Verdict::Wrong ? "wrong"
+                                         : "not-run";
+}
+
+std::string evidence(const r::Verification &V) {
+  if (V.Result != r::Verdict::Ok)
+    return V.Reason;
+  std::string Error =
+      V.LargestError
+          ? "largest error " + withExponent(*V.LargestError) + ", at most " +
+                asPercent(V.ShareOfBound.value_or(0), 0) + " of its bound"
+          : "bit-identical";
+  return counted(V.Cases, "case") +
+         (V.Reference.empty() ? ""
+                              : " against the original compiled natively") +
+         ", " + V.RanOn + ", " + Error;
+}
+
+std::vector<Note> caveats(const r::Lowering &L) {
+  std::vector<Note> Notes;
+  Notes.reserve(L.Warnings.size() + L.Assumed.size());
+  for (const std::string &Warning : L.Warnings)
+    Notes.push_back({"warning", Warning});
+  for (const r::Assumption &A : L.Assumed)
+    Notes.push_back({"assumed", A.sentence()});
+  return Notes;
+}
+
+std::vector<Note> decisions(const r::Lowering &L) {
+  std::vector<Note> Notes;
+  Notes.reserve(L.Decisions.size());
+  for (const r::Decision &D : L.Decisions)
+    Notes.push_back(
+        {D.Taken ? "taken" : "declined",
+         (D.Where.Line ? "line " + std::to_string(D.Where.Line) + ": " : "") +
+             D.reason(),
+         D.Where});
+  return Notes;
+}
+
+std::vector<Entry> costliestFirst(const r::Report &R) {
+  std::vector<Entry> All;
+  for (const r::Function &F : R.Functions)
+    for (const r::Lowering &L : F.Lowerings)
+      All.push_back({&F, &L});
+  // Equal ones keep the order of the report.
+  std::ranges::sort(All, {}, [](Entry E) {
+    return std::tuple(r::MaxCount - E.L->Total.operations(), E.F, E.L);
+  });
+  return All;
+}
+
+bool haveOneMachine(std::span<const Entry> Entries) {
+  return std::ranges::all_of(Entries, [&](Entry E) {
+    return machine(*E.L) == machine(*Entries[0].L);
+  });
+}
+
+std::string titleOf(std::span<const Entry> Entries) {
+  return "Operations in one call" +
+         (haveOneMachine(Entries) ? ", " + machine(*Entries[0].L) : "");
+}
+
+std::string titleOf(const r::Expression &E) {
+  return E.Where.Line ? "line " + std::to_string(E.Where.Line) + ":" +
+                            std::to_string(E.Where.Column)
+                      : "expression";
+}
+
+std::string inputsOf(const r::Report &R) {
+  return R.Inputs.size() > 3 ? counted(R.Inputs.size(), "file")
+                             : joined(R.Inputs);
+}
+
+std::string verdict(const r::Report &R) {
+  std::map<r::Verdict, unsigned> Tally;
+  for (const r::Function &F : R.Functions)
+    for (const r::Lowering &L : F.Lowerings)
+      ++Tally[L.Verified->Result];
+  return std::to_string(Tally[r::Verdict::Ok]) + " ok, " +
+         std::to_string(Tally[r::Verdict::Wrong]) + " wrong, " +
+         std::to_string(Tally[r::Verdict::NotRun]) + " not run";
+}
+
+std::string tally(const r::Diff &D) {
+  std::map<r::Trend, size_t> Tally;
+  for (const r::Change &C : D.Changes)
+    ++Tally[C.Is];
+  std::vector<std::string> Parts;
+  if (!D.Failed.empty())
+    Parts.push_back(counted(D.Failed.size(), "input") + " failed");
+  for (auto [Is, Count] : Tally)
+    Parts.push_back(withSeparators(Count) + " " + std::string(nameOf(Is)));
+  return Parts.empty() ? "no matrix code" : joined(Parts);
+}
+
+std::string verdict(const r::Diff &D) {
+  return (D.Result == r::Outcome::Pass   ? "Passed: "
+          : D.Result == r::Outcome::Fail ? "Failed: "
+                                         : "Incomplete: ") +
+         tally(D);
+}
+
+} // namespace matlens

@@ -1,0 +1,15 @@
+// Prints and checks what a stage of the engine has made, if the options ask.
+
+#pragma once
+
+#include "lowering/schedule/Plan.h"
+
+#include "llvm/Support/Error.h"
+
+namespace matlens {
+
+/// \p P is there from Stage::Plan on.
+llvm::Error inspect(Stage After, const llvm::Function &F, const Options &Opts,
+                    const Graph &G, const Plan *P = nullptr);
+
+} // namespace matlens
