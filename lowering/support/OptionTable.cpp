@@ -14,9 +14,11 @@ constexpr unsigned InBoth = InPlugin | InCommandLine,
 template <auto Field, const auto &Names>
 bool parseChoice(std::string_view Value, Options &Into) {
   auto Chosen = lookUp(Names, Value);
-  if (Chosen)
-    Into.*Field = *Chosen;
-  return Chosen.has_value();
+  if (!Chosen)
+    return false;
+  auto Plain = *Chosen;
+  Into.*Field = Plain;
+  return true;
 }
 
 template <auto Field, const auto &Names>

@@ -34,9 +34,9 @@ namespace {
 
 constexpr int patience = 120000;
 enum Column { Auto, Tiles, Amx, Spirv };
-const QString Heading, Loads = "Loads", BytesStored = "Bytes stored",
-                       Unit = "Unit use", Cycles = "Cycles (model)",
-                       Verdict = "Verdict";
+const QString headingRow, loadsRow = "Loads", bytesStoredRow = "Bytes stored",
+                          unitRow = "Unit use", cyclesRow = "Cycles (model)",
+                          verdictRow = "Verdict";
 
 const QByteArray kernels =
     "#define M(type, side) type __attribute__((matrix_type(side, side)))\n"
@@ -196,24 +196,24 @@ private slots:
     answer("Open", "k.c");
     QCOMPARE(banner(), "");
     QCOMPARE(shownFunction(), "big");
-    QCOMPARE(cell(Heading, Tiles), "Fused tiles");
-    QCOMPARE(cell(Unit, Tiles), "-");
+    QCOMPARE(cell(headingRow, Tiles), "Fused tiles");
+    QCOMPARE(cell(unitRow, Tiles), "-");
     // 64x64x64 in instructions of 16x16x64, and of 8x16x32.
-    QCOMPARE(cell(Unit, Amx), "100%");
+    QCOMPARE(cell(unitRow, Amx), "100%");
     QCOMPARE(cell("Matrix ops", Amx), "16");
-    QCOMPARE(cell(Unit, Spirv), "100%");
+    QCOMPARE(cell(unitRow, Spirv), "100%");
     QCOMPARE(cell("Matrix ops", Spirv), "64");
 
     choose("wide");
-    QCOMPARE(cell(BytesStored, Tiles), "128");
-    QCOMPARE(comparison().cell(rowOf(Heading), Amx).detail, "declined");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "128");
+    QCOMPARE(comparison().cell(rowOf(headingRow), Amx).detail, "declined");
     QVERIFY(comparison().cell(1, Amx).text.contains("double"));
     click("show vector");
     click("show amx");
     QCOMPARE(selection().targets(),
              QStringList({"auto", "tiles", "spirv", "vector"}));
     QCOMPARE(shownFunction(), "wide");
-    QCOMPARE(cell(BytesStored, 3), "128");
+    QCOMPARE(cell(bytesStoredRow, 3), "128");
   }
 
   void opensExamplesDropsAndRecentFiles() {
@@ -247,7 +247,7 @@ private slots:
   void opensIrAndABuild() {
     open(QApplication::applicationDirPath() +
          "/../share/matlens/examples/typed_pointers.ll");
-    QCOMPARE(cell(BytesStored, Tiles), "32");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "32");
 
     QDir().mkdir("build");
     save("build/compile_commands.json",
@@ -276,8 +276,8 @@ private slots:
     for (const char *input : {"k.opt.yaml", "."}) {
       open(input);
       QVERIFY2(shownFunction() == "wide", qPrintable(banner()));
-      QCOMPARE(cell(Loads, 0), "16");
-      QVERIFY(!std::ranges::count(comparison().rows(), BytesStored,
+      QCOMPARE(cell(loadsRow, 0), "16");
+      QVERIFY(!std::ranges::count(comparison().rows(), bytesStoredRow,
                                   &ComparisonModel::Row::title));
       QCOMPARE(child<CodeView>("source")->notes().at(13).cost, "88");
       QVERIFY(!child<QLineEdit>("flags")->isEnabled());
@@ -336,19 +336,19 @@ private slots:
     open("k.c");
     choose("repeat");
     // Each round stores 16 floats, and 64 rounds are assumed.
-    QCOMPARE(cell(BytesStored, Tiles), "4,096");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "4,096");
     type("value n", "16");
-    QCOMPARE(cell(BytesStored, Tiles), "1,024");
-    QCOMPARE(comparison().cell(rowOf(BytesStored), Tiles).detail, "−75%");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "1,024");
+    QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "−75%");
     press({"Ctrl+P"});
     type("value n", "32");
     type("value n", "48");
-    QCOMPARE(comparison().cell(rowOf(BytesStored), Tiles).detail, "×3.0");
+    QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "×3.0");
 
-    QCOMPARE(cell(Verdict, Amx), "Narrow to bf16");
-    clickCell(Verdict, Amx);
+    QCOMPARE(cell(verdictRow, Amx), "Narrow to bf16");
+    clickCell(verdictRow, Amx);
     QCOMPARE(child<QComboBox>("narrow")->currentText(), "bf16");
-    QCOMPARE(cell(Verdict, Amx), "Verify");
+    QCOMPARE(cell(verdictRow, Amx), "Verify");
 
     click("contract");
     click("reassoc");
@@ -360,7 +360,8 @@ private slots:
     settle();
     QCOMPARE(banner(), "");
     QCOMPARE(shownFunction(), "repeat");
-    QVERIFY(comparison().cell(rowOf(Heading), Tiles).detail.contains("znver4"));
+    QVERIFY(
+        comparison().cell(rowOf(headingRow), Tiles).detail.contains("znver4"));
 
     press({"Ctrl+Shift+C"});
     QString command = QApplication::clipboard()->text();
@@ -368,7 +369,7 @@ private slots:
                       "znver4 --tile tiles=4x2x1 --narrow bf16 --contract "
                       "--reassoc --set n=48 -- '-DNOTE=a b'");
     click("reset");
-    QCOMPARE(cell(BytesStored, Tiles), "4,096");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "4,096");
     QCOMPARE(child<QLineEdit>("value n")->text(), "");
   }
 
@@ -385,10 +386,10 @@ private slots:
     QVERIFY(!summary->text().contains("Fastest"));
     QVERIFY(!workspace->picture("roofline")->toSvg().contains("a byte"));
 
-    QCOMPARE(cell(Cycles, 0), "Estimate");
-    clickCell(Cycles, 0);
+    QCOMPARE(cell(cyclesRow, 0), "Estimate");
+    clickCell(cyclesRow, 0);
     QVERIFY(child<QCheckBox>("estimate")->isChecked());
-    QVERIFY(cell(Cycles, 0).toDouble() > 0);
+    QVERIFY(cell(cyclesRow, 0).toDouble() > 0);
     QVERIFY(cell("Code bytes", 0).toInt() > 0);
     QVERIFY(summary->text().contains("by the model"));
     QVERIFY(workspace->picture("roofline")->toSvg().contains("a byte"));
@@ -411,18 +412,18 @@ private slots:
   void verifiesExportsAndComparesWithABaseline() {
     open("k.c");
     choose("wide");
-    clickCell(Verdict, Tiles);
-    QCOMPARE(cell(Verdict, Tiles), "✓ ok, native");
+    clickCell(verdictRow, Tiles);
+    QCOMPARE(cell(verdictRow, Tiles), "✓ ok, native");
     answer("Report as JSON", "old.json");
     answer("Report as HTML", "page");
     QVERIFY2(contents("page.html").contains("<html"), qPrintable(banner()));
     QVERIFY(contents("page.html").contains("wide"));
 
     save("k.c", QByteArray(kernels).replace("+ *a;", "+ *a; c[1] = *b;"));
-    QTRY_COMPARE_WITH_TIMEOUT(cell(BytesStored, Tiles), "256", patience);
-    QCOMPARE(cell(Verdict, Tiles), "Verify");
+    QTRY_COMPARE_WITH_TIMEOUT(cell(bytesStoredRow, Tiles), "256", patience);
+    QCOMPARE(cell(verdictRow, Tiles), "Verify");
     answer("Open baseline", "old.json");
-    QCOMPARE(comparison().cell(rowOf(BytesStored), Tiles).detail, "×2.0");
+    QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "×2.0");
     auto *changes = child<QTableView>("changes");
     QVERIFY(changes->isVisible());
     choose("big");
@@ -431,7 +432,7 @@ private slots:
 
     open("old.json");
     choose("wide");
-    QCOMPARE(cell(Verdict, Tiles), "✓ ok, native");
+    QCOMPARE(cell(verdictRow, Tiles), "✓ ok, native");
     QByteArray before = contents("old.json");
     session().exportJson("old.json");
     settle();

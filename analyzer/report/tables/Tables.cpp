@@ -21,6 +21,17 @@ Cell figure(const r::Change &C, std::string_view MetricName) {
   return Latest;
 }
 
+/// Merged reports may hold a function at several sizes.
+std::string nameOf(Entry E) {
+  bool HasOtherSizes =
+      std::ranges::any_of(E.F->Lowerings, [&](const r::Lowering &L) {
+        return L.Sizes != E.L->Sizes;
+      });
+  return E.F->title() + (HasOtherSizes && !E.L->Sizes.empty()
+                             ? " at " + E.L->key().Sizes
+                             : "");
+}
+
 /// The metrics that every change shows, and any other that changed.
 std::vector<std::string> metricsToShow(const r::Diff &D) {
   std::set<std::string> Wanted;
@@ -57,7 +68,7 @@ Table countTable(std::span<const Entry> Entries) {
   if (Estimated)
     Rows[0].emplace_back("cycles (model)");
   for (Entry E : Entries) {
-    Row &Cells = Rows.emplace_back(Row{E.F->title()});
+    Row &Cells = Rows.emplace_back(Row{nameOf(E)});
     if (!OneTarget)
       Cells.emplace_back(E.L->Target);
     for (const r::Metric &M : r::Metrics)

@@ -90,11 +90,11 @@ std::vector<TileChoices> findTileChoices(const Function &F,
     TileChoices Own{tuningKey(F, G, *R.Product, Cpu)};
     unsigned Depth = G.depth(Product).planned();
     // The registers of a single row lie along it.
-    bool Turned = Product.Size.rows().is(1);
-    Shape Size = Turned ? Product.Size.transposed() : Product.Size;
+    bool IsOneRow = Product.Size.rows().is(1);
+    Shape Size = IsOneRow ? Product.Size.transposed() : Product.Size;
     for (Shape Tile : shapesFor(Size.rows().planned(), Size.columns().planned(),
                                 Cpu.lanes(Product.Element), Cpu.Registers)) {
-      Tile = G.asWritten(Turned ? Tile.transposed() : Tile, Product);
+      Tile = G.asWritten(IsOneRow ? Tile.transposed() : Tile, Product);
       Own.Tiles.push_back(
           {Tile.Rows, Tile.Columns, std::min(Depth, UsualDepth)});
     }
