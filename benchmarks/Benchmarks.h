@@ -23,6 +23,9 @@ void registerPluginCost();
 /// Time, memory and report size, beside the same input at a tenth of the size.
 void registerScaling();
 
+/// One file's report beside compiling it, also at ten times the size.
+void registerReports();
+
 /// A whole project beside compiling it, and remark files beside LLVM's tools.
 /// Each also at ten times the size.
 void registerProjects();

@@ -11,7 +11,9 @@ add_executable(matlens-benchmarks CompileTime.cpp Main.cpp Nests.cpp PluginCost.
 target_link_libraries(matlens-benchmarks PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json
                       PkgConfig::peers)
 matlens_use_llvm(matlens-benchmarks)
-target_sources(matlens-benchmarks PRIVATE Projects.cpp Remarks.cpp Scratch.cpp)
+target_sources(matlens-benchmarks PRIVATE Projects.cpp Remarks.cpp Reports.cpp Scratch.cpp)
+set_source_files_properties(Reports.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";EIGEN_DIR=\"${MATLENS_EIGEN}\"")
 set_source_files_properties(Scratch.cpp PROPERTIES COMPILE_DEFINITIONS
   "EXAMPLES=\"${PROJECT_SOURCE_DIR}/data/examples\"")
 set_source_files_properties(Remarks.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -10,6 +10,7 @@ int main(int Count, char **Words) {
   registerRace();
   registerNests();
   registerScaling();
+  registerReports();
   registerProjects();
   registerRemarks();
   registerCompileTime();

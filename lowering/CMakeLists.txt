@@ -78,6 +78,7 @@ matlens_library(matlens-lowering SOURCES
   schedule/UnitChoices.cpp
   schedule/Units.cpp
   schedule/VectorUnits.cpp
+  support/Demangle.cpp
   support/Place.cpp
   units/Units.cpp
   units/amx/Amx.cpp

@@ -28,6 +28,9 @@ add_library(matlens-amx-preload MODULE support/AmxPreload.cpp)
 target_link_libraries(matlens-amx-preload PRIVATE matlens-verify)
 matlens_use_llvm(matlens-amx-preload)
 
+add_executable(matlens-instrument support/Instrument.cpp property/Rules.cpp)
+matlens_use_llvm(matlens-instrument)
+
 add_library(matlens-faulty-pass MODULE support/FaultyPass.cpp)
 matlens_use_llvm(matlens-faulty-pass)
 

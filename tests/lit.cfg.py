@@ -13,7 +13,7 @@ tests: Path = Path(__file__).parent
 
 config.name = "matlens"
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
-config.excludes = ["unit"]  # GoogleTest runs what these folders hold.
+config.excludes = ["unit", "libraries"]  # These folders hold no lit tests.
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests" / "lit")
@@ -49,6 +49,10 @@ for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps", "mlir-opt"]:
     if shutil.which(tool, path=config.environment["PATH"]):
         config.available_features.add(tool)
 
+for library in ["cglm", "eigen3", "glm"]:
+    if (Path("/usr/include") / library).is_dir():
+        config.available_features.add(library)
+
 if shutil.which("qemu-aarch64"):
     config.available_features.add("qemu")
 
@@ -68,6 +72,8 @@ config.substitutions += [
     ("%database", f"{sys.executable} {tests / 'support' / 'database.py'}"),
     # The name, file and multiply-adds of each function.
     ("%macs", "--format csv | cut -d, -f1,3,15 | tail -n +2"),
+    # `matlens ... %figures FIELD...` has a line for each lowering.
+    ("%figures", f"--format json | {sys.executable} {tests / 'whole' / 'figures.py'}"),
     # The target whose counts follow from the sizes alone.
     ("%plain", "--target vector %avx2"),
     # Counts depend on the CPU, so tests name one: 16 registers of 256 bits.

@@ -68,15 +68,17 @@ void addAllSettings(CLI::App &App, Request &Asked, Command C) {
   std::vector<std::string> Targets = namesIn(TargetNames);
   Targets.emplace_back(StockTarget);
   CLI::Option *Target =
-      App.add_option("--target", Asked.Targets,
-                     "How to lower; stock is LLVM's own pass (default " +
-                         join(defaultTargets(C), ",") + ")")
+      App.add_option(
+             "--target", Asked.Targets,
+             "How to lower; stock is what plain clang builds (default " +
+                 join(defaultTargets(C), ",") + ")")
           ->check(CLI::IsMember(Targets))
           ->allow_extra_args(false);
   C == Command::Report || C == Command::Lower ? Target->expected(1)
                                               : Target->delimiter(',');
   if (C != Command::Lower)
-    addParsed(App, "--set", "NAME=VALUE", "A value for a function parameter",
+    addParsed(App, "--set", "NAME=VALUE",
+              "A value for a parameter, or for a member such as l.rows",
               "NAME=VALUE with a whole number as the value",
               [&](StringRef Text) {
                 auto [Name, Value] = Text.split('=');
@@ -85,10 +87,14 @@ void addAllSettings(CLI::App &App, Request &Asked, Command C) {
                        !Value.getAsInteger(10, Asked.Settings[Name.str()]);
               });
   addSettings(App, Asked);
-  if (C != Command::Lower && C != Command::Verify && C != Command::Bench)
+  if (C != Command::Lower && C != Command::Verify && C != Command::Bench) {
     App.add_flag("--estimate", Asked.Estimate,
                  "Compile each lowering, and add its instructions, spills, "
                  "sizes and modelled cycles");
+    App.add_flag("--list-libraries", Asked.ListsLibraries,
+                 "List the functions of system headers and other libraries "
+                 "too, and do not fold their code");
+  }
   App.option_defaults()->group("Options");
 }
 
@@ -139,7 +145,9 @@ public:
         "Counts, expression trees and decisions for each function"));
     addAdvise(addAnalysis(Command::Compare, "compare",
                           "The counts of several targets, side by side"))
-        .add_flag("--stock", WithStock, "Add a column for LLVM's own pass");
+        .add_flag(
+            "--stock", WithStock,
+            "Add the column for plain clang also where there are matrix types");
     addLower();
     addVerify();
     addBench();
@@ -302,7 +310,7 @@ private:
     CLI::App &Own =
         addAnalysis(Command::Bench, "bench",
                     "Times each lowering that this machine can run");
-    Own.add_flag("--stock", WithStock, "Time LLVM's own pass as well");
+    Own.add_flag("--stock", WithStock, "Time what plain clang builds as well");
     Own.add_option_function<unsigned>(
            "--time",
            [this](unsigned Time) {
@@ -447,7 +455,7 @@ private:
     if (HasBuild)
       Asked.Input.ClangFlags = report::localFlags(
           report::portableFlags(Asked.Input.ClangFlags, "/"), "/");
-    Asked.TryNarrow = Args.Run == Command::Compare;
+    Asked.TryNarrow = Asked.AddsStock = Args.Run == Command::Compare;
     if (Args.Run == Command::Lower)
       Asked.Input.For = purposeOf(Args.Emit, Asked.Targets[0]);
     if (Args.Run == Command::Verify || Args.Run == Command::Bench)

@@ -16,17 +16,42 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
+void warnAboutUnusedSizes(const report::Report &R, const Request &Asked) {
+  constexpr size_t MostNames = 40;
+  std::set<std::string> Known, Steering;
+  for (const report::Function &F : R.Functions) {
+    Known.insert(F.Parameters.begin(), F.Parameters.end());
+    Steering.insert(F.Members.begin(), F.Members.end());
+    for (const report::Lowering &L : F.Lowerings) {
+      for (const report::Assumption &A : L.Assumed)
+        if (A.namesInput())
+          Steering.insert(A.Name);
+      for (const std::string &Name : make_first_range(L.Sizes))
+        Steering.insert(Name);
+    }
+  }
+  std::vector<std::string> Names(Steering.begin(), Steering.end());
+  if (Names.empty())
+    Names.assign(Known.begin(), Known.end());
+  if (size_t All = Names.size(); All > MostNames) {
+    Names.resize(MostNames);
+    Names.push_back("and " + withSeparators(All - MostNames) + " more");
+  }
+  for (const std::string &Name : make_first_range(Asked.Settings))
+    if (!Known.contains(Name) && !Steering.contains(Name))
+      warn("--set " + Name +
+           ": no function has a parameter or a member of "
+           "that name" +
+           (Names.empty() ? "" : "; there are " + joined(Names)));
+}
+
 void warnAboutUnusedOptions(const report::Report &R, const Request &Asked) {
   if (R.Functions.empty() && !Asked.Functions.empty())
     warn("no function with matrix code matches --function");
   if (Asked.Advise &&
       any_of(costliestFirst(R), [](Entry E) { return !E.L->Advised; }))
     warn("--advise needs code, which reports and remarks do not have");
-  for (const std::string &Name : make_first_range(Asked.Settings))
-    if (none_of(R.Functions, [&](const report::Function &F) {
-          return is_contained(F.Parameters, Name);
-        }))
-      warn("--set " + Name + ": no function has a parameter of that name");
+  warnAboutUnusedSizes(R, Asked);
 }
 
 /// Only some formats show a lowering's warnings, and these two must be seen.
@@ -42,7 +67,8 @@ void warnAboutOtherCode(const report::Report &R) {
 
 /// A saved report may hold other targets than those asked for, and nothing in
 /// it is counted again.
-void applyToSaved(report::Report &R, const report::Settings &Given) {
+void applyToSaved(report::Report &R, const report::Settings &Given,
+                  bool KeepsStock) {
   for (const std::string &Clash :
        report::contradictions(report::overlay({}, Given), R.MadeWith))
     warn("saved counts cannot follow a flag: " + Clash);
@@ -51,7 +77,8 @@ void applyToSaved(report::Report &R, const report::Settings &Given) {
     return;
   erase_if(R.Functions, [&](report::Function &F) {
     erase_if(F.Lowerings, [&](const report::Lowering &L) {
-      return !is_contained(Targets->second, L.Target);
+      return !is_contained(Targets->second, L.Target) &&
+             !(KeepsStock && L.Target == StockTarget && L.Nodes.empty());
     });
     return F.Lowerings.empty();
   });
@@ -163,7 +190,7 @@ ExitStatus runReport(const Arguments &Args) {
       readInputs(Args, report::overlay({}, Args.Given));
   if (!All)
     return Failure;
-  applyToSaved(*All, Args.Given);
+  applyToSaved(*All, Args.Given, Args.Asked.AddsStock);
   // A mistyped name must not cost the last whole report. In a whole project,
   // one broken file is an ordinary result.
   Arguments Writing = Args;

@@ -55,10 +55,10 @@ std::optional<report::Report> readLike(const Baseline &Old, StringRef OldName,
   }
   // A limit on a figure that nothing computes could never fail.
   for (const report::Gauge &G : report::gauges())
-    Args.Asked.Estimate |=
-        G.IsEstimate && any_of(Args.Rules, [&](const report::Rule &R) {
-          return R.Metric == G.Name && R.Sets.Ignore != true;
-        });
+    Args.Asked.Estimate |= G.Part == G.OfEstimate &&
+                           any_of(Args.Rules, [&](const report::Rule &R) {
+                             return R.Metric == G.Name && R.Sets.Ignore != true;
+                           });
   std::optional<report::Report> New = readInputs(Args, InEffect);
   if (New)
     for (const report::Function &F : New->Functions)

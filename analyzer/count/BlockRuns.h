@@ -1,47 +1,43 @@
-// How often each block runs in one call.
+// How often each block of one function runs in a call.
 
 #pragma once
 
+#include "analyzer/count/walk/Choices.h"
 #include "analyzer/report/Reasons.h"
-#include "analyzer/support/Parameters.h"
 
 #include "llvm/ADT/DenseMap.h"
-
-#include <string>
-#include <vector>
 
 namespace llvm {
 class BasicBlock;
 class Function;
 class Instruction;
-class Value;
 } // namespace llvm
 
 namespace matlens {
 
-/// Stands in for a bound or a trip count that nothing gives.
-inline constexpr int64_t AssumedBound = 64;
+class CodeBase;
+struct Scenario;
 
-/// By instruction: values whose product is to be summed over its executions.
-using Factors = llvm::DenseMap<const llvm::Instruction *,
-                               llvm::SmallVector<llvm::Value *, 3>>;
+/// The call that is counted.
+struct CountedCall {
+  CodeBase &Code;
+  const Scenario &Inputs;
+  /// The function that is called, if it is not the counted one itself but leads
+  /// to it.
+  const llvm::Function *Root = nullptr;
+};
 
+/// An instruction of a kernel counts as often as its busiest lane runs it, and
+/// moves bytes for each lane that does. On a CPU there is one lane.
 struct BlockRuns {
-  llvm::DenseMap<const llvm::BasicBlock *, uint64_t> Runs;
+  llvm::DenseMap<const llvm::BasicBlock *, uint64_t> Runs, OfAllLanes;
+  /// For an instruction with factors, the sum of their products.
   llvm::DenseMap<const llvm::Instruction *, uint64_t> Sums;
-  /// What had to be assumed, where it bears on tagged instructions.
   std::vector<report::Assumption> Assumed;
 };
 
-struct Viewpoint {
-  /// In a kernel.
-  unsigned Lane = 0;
-  /// Whether the guards of raised nests, where nothing decides them, also fail.
-  bool FallsBack = false;
-};
-
-BlockRuns countBlockRuns(llvm::Function &F, const ParameterValues &Parameters,
-                         const Factors &Summed = Factors(),
-                         Viewpoint From = {});
+/// With \p Overlaps, the checks for overlapping arrays take their costly side.
+BlockRuns countBlockRuns(const llvm::Function &F, const CountedCall &Call,
+                         unsigned Subgroup = 0, bool Overlaps = false);
 
 } // namespace matlens

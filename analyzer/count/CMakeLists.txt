@@ -1,13 +1,36 @@
 matlens_library(matlens-count SOURCES
-  Assumptions.cpp
+  Blas.cpp
   BlockRuns.cpp
-  ControlValues.cpp
+  CallTree.cpp
   Count.cpp
+  DataWork.cpp
   Describe.cpp
   Expressions.cpp
   Instructions.cpp
-  LoopControl.cpp
+  Intrinsics.cpp
+  LibraryCalls.cpp
+  MergedLoops.cpp
+  Numeric.cpp
+  Outlined.cpp
   Pressure.cpp
+  Scenario.cpp
   Surroundings.cpp
   UnitInstructions.cpp
+  UsedLanes.cpp
+  UserCode.cpp
+  Whole.cpp
+  walk/Accesses.cpp
+  walk/Arithmetic.cpp
+  walk/Calls.cpp
+  walk/CodeBase.cpp
+  walk/Horizon.cpp
+  walk/Inputs.cpp
+  walk/Loops.cpp
+  walk/Memory.cpp
+  walk/OpenMp.cpp
+  walk/Paths.cpp
+  walk/Program.cpp
+  walk/Scalar.cpp
+  walk/Steps.cpp
+  walk/Translator.cpp
   USES matlens-report matlens-support)

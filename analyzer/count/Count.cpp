@@ -1,14 +1,13 @@
 #include "analyzer/count/Count.h"
 
-#include "analyzer/count/BlockRuns.h"
 #include "analyzer/count/Describe.h"
 #include "analyzer/count/Expressions.h"
 #include "analyzer/count/Instructions.h"
 #include "analyzer/count/Pressure.h"
+#include "analyzer/count/Scenario.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/count/UnitInstructions.h"
 #include "lowering/graph/Operations.h"
-#include "lowering/graph/OptOut.h"
 #include "lowering/graph/Tags.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -36,39 +35,6 @@ void sumSubprograms(report::Lowering &Out) {
   }
 }
 
-Factors findFactors(Function &F, const Machine &Cpu) {
-  Factors Found;
-  for (Instruction &I : instructions(F))
-    if (std::optional<Tag> T = tagOf(I); T && T->Needs)
-      Found[&I].assign(I.op_begin(), I.op_end());
-    else if (auto *Move = dyn_cast<MemIntrinsic>(&I); T && Move)
-      Found[&I] = {Move->getLength()};
-    else if (auto U = asUnitInstruction(I, Cpu.Subgroup);
-             T && U && !U->Factors.empty())
-      Found[&I] = U->Factors;
-  return Found;
-}
-
-/// An instruction of a kernel counts as often as its busiest lane runs it, and
-/// moves bytes for each lane that does. On a CPU there is one lane.
-struct LaneRuns {
-  BlockRuns Busiest;
-  DenseMap<const BasicBlock *, uint64_t> OfAllLanes;
-
-  LaneRuns(Function &F, const Machine &Cpu, const ParameterValues &Parameters,
-           bool FallsBack = false) {
-    Factors Summed = findFactors(F, Cpu);
-    Busiest = countBlockRuns(F, Parameters, Summed, {0, FallsBack});
-    OfAllLanes = Busiest.Runs;
-    for (unsigned Lane = 1; Lane < Cpu.Subgroup; ++Lane)
-      for (auto [Block, Runs] :
-           countBlockRuns(F, Parameters, Summed, {Lane, FallsBack}).Runs) {
-        Busiest.Runs[Block] = std::max(Busiest.Runs[Block], Runs);
-        OfAllLanes[Block] = report::addCounts(OfAllLanes[Block], Runs);
-      }
-  }
-};
-
 report::Counts countOnUnit(const Instruction &I, const UnitInstruction &U,
                            const BlockRuns &Blocks, report::Lowering &Out) {
   uint64_t Runs = Blocks.Runs.lookup(I.getParent());
@@ -93,22 +59,21 @@ report::Counts countOnUnit(const Instruction &I, const UnitInstruction &U,
 }
 
 report::Counts countAllRuns(const Instruction &I, Tag T, const Machine &Cpu,
-                            const LaneRuns &Lanes, report::Lowering &Out) {
+                            const BlockRuns &Lanes, report::Lowering &Out) {
   std::optional<UnitInstruction> U = asUnitInstruction(I, Cpu.Subgroup);
   if (T.Needs || U) {
-    report::Counts All =
-        U ? countOnUnit(I, *U, Lanes.Busiest, Out)
-          : report::Counts{.Macs = Lanes.Busiest.Sums.lookup(&I)};
+    report::Counts All = U ? countOnUnit(I, *U, Lanes, Out)
+                           : report::Counts{.Macs = Lanes.Sums.lookup(&I)};
     if (U || Out.Regions[*Out.Nodes[T.Node].Region].Unit)
       Out.UsefulUnitMacs = report::addCounts(Out.UsefulUnitMacs, All.Macs);
     return All;
   }
-  if (auto *Move = dyn_cast<MemIntrinsic>(&I))
-    return countBlockMove(*Move, Lanes.Busiest.Runs.lookup(I.getParent()),
-                          Lanes.Busiest.Sums.lookup(&I), Cpu);
-  report::Counts Once = countInstruction(I, Cpu);
+  if (isa<MemIntrinsic>(I))
+    return asCounts(workOfBlockMove(I, Lanes.Runs.lookup(I.getParent()),
+                                    Lanes.Sums.lookup(&I), Cpu));
+  report::Counts Once = asCounts(workOf(I, Cpu));
   Once.Macs = T.Multiplies ? elementCount(I.getType()) : 0;
-  report::Counts All = Once * Lanes.Busiest.Runs.lookup(I.getParent());
+  report::Counts All = Once * Lanes.Runs.lookup(I.getParent());
   report::Counts Traffic = Once * Lanes.OfAllLanes.lookup(I.getParent());
   All.BytesLoaded = Traffic.BytesLoaded;
   All.BytesStored = Traffic.BytesStored;
@@ -117,21 +82,19 @@ report::Counts countAllRuns(const Instruction &I, Tag T, const Machine &Cpu,
 
 /// Sums the fallback code that runs in \p Lanes, but not in \p Usual.
 report::Counts countFallbacks(const Function &F, const Machine &Cpu,
-                              const LaneRuns &Lanes, const LaneRuns *Usual,
+                              const BlockRuns &Lanes, const BlockRuns *Usual,
                               report::Lowering &Out) {
   report::Counts Sum;
   for (const Instruction &I : instructions(F))
     if (std::optional<Tag> T = tagOf(I);
-        T && T->Fallback &&
-        !(Usual && Usual->Busiest.Runs.lookup(I.getParent())))
+        T && T->Fallback && !(Usual && Usual->Runs.lookup(I.getParent())))
       Sum += countAllRuns(I, *T, Cpu, Lanes, Out);
   return Sum;
 }
 
 /// The raised nests as their loops run them. Comes before emission.
 report::Counts countAsLoops(Function &F, const Graph &G, Machine Cpu,
-                            const ParameterValues &Parameters,
-                            report::Lowering &Out) {
+                            const CountedCall &Call, report::Lowering &Out) {
   auto TakeLoops = [&](bool Taken) {
     for (const RaisedNest &Nest : G.Nests)
       Nest.Guards.front()->setCondition(
@@ -140,29 +103,42 @@ report::Counts countAsLoops(Function &F, const Graph &G, Machine Cpu,
   TakeLoops(true);
   Cpu.Subgroup = 0;
   report::Counts Sum =
-      countFallbacks(F, Cpu, LaneRuns(F, Cpu, Parameters), nullptr, Out);
+      countFallbacks(F, Cpu, countBlockRuns(F, Call), nullptr, Out);
   TakeLoops(false);
   return Sum;
 }
 
-} // namespace
-
-void countFunction(Function &F, const Machine &Cpu,
-                   const ParameterValues &Parameters, report::Lowering &Out) {
-  LaneRuns Lanes(F, Cpu, Parameters);
-  Out.Assumed = Lanes.Busiest.Assumed;
+void countNodes(Function &F, const Machine &Cpu, const CountedCall &Call,
+                report::Lowering &Out) {
+  BlockRuns Usual = countBlockRuns(F, Call, Cpu.Subgroup);
+  Out.Assumed = Usual.Assumed;
+  std::vector<std::pair<const Instruction *, Tag>> OnOverlap;
   bool HasFallback = false;
   for (const Instruction &I : instructions(F))
     if (std::optional<Tag> T = tagOf(I)) {
-      (T->OnOverlap ? Out.IfOverlap : Out.Nodes[T->Node].Cost) +=
-          countAllRuns(I, *T, Cpu, Lanes, Out);
+      if (T->OnOverlap)
+        OnOverlap.emplace_back(&I, *T);
+      else
+        Out.Nodes[T->Node].Cost += countAllRuns(I, *T, Cpu, Usual, Out);
       HasFallback |= T->Fallback;
     }
-  if (HasFallback)
-    Out.IfOverlap += countFallbacks(
-        F, Cpu, LaneRuns(F, Cpu, Parameters, /*FallsBack=*/true), &Lanes, Out);
+  if (HasFallback || !OnOverlap.empty()) {
+    BlockRuns Unlucky =
+        countBlockRuns(F, Call, Cpu.Subgroup, /*Overlaps=*/true);
+    Out.IfOverlap = countFallbacks(F, Cpu, Unlucky, &Usual, Out);
+    for (auto [I, T] : OnOverlap)
+      Out.IfOverlap += countAllRuns(*I, T, Cpu, Unlucky, Out);
+  }
   sumSubprograms(Out);
   Out.Expressions = findExpressions(Out);
+}
+
+} // namespace
+
+void countFunction(Function &F, const Machine &Cpu, const CountedCall &Call,
+                   report::Lowering &Out) {
+  if (!Out.Nodes.empty())
+    countNodes(F, Cpu, Call, Out);
 
   Out.Cpu = Cpu.Subgroup
                 ? formatv("{0}-lane subgroup", Cpu.Subgroup).str()
@@ -179,9 +155,10 @@ void countFunction(Function &F, const Machine &Cpu,
                 Out.PeakRegisters, Cpu.Registers));
 }
 
-Expected<std::optional<report::Lowering>>
-lowerAndCount(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
-              const ParameterValues &Parameters) {
+Expected<report::Lowering> lowerAndCount(Function &F,
+                                         FunctionAnalysisManager &FAM,
+                                         const Options &Opts,
+                                         const CountedCall &Call) {
   removeTags(F);
   Expected<PlannedFunction> Planned = planLowering(F, FAM, Opts);
   if (!Planned)
@@ -194,21 +171,18 @@ lowerAndCount(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
 
   report::Lowering Out{.Target = std::string(nameOf(Opts.Goal)),
                        .Layout = std::string(nameOf(Opts.Order))};
-  // A function of nothing but nests that were left alone is there to say why.
-  if (Counted.Nodes.empty() && !hasOptedOutMatrixCode(F) &&
-      none_of(Planned->Decisions, [](const Decision &D) {
-        return D.Kind == DecisionKind::Loops;
-      })) {
-    emitLowering(F, *Planned);
-    return std::nullopt;
-  }
-  describeGraph(F, Counted, Source, Out);
+  describeGraph(F, Counted, Source, Call.Inputs.Whose, Out);
   describePlan(Counted, Planned->Chosen, Planned->Decisions, Out);
   if (!Counted.Nests.empty())
-    Out.Scalar = countAsLoops(F, Counted, Cpu, Parameters, Out);
+    Out.Scalar = countAsLoops(F, Counted, Cpu, Call, Out);
   emitLowering(F, *Planned);
   FAM.invalidate(F, PreservedAnalyses::none());
-  countFunction(F, Cpu, Parameters, Out);
+  countFunction(F, Cpu, Call, Out);
+  if (Counted.Nodes.empty() && Out.Decisions.empty())
+    Out.Decisions.push_back({DecisionKind::Other, false,
+                             "the engine finds no matrix operation that it "
+                             "knows, and leaves the function as it is",
+                             Out.Subprograms[0].Where});
   if (Counted.Nodes.empty())
     Out.Is = report::Status::Declined;
   else if (Planned->Taken != Coverage::All)
@@ -224,6 +198,13 @@ lowerAndCount(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
     Out.Warnings.push_back(
         formatv("temporaries take {0} KiB of stack", Bytes / 1024));
   return Out;
+}
+
+bool isAboutMatrixCode(const report::Lowering &L) {
+  // A function whose matrix code was left alone is there to say why.
+  return !L.Nodes.empty() || any_of(L.Decisions, [](const report::Decision &D) {
+    return D.Kind == DecisionKind::Loops || D.declines(DecisionKind::Target);
+  });
 }
 
 } // namespace matlens

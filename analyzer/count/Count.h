@@ -1,21 +1,24 @@
-// The counter: walks tagged IR and fills in every figure of a report.
+// The counter: walks tagged IR and fills in the `counts` of a report.
 
 #pragma once
 
+#include "analyzer/count/BlockRuns.h"
 #include "analyzer/report/Report.h"
-#include "analyzer/support/Parameters.h"
 #include "lowering/Lower.h"
 
 namespace matlens {
 
 /// \p Out has its nodes and subprograms already.
 void countFunction(llvm::Function &F, const Machine &Cpu,
-                   const ParameterValues &Parameters, report::Lowering &Out);
+                   const CountedCall &Call, report::Lowering &Out);
 
-/// Lowers \p F with the engine and reports on what that emitted. A function
-/// without matrix data gives nothing. Files are as the IR names them.
-llvm::Expected<std::optional<report::Lowering>>
+/// Lowers \p F with the engine and reports on what that emitted. Files are as
+/// the IR names them.
+llvm::Expected<report::Lowering>
 lowerAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-              const Options &Opts, const ParameterValues &Parameters);
+              const Options &Opts, const CountedCall &Call);
+
+/// False if the engine has seen nothing in the function that concerns it.
+bool isAboutMatrixCode(const report::Lowering &L);
 
 } // namespace matlens

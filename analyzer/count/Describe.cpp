@@ -1,10 +1,10 @@
 #include "analyzer/count/Describe.h"
 
-#include "analyzer/count/ControlValues.h"
+#include "analyzer/count/CallTree.h"
 #include "analyzer/count/UnitInstructions.h"
-#include "analyzer/support/Symbols.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/schedule/Explain.h"
+#include "lowering/support/Demangle.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -92,6 +92,13 @@ std::string spellScalar(const Value &V, const SourceInfo &Source) {
   return Name.empty() ? "scalar" : "%" + Name;
 }
 
+bool isArithmetic(const Value &V) {
+  if (auto *Call = dyn_cast<IntrinsicInst>(&V))
+    return Call->doesNotAccessMemory();
+  return isa<BinaryOperator, CastInst, CmpInst, SelectInst, FreezeInst,
+             GetElementPtrInst, ExtractValueInst>(V);
+}
+
 /// A run-time size, by the parameters and loaded values that it comes from.
 std::string spellSize(Value *Count, const SourceInfo &Source) {
   if (!Count || isa<Constant>(Count))
@@ -152,8 +159,9 @@ std::string subprogramName(const DISubprogram &S) {
 /// One entry for each path of calls that was inlined.
 class Subprograms {
 public:
-  Subprograms(const Function &F, std::vector<report::Subprogram> &Out)
-      : Out(Out) {
+  Subprograms(const Function &F, const UserCode *Whose,
+              std::vector<report::Subprogram> &Out)
+      : Whose(Whose), Out(Out) {
     Out.push_back({shortName(F.getName()), locationOf(F)});
   }
 
@@ -162,16 +170,34 @@ public:
     for (; At && At->getInlinedAt(); At = At->getInlinedAt())
       Inlined.push_back(At->getScope()->getSubprogram());
     unsigned Parent = 0;
+    bool InLibrary = false;
     for (const DISubprogram *S : reverse(Inlined)) {
+      if (std::exchange(InLibrary, isLibrary(S)) && InLibrary)
+        continue;
       auto [Entry, IsNew] = Known.try_emplace({Parent, S}, Out.size());
       if (IsNew)
-        Out.push_back({subprogramName(*S), {fileOf(*S), S->getLine()}, Parent});
+        Out.push_back({InLibrary ? plainNameOf(*S) : subprogramName(*S),
+                       {fileOf(*S), S->getLine()},
+                       Parent});
       Parent = Entry->second;
     }
     return Parent;
   }
 
+  /// The innermost place that the user wrote.
+  report::Location placeFor(const Instruction &I) const {
+    for (const DILocation *At = I.getDebugLoc(); At; At = At->getInlinedAt())
+      if (At->getLine() != 0 && !isLibrary(At->getScope()))
+        return {fileOf(*At->getScope()), At->getLine(), At->getColumn()};
+    return locationOf(I);
+  }
+
 private:
+  bool isLibrary(const DIScope *Scope) const {
+    return Whose && Whose->isLibrary(Scope);
+  }
+
+  const UserCode *Whose;
   std::vector<report::Subprogram> &Out;
   std::map<std::pair<unsigned, const DISubprogram *>, unsigned> Known;
 };
@@ -206,8 +232,8 @@ report::Location locationOf(const Instruction &I) {
 report::Location locationOf(const Function &F) { return convert(placeOf(F)); }
 
 void describeGraph(const Function &F, const Graph &G, const SourceInfo &Source,
-                   report::Lowering &Out) {
-  Subprograms Chains(F, Out.Subprograms);
+                   const UserCode *Whose, report::Lowering &Out) {
+  Subprograms Chains(F, Whose, Out.Subprograms);
   for (auto [Id, N] : enumerate(G.Nodes)) {
     report::Node &Described = Out.Nodes.emplace_back();
     Described.Id = Id;
@@ -225,8 +251,7 @@ void describeGraph(const Function &F, const Graph &G, const SourceInfo &Source,
     if (N.Source && N.hasResult() && !isView(N.Kind))
       Described.Name = Source.nameOf(*N.Source);
     Described.Site = N.Origin ? locationOf(*N.Origin) : locationOf(F);
-    Described.Where =
-        N.Origin ? convert(placeInCallee(*N.Origin)) : Described.Site;
+    Described.Where = N.Origin ? Chains.placeFor(*N.Origin) : Described.Site;
     Described.Subprogram = N.Origin ? Chains.of(N.Origin->getDebugLoc()) : 0;
   }
 }

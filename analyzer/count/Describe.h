@@ -3,15 +3,18 @@
 
 #pragma once
 
+#include "analyzer/count/UserCode.h"
 #include "analyzer/report/Report.h"
 #include "lowering/graph/SourceInfo.h"
 #include "lowering/schedule/Plan.h"
 
 namespace matlens {
 
-/// The nodes, and the subprograms that they were inlined from.
+/// The nodes, and the subprograms that they were inlined from. A library's
+/// are folded, if \p Whose tells them.
 void describeGraph(const llvm::Function &F, const Graph &G,
-                   const SourceInfo &Source, report::Lowering &Out);
+                   const SourceInfo &Source, const UserCode *Whose,
+                   report::Lowering &Out);
 
 /// The plan covers the first nodes of \p G.
 void describePlan(const Graph &G, const Plan &P,

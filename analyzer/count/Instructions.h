@@ -2,21 +2,27 @@
 
 #pragma once
 
-#include "analyzer/report/Counts.h"
+#include "analyzer/report/Whole.h"
 #include "lowering/schedule/Machine.h"
-
-namespace llvm {
-class MemIntrinsic;
-} // namespace llvm
 
 namespace matlens {
 
-/// All runs of a `memcpy` or `memset`, which move \p Bytes between them.
-report::Counts countBlockMove(const llvm::MemIntrinsic &Move, uint64_t Runs,
-                              uint64_t Bytes, const Machine &Cpu);
+/// In a kernel, the bytes and the arithmetic are one lane's. Not for a block
+/// move, or for the instructions of a matrix unit.
+report::Work workOf(const llvm::Instruction &I, const Machine &Cpu);
+/// All runs of a block move, which move \p Bytes between them.
+report::Work workOfBlockMove(const llvm::Instruction &Move, uint64_t Runs,
+                             uint64_t Bytes, const Machine &Cpu);
 
-/// Everything but `macs`, which the instruction alone does not tell. In a
-/// kernel, the bytes are one lane's. Not for the instructions of a matrix unit.
-report::Counts countInstruction(const llvm::Instruction &I, const Machine &Cpu);
+/// The values whose product says how much one execution does, if any do.
+llvm::SmallVector<const llvm::Value *, 3> factorsOf(const llvm::Instruction &I);
+/// A measure that is the same for a loop and for its vector version: the
+/// elements that are computed, and the bytes that are moved.
+uint64_t elementsOfWork(const llvm::Instruction &I);
+
+/// An intrinsic that loads or stores vectors.
+bool accessesVectors(const llvm::Instruction &I);
+/// What a scalable vector's length is multiplied by, at the least.
+unsigned vectorScaleOf(const llvm::Function &F);
 
 } // namespace matlens

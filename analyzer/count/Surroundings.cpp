@@ -1,7 +1,7 @@
 #include "analyzer/count/Surroundings.h"
 
-#include "analyzer/count/BlockRuns.h"
 #include "analyzer/count/UnitInstructions.h"
+#include "analyzer/count/walk/Choices.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/graph/Tags.h"
 #include "lowering/raise/intrinsics/Build.h"

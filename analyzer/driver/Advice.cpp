@@ -19,18 +19,25 @@ static Expected<report::Report> lowerEdited(Inputs &All, Request Asked,
     return Failed;
   F.Lowerings.clear();
   report::Report Out{.Functions = {std::move(F)}};
-  if (Error Failed = addLowerings(In, Asked, Asked.Targets[0], Out.Functions))
+  Calls Counted(In, Asked);
+  if (Error Failed =
+          addLowerings(In, Asked, Asked.Targets[0], Counted, Out.Functions))
     return Failed;
   if (WithEstimate)
-    addEstimates(All, Asked, Out.Functions[0]);
+    addEstimates(All, Asked, Counted, Out.Functions[0]);
   return Out;
 }
 
 void addAdvice(Inputs &All, const Request &Asked, report::Function &F) {
   for (report::Lowering &L : F.Lowerings) {
+    // Advice is about the matrix operations of the function's own body.
+    if (L.Nodes.empty() && !L.isDeclined()) {
+      L.Advised.emplace();
+      continue;
+    }
     Request One = Asked;
     One.Targets = {L.Target};
-    One.TryNarrow = false;
+    One.TryNarrow = One.AddsStock = false;
     auto Try = [&](const Edit &Change,
                    bool WithEstimate) -> Expected<report::Lowering> {
       Expected<report::Report> After = isolateReport("the change failed", [&] {
@@ -39,7 +46,7 @@ void addAdvice(Inputs &All, const Request &Asked, report::Function &F) {
       if (!After)
         return After.takeError();
       std::vector<report::Lowering> &Found = After->Functions[0].Lowerings;
-      if (Found.empty())
+      if (Found.empty() || Found[0].Nodes.empty())
         return createStringError("the change leaves no matrix code");
       return std::move(Found[0]);
     };

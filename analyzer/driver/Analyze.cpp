@@ -1,85 +1,199 @@
 #include "analyzer/driver/Analyze.h"
 
-#include "analyzer/count/Describe.h"
+#include "analyzer/count/Whole.h"
 #include "analyzer/driver/Advice.h"
+#include "analyzer/driver/Listing.h"
 #include "analyzer/driver/Measure.h"
+#include "analyzer/driver/Ship.h"
 #include "analyzer/driver/StockFusion.h"
 #include "analyzer/driver/Targets.h"
-#include "analyzer/support/Symbols.h"
+#include "lowering/schedule/Machine.h"
 
-#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
-report::Function describeFunction(const Function &F) {
-  report::Location Where = locationOf(F);
-  report::Function Out{demangle(F.getName()), F.getName().str(), Where.File,
-                       Where.Line};
-  Out.Inline = F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage();
-  SourceInfo Source(F);
-  for (const Argument &Parameter : F.args())
-    Out.Parameters.push_back(Source.nameOf(Parameter));
-  return Out;
+Expected<Inputs> readInputs(const MemoryBuffer &File, Request &Asked,
+                            const Bundle &Compiled, LLVMContext &Context) {
+  Asked.Input.Compiled = Compiled.lookup(part::Source);
+  Expected<Input> Read = readForRequest(File, Asked, Context);
+  if (!Read)
+    return Read.takeError();
+  return Compiled.empty() ? Inputs::prepare(std::move(*Read), Asked)
+                          : Inputs::restore(std::move(*Read), Asked, Compiled);
 }
 
-/// A function may be inlined for one target, and remain for another.
-std::vector<report::Function> listFunctions(Inputs &All, const Request &Asked) {
-  std::vector<report::Function> Functions;
-  StringSet<> Seen;
-  for (const std::string &Name : Asked.Targets)
-    for (const Function &F : *All.of(Name).Code)
-      if (!F.isDeclaration() && Seen.insert(F.getName()).second &&
-          isSelected(F.getName(), Asked.Functions))
-        Functions.push_back(describeFunction(F));
-  return Functions;
+/// No file of a project is expected to define these.
+bool isOfRuntime(StringRef Symbol, const TargetLibraryInfoImpl &Library) {
+  LibFunc Known;
+  return Library.getLibFunc(Symbol, Known) || Symbol.starts_with("__") ||
+         Symbol.starts_with("omp_") || Symbol.starts_with("_ZSt") ||
+         Symbol.starts_with("_ZNS") || Symbol.starts_with("_ZNKS");
+}
+
+void addSymbols(const Module &M, std::string &Bytes) {
+  TargetLibraryInfoImpl Library(M.getTargetTriple());
+  std::string Defines, Needs;
+  for (const GlobalValue &V : M.global_values()) {
+    auto *F = dyn_cast_or_null<Function>(V.getAliaseeObject());
+    if (!F || F->isIntrinsic() || V.hasLocalLinkage())
+      continue;
+    if (!F->isDeclaration())
+      Defines += V.getName().str() + '\0';
+    else if (!V.use_empty() && !isOfRuntime(V.getName(), Library))
+      Needs += V.getName().str() + '\0';
+  }
+  addPart(Bytes, part::Defines, Defines);
+  addPart(Bytes, part::Needs, Needs);
+}
+
+using Pending = std::vector<std::pair<StringRef, report::Lowering *>>;
+
+/// \p Bitcode is what the target of these lowerings ships.
+void addWholes(Expected<std::string> Bitcode, const Input &In, Calls &Counted,
+               const Pending &Lowerings) {
+  if (!Bitcode) {
+    std::string Why = toString(Bitcode.takeError());
+    for (report::Lowering *L : make_second_range(Lowerings))
+      L->Warnings.push_back("the whole is not counted, since " + Why);
+    return;
+  }
+  std::unique_ptr<Module> Shipped =
+      openBitcode(*Bitcode, In.Code->getName(), In.Code->getContext());
+  CodeBase Code(*Shipped, Counted.finderFor(Lowerings[0].second->Target));
+  for (auto [Symbol, L] : Lowerings)
+    if (const Function *F = findDefinition(*Shipped, Symbol))
+      countWhole(*Code.definitionOf(*F),
+                 {Code, Counted.scenarioOf(*In.Code->getFunction(Symbol))}, *L,
+                 describeMachine(*F, In.Machine->getTargetTransformInfo(*F), {})
+                     .Subgroup);
+}
+
+/// Kernels have theirs already.
+void addWholes(const Input &In, Request Asked, const std::string &TargetName,
+               const Bundle &Compiled, Calls &Counted,
+               std::vector<report::Function> &Functions) {
+  Pending Plain, Narrowed;
+  StringSet<> Failed;
+  for (report::Function &F : Functions)
+    for (report::Lowering &L : F.Lowerings) {
+      if (L.Target != TargetName)
+        continue;
+      if (L.isDeclined() && TargetName == StockTarget)
+        Failed.insert(F.Symbol);
+      else
+        Plain.emplace_back(F.Symbol, &L);
+      for (report::Lowering &Other : L.IfNarrowed)
+        Narrowed.emplace_back(F.Symbol, &Other);
+    }
+  auto Shipped = [&]() -> Expected<std::string> {
+    if (Compiled.contains(part::failureOf(TargetName)))
+      return createStringError(Compiled.lookup(part::failureOf(TargetName)));
+    return Compiled.empty() ? ship(In, Asked, TargetName, Failed)
+                            : Compiled.lookup(TargetName).str();
+  };
+  if (!Plain.empty())
+    addWholes(Shipped(), In, Counted, Plain);
+  if (Narrowed.empty())
+    return;
+  Asked.Engine.Narrow = lookUp(NarrowNames, Narrowed[0].second->Narrow);
+  addWholes(ship(In, Asked, TargetName), In, Counted, Narrowed);
+}
+
+/// What a lowering has from the request and the input, and not from its code.
+void complete(report::Function &F, Inputs &All, const Request &Asked,
+              Calls &Counted) {
+  const Function &Code =
+      *All.of(F.Lowerings[0].Target).Code->getFunction(F.Symbol);
+  F.Members = Counted.callOf(Code).Inputs.Names;
+  erase_if(F.Members, [&](const std::string &Name) {
+    return is_contained(F.Parameters, Name);
+  });
+  for (report::Lowering &L : F.Lowerings) {
+    append_range(L.Warnings, All.of(L.Target).Warnings);
+    L.Sizes = Asked.Settings;
+    std::erase_if(L.Sizes, [&](const auto &Size) {
+      return !is_contained(F.Parameters, Size.first) &&
+             !is_contained(F.Members, Size.first);
+    });
+    for (report::Lowering &Narrowed : L.IfNarrowed)
+      Narrowed.Sizes = L.Sizes;
+    if (L.Target == StockTarget)
+      explainStockFusion(L);
+    if (Asked.Verify && L.isDeclined() && !L.Verified)
+      L.Verified = {.Reason = L.whyDeclined()};
+  }
+}
+
+/// Beside the engine's targets, `stock` is timed for what they are timed for.
+bool isOnlyPlainStock(const report::Function &F) {
+  return F.Lowerings.size() == 1 && F.Lowerings[0].Target == StockTarget &&
+         F.Lowerings[0].Nodes.empty() && !F.Lowerings[0].isDeclined();
 }
 
 } // namespace
 
-Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked) {
+Expected<std::string> compileToBundle(const MemoryBuffer &File, Request Asked) {
   LLVMContext Context;
-  Expected<Input> Read = readForRequest(File, Asked, Context);
-  if (!Read)
-    return Read.takeError();
-  Expected<Inputs> All = Inputs::prepare(std::move(*Read), Asked);
+  Expected<Inputs> All = readInputs(File, Asked, {}, Context);
   if (!All)
     return All.takeError();
+  std::string Bytes;
+  const Input &Source = All->source(), &Stock = All->of(StockTarget);
+  addSymbols(*Source.Code, Bytes);
+  addPart(Bytes, part::Source, bitcodeOf(*Source.Code));
+  if (Stock.Code && &Stock != &Source)
+    addPart(Bytes, part::StockSource, bitcodeOf(*Stock.Code));
+  for (const std::string &Name : All->targets(Asked)) {
+    if (!isOptimized(Name))
+      continue;
+    if (Expected<std::string> Bitcode = ship(All->of(Name), Asked, Name))
+      addPart(Bytes, Name, *Bitcode);
+    else
+      addPart(Bytes, part::failureOf(Name), toString(Bitcode.takeError()));
+  }
+  return Bytes;
+}
+
+Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked,
+                                 const Bundle &Compiled, Linker Link) {
+  LLVMContext Context;
+  Expected<Inputs> All = readInputs(File, Asked, Compiled, Context);
+  if (!All)
+    return All.takeError();
+  Calls Counted(All->source(), Asked, std::move(Link));
   report::Report Out{MATLENS_VERSION,
                      LLVM_VERSION_STRING,
                      {File.getBufferIdentifier().str()},
-                     listFunctions(*All, Asked)};
+                     listFunctions(*All, Asked, Counted)};
   if (Asked.Bench && Asked.Bench->Tune)
     for (report::Function &F : Out.Functions)
-      tune(All->of(nameOf(Target::Auto)), Asked, F);
-  for (const std::string &Name : Asked.Targets)
-    if (Error Failed = addLowerings(All->of(Name), Asked, Name, Out.Functions))
+      tune(All->of(nameOf(Target::Auto)), Asked, Counted, F);
+  for (const std::string &Name : All->targets(Asked))
+    if (Error Failed =
+            addLowerings(All->of(Name), Asked, Name, Counted, Out.Functions))
       return Failed;
-  erase_if(Out.Functions,
-           [](const report::Function &F) { return F.Lowerings.empty(); });
-  for (report::Function &F : Out.Functions)
-    for (report::Lowering &L : F.Lowerings) {
-      append_range(L.Warnings, All->of(L.Target).Warnings);
-      L.Sizes = Asked.Settings;
-      std::erase_if(L.Sizes, [&](const auto &Size) {
-        return !is_contained(F.Parameters, Size.first);
-      });
-      for (report::Lowering &Narrowed : L.IfNarrowed)
-        Narrowed.Sizes = L.Sizes;
-      if (L.Target == StockTarget)
-        explainStockFusion(L);
-      if (Asked.Verify && L.isDeclined() && !L.Verified)
-        L.Verified = {.Reason = L.whyDeclined()};
-    }
+  if (!Asked.runsCode())
+    absorbRegions(*All, Out.Functions);
+  erase_if(Out.Functions, [&](const report::Function &F) {
+    return F.Lowerings.empty() ||
+           (Asked.Bench && Asked.Targets.size() > 1 && isOnlyPlainStock(F));
+  });
+
+  for (const std::string &Name : All->targets(Asked))
+    if (isOptimized(Name) && !Asked.Verify)
+      addWholes(All->of(Name), Asked, Name, Compiled, Counted, Out.Functions);
   for (report::Function &F : Out.Functions) {
+    complete(F, *All, Asked, Counted);
     if (Asked.Estimate || Asked.Advise || Asked.Bench)
-      addEstimates(*All, Asked, F);
+      addEstimates(*All, Asked, Counted, F);
     if (Asked.Advise)
       addAdvice(*All, Asked, F);
   }

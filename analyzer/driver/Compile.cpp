@@ -1,5 +1,6 @@
 #include "analyzer/driver/Compile.h"
 
+#include "analyzer/count/Scenario.h"
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Inputs.h"
 #include "analyzer/driver/Isolate.h"
@@ -11,6 +12,7 @@
 #include "analyzer/support/Symbols.h"
 #include "lowering/gpu/Kernel.h"
 #include "lowering/raise/intrinsics/Shapes.h"
+#include "lowering/support/Demangle.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -28,6 +30,13 @@ void warn(const Function &F, const report::Decision &D, const Twine &Outcome) {
          << D.reason() << '\n';
 }
 
+/// For code whose counts nobody reads. \p Code is set up anew, since the
+/// functions before \p F have changed.
+CountedCall anyCallOf(const Function &F, std::optional<CodeBase> &Code) {
+  static const Scenario Any;
+  return {Code.emplace(*F.getParent()), Any};
+}
+
 /// Counting gives the code the very tags that a report goes by, and tells which
 /// products a unit has declined.
 ModuleLowering loweringFor(const Input &In, const Request &Asked,
@@ -35,7 +44,8 @@ ModuleLowering loweringFor(const Input &In, const Request &Asked,
   ModuleLowering How{Asked.Targets[0],
                      Asked.engineFor(Asked.Targets[0], In.Order), For};
   if (For != Consumer::Pipeline || hasUnit(How.Engine.Goal))
-    How.Counts = [](const Function &) { return ParameterValues(); };
+    How.Counts = [Code = std::make_shared<std::optional<CodeBase>>()](
+                     const Function &F) { return anyCallOf(F, *Code); };
   How.Take = [](const Function &F, const report::Lowering &L) {
     if (!L.Nodes.empty() && L.Is != report::Status::Lowered &&
         L.Decisions[0].Node)
@@ -98,12 +108,13 @@ Error lowerToKernels(Input &In, FunctionAnalysisManager &FAM,
       continue;
     if (!F->hasName())
       F->setName("unnamed");
-    Expected<std::optional<LoweredKernel>> K =
-        lowerToKernel(*F, FAM, Engine, {}, *Kernels);
+    std::optional<CodeBase> Code;
+    Expected<LoweredKernel> K =
+        lowerToKernel(*F, FAM, Engine, anyCallOf(*F, Code), *Kernels);
     if (!K)
       return K.takeError();
-    if (*K && (*K)->Counted.isDeclined())
-      warn(*F, (*K)->Counted.Decisions[0], "is left out");
+    if (K->HasMatrixCode && K->Counted.isDeclined())
+      warn(*F, K->Counted.Decisions[0], "is left out");
   }
   if (Kernels->empty())
     return errorAt({In.Code->getName().str()},

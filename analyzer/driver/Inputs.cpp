@@ -1,10 +1,11 @@
 #include "analyzer/driver/Inputs.h"
 
 #include "analyzer/pass/PassOptions.h"
+#include "lowering/raise/intrinsics/Shapes.h"
 #include "lowering/support/Place.h"
 
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -33,29 +34,20 @@ Error adoptPluginOptions(Input &In, Request &Asked) {
   return Error::success();
 }
 
-/// Or the types of a matrix unit.
-bool hasVectors(const Function &F) {
-  auto IsVector = [](const Value *V) {
-    return V->getType()->isVectorTy() || V->getType()->isX86_AMXTy() ||
-           V->getType()->isTargetExtTy();
-  };
-  return any_of(instructions(F), [&](const Instruction &I) {
-    return IsVector(&I) || any_of(I.operand_values(), IsVector);
-  });
-}
-
 Error bringToEngine(Input &In, Plugin With) {
-  // Only the engine finds matrices in plain loops. Otherwise most files of a
-  // project need not be optimized at all.
-  if (With != Plugin::LoadedWithLoops && none_of(*In.Code, hasVectors))
-    In.Code =
-        std::make_unique<Module>(In.Code->getName(), In.Code->getContext());
-  else if (Error Failed = simplify(In, With))
+  if (Error Failed = simplify(In, With))
     return Failed;
   for (Function &F : *In.Code)
     if (!F.hasName())
       F.setName("unnamed");
   return Error::success();
+}
+
+const std::string *firstEngineTarget(const Request &Asked) {
+  auto Found = find_if(Asked.Targets, [](const std::string &Name) {
+    return Name != StockTarget;
+  });
+  return Found == Asked.Targets.end() ? nullptr : &*Found;
 }
 
 } // namespace
@@ -71,23 +63,45 @@ Expected<Input> readForRequest(const MemoryBuffer &File, Request &Asked,
 
 Expected<Inputs> Inputs::prepare(Input Read, const Request &Asked) {
   Inputs All;
-  auto ForEngine = find_if(Asked.Targets, [](const std::string &Name) {
-    return Name != StockTarget;
-  });
-  if (ForEngine == Asked.Targets.end()) {
+  const std::string *ForEngine = firstEngineTarget(Asked);
+  if (!ForEngine) {
     All.ForStock = std::move(Read);
   } else {
-    if (is_contained(Asked.Targets, StockTarget))
-      All.ForStock = copyOf(Read);
+    if (is_contained(Asked.allTargets(), StockTarget))
+      All.ForStock = withCode(Read, CloneModule(*Read.Code));
     All.ForEngine = std::move(Read);
     if (Error Failed =
             bringToEngine(All.ForEngine, Asked.pluginFor(*ForEngine)))
       return Failed;
+    if (Asked.impliesStock() &&
+        all_of(*All.ForEngine.Code, [](const Function &F) {
+          return F.isDeclaration() || hasMatrixCode(F);
+        }))
+      All.ForStock = {};
   }
   if (All.ForStock.Code)
     if (Error Failed = bringToEngine(All.ForStock, Plugin::Absent))
       return Failed;
   return All;
+}
+
+Expected<Inputs> Inputs::restore(Input Read, const Request &Asked,
+                                 const Bundle &Compiled) {
+  Inputs All;
+  if (StringRef Bitcode = Compiled.lookup(part::StockSource);
+      !Bitcode.empty()) {
+    std::unique_ptr<Module> Own =
+        openBitcode(Bitcode, Read.Code->getName(), Read.Code->getContext());
+    if (Error Damaged = Own->materializeAll())
+      return Damaged;
+    All.ForStock = withCode(Read, std::move(Own));
+  }
+  (firstEngineTarget(Asked) ? All.ForEngine : All.ForStock) = std::move(Read);
+  return All;
+}
+
+std::vector<std::string> Inputs::targets(const Request &Asked) const {
+  return ForStock.Code ? Asked.allTargets() : Asked.Targets;
 }
 
 } // namespace matlens

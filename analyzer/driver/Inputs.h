@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "analyzer/driver/Bundle.h"
 #include "analyzer/driver/Request.h"
 
 namespace matlens {
@@ -17,6 +18,15 @@ class Inputs {
 public:
   /// Simplifies \p Read for each target that is asked for.
   static llvm::Expected<Inputs> prepare(Input Read, const Request &Asked);
+  /// \p Read is the source of \p Compiled, which has the rest.
+  static llvm::Expected<Inputs> restore(Input Read, const Request &Asked,
+                                        const Bundle &Compiled);
+
+  /// The engine's module if there is one, else that of `stock`.
+  Input &source() { return ForEngine.Code ? ForEngine : ForStock; }
+  /// Those that are asked for. An implied `stock` is left out if all the code
+  /// has matrix types.
+  std::vector<std::string> targets(const Request &Asked) const;
 
   Input &of(std::string_view TargetName) {
     return TargetName == StockTarget ? ForStock : ForEngine;

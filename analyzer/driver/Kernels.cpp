@@ -2,15 +2,17 @@
 
 #include "analyzer/count/Count.h"
 #include "analyzer/count/Describe.h"
-#include "analyzer/support/Symbols.h"
+#include "analyzer/count/Whole.h"
 #include "lowering/emit/Builtins.h"
 #include "lowering/gpu/Kernel.h"
 #include "lowering/gpu/vulkan/Vulkan.h"
 #include "lowering/raise/intrinsics/Shapes.h"
+#include "lowering/support/Demangle.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -53,9 +55,9 @@ LoweredKernel declined(report::Lowering Tried) {
 
 } // namespace
 
-Expected<std::optional<LoweredKernel>>
-lowerToKernel(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
-              const ParameterValues &Parameters, Module &Into) {
+Expected<LoweredKernel> lowerToKernel(Function &F, FunctionAnalysisManager &FAM,
+                                      const Options &Opts,
+                                      const CountedCall &Call, Module &Into) {
   bool HasWork = hasWork(F, FAM, Opts);
   Kernel K = HasWork ? makeKernel(F) : Kernel{&F};
   scope_exit Discard([&] {
@@ -64,22 +66,27 @@ lowerToKernel(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
       K.Code->eraseFromParent();
     }
   });
+  unsigned Lanes =
+      describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts).Subgroup;
   std::optional<report::Lowering> L;
-  if (Error Failed = lowerAndCount(*K.Code, FAM, Opts, Parameters).moveInto(L))
+  if (Error Failed = lowerAndCount(*K.Code, FAM, Opts, Call).moveInto(L))
     return Failed;
-  if (!L)
-    return std::nullopt;
+  bool HasMatrixCode = isAboutMatrixCode(*L);
   L->Triple = Into.getTargetTriple().str();
   if (L->isDeclined())
-    return declined(std::move(*L));
-  if (!HasWork && !usesAmx(F))
+    return LoweredKernel{declined(std::move(*L)).Counted, {}, HasMatrixCode};
+  if (!HasWork && !usesAmx(F)) {
+    countWhole(F, Call, *L, Lanes);
     return LoweredKernel{std::move(*L)};
+  }
   if (std::optional<Obstruction> Found = findObstruction(*K.Code, Opts.Goal)) {
     L->Decisions = {{DecisionKind::Unit, false, Found->Reason,
                      Found->At ? locationOf(*Found->At) : locationOf(F)}};
     return declined(std::move(*L));
   }
-  L->Subprograms[0].Name = shortName(F.getName());
+  countWhole(*K.Code, Call, *L, Lanes);
+  L->AllWork->Subprograms[0].Name = L->Subprograms[0].Name =
+      shortName(F.getName());
   K.How.SubgroupSize = subgroupSize(Opts);
   K.How.Shapes = cooperativeShapesOf(*K.Code);
   exportKernel(K, Into);

@@ -4,6 +4,7 @@
 #include "analyzer/driver/Stock.h"
 #include "analyzer/pass/Finish.h"
 #include "analyzer/pass/LlvmPass.h"
+#include "lowering/emit/SpareLanes.h"
 #include "lowering/graph/OptOut.h"
 #include "lowering/graph/Tags.h"
 #include "lowering/support/Place.h"
@@ -17,7 +18,7 @@ namespace {
 
 Error withStock(Function &F, FunctionAnalysisManager &FAM,
                 const ModuleLowering &How) {
-  if (How.For == Consumer::Pipeline)
+  if (How.For == Consumer::Pipeline || How.For == Consumer::Whole)
     prepareForStockPass(F, How.Engine);
   else if (Error Failed = runStockPass(F, FAM, How.Engine))
     return errorAt(placeOf(F), toString(std::move(Failed)));
@@ -26,27 +27,27 @@ Error withStock(Function &F, FunctionAnalysisManager &FAM,
 
 Error withEngine(Function &F, FunctionAnalysisManager &FAM,
                  const ModuleLowering &How) {
-  std::optional<ParameterValues> Values =
-      How.Counts ? How.Counts(F) : std::nullopt;
-  if (!Values) {
+  std::optional<CountedCall> Call = How.Counts ? How.Counts(F) : std::nullopt;
+  if (!Call) {
     // Under a limit, the nests of this function use up their share of it.
     bool IsNeeded = How.For != Consumer::Report || How.Engine.Limit;
     return IsNeeded ? lower(F, FAM, How.Engine) : Error::success();
   }
-  Expected<std::optional<report::Lowering>> Counted =
-      lowerAndCount(F, FAM, How.Engine, *Values);
-  if (Counted && *Counted)
-    How.Take(F, std::move(**Counted));
+  Expected<report::Lowering> Counted = lowerAndCount(F, FAM, How.Engine, *Call);
+  if (Counted)
+    How.Take(F, std::move(*Counted));
   return Counted.takeError();
 }
 
 void handOver(Function &F, FunctionAnalysisManager &FAM,
               const ModuleLowering &How) {
-  if (How.For == Consumer::Interpreter && hasOptedOutMatrixCode(F))
-    runLlvmPass(F, FAM, How.Engine.Order);
   if (How.For >= Consumer::Optimizer)
     finishLowering(F, FAM, How.Engine.Order);
-  if (How.For == Consumer::Pipeline)
+  else if (How.For != Consumer::Report && hasOptedOutMatrixCode(F))
+    runLlvmPass(F, FAM, How.Engine.Order);
+  else if (How.For == Consumer::Whole)
+    fillSpareLanes(F);
+  if (How.For == Consumer::Pipeline || How.For == Consumer::Whole)
     removeTags(F);
 }
 

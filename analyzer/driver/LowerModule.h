@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "analyzer/count/BlockRuns.h"
 #include "analyzer/report/Report.h"
-#include "analyzer/support/Parameters.h"
 #include "lowering/support/Options.h"
 
 #include "llvm/IR/PassManager.h"
@@ -15,18 +15,20 @@ namespace matlens {
 enum class Consumer {
   Report, ///< Nothing: functions that are not counted may stay as they are.
   Interpreter, ///< All code has to run, exactly as it was counted.
-  Optimizer,   ///< It also gets the last steps, which are not counted.
-  Pipeline     ///< The rest of clang's own, with LLVM's matrix pass in it.
+  Whole,     ///< The optimizer and then the counter, which needs AMX's tiles to
+             ///< keep their shapes.
+  Optimizer, ///< It also gets the last steps, which are not counted.
+  Pipeline   ///< The rest of clang's own, with LLVM's matrix pass in it.
 };
 
 struct ModuleLowering {
   std::string_view TargetName;
   Options Engine;
   Consumer For;
-  /// The parameters to count a function with; nothing to leave it uncounted.
+  /// The call to count a function in; nothing to leave it uncounted.
   /// Target `stock` counts in children of its own, and not here.
-  std::function<std::optional<ParameterValues>(const llvm::Function &)> Counts;
-  /// Gets each counted function that has matrix data.
+  std::function<std::optional<CountedCall>(const llvm::Function &)> Counts;
+  /// Gets each counted function.
   std::function<void(llvm::Function &, report::Lowering)> Take;
 };
 

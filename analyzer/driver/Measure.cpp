@@ -10,7 +10,6 @@
 #include "analyzer/report/Json.h"
 #include "analyzer/speed/estimates/Estimate.h"
 #include "analyzer/speed/estimates/Roofs.h"
-#include "analyzer/speed/estimates/Runs.h"
 #include "analyzer/speed/timing/Caller.h"
 #include "analyzer/speed/timing/Search.h"
 #include "analyzer/verify/Regions.h"
@@ -18,7 +17,6 @@
 #include "lowering/schedule/Units.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -41,10 +39,10 @@ struct Build {
 
 Expected<Build> buildInPlace(Input &In, const Request &Asked,
                              const report::Function &Described,
-                             const report::Lowering &L) {
+                             const Scenario &Call, const report::Lowering &L) {
   Function &F = keepOnly(*In.Code, Described.Symbol);
   Module &M = *In.Code;
-  StripDebugInfo(M);
+  ParameterValues Values = parametersIn(Call, F);
   Options Engine = Asked.engineFor(L.Target, In.Order);
   Analyses Known(In.Machine.get());
   StringRef Model = F.getFnAttribute("target-cpu").getValueAsString();
@@ -60,11 +58,9 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
     return Failed;
   markRegions(F, L, Fallbacks::AreTheRegion);
 
-  ParameterValues Values = valuesFor(Described, Asked);
   IdleRegions Idle;
   if (Memory && !errorToBool(checkTimeable(M)))
-    Idle = findIdleRegions(F, typicalValues(F, Values), *Memory,
-                           Asked.Bench->TimeLimit);
+    Idle = findIdleRegions(F, Values, *Memory, Asked.Bench->TimeLimit);
   run::unmarkRegions(F);
   if (Error Failed = In.Compiler.optimize(M))
     return Failed;
@@ -78,14 +74,14 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
                              Idle.Names + " never ran on made-up arguments"};
     } else {
       Out.Found.Timed = {.DidNotRun = Idle.Names};
-      addCaller(F, typicalValues(F, Values));
+      addCaller(F, Values);
       // A time is best set beside the model of the CPU that it is taken on.
       Model = Engine.Goal == Target::Amx ? Model : sys::getHostCPUName();
     }
   }
   Machine Cpu =
       describeMachine(F, In.Machine->getTargetTransformInfo(F), Engine);
-  Expected<Compiled> Code = compileAndEstimate(F, *In.Machine, Values, Model);
+  Expected<Compiled> Code = compileAndEstimate(F, *In.Machine, Call, Model);
   if (!Code)
     return Code.takeError();
   addRoofs(L, Cpu, Out.Found.Estimated.emplace(Code->Estimated));
@@ -95,12 +91,13 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
 }
 
 /// The child sends a report of one lowering, a zero byte and the object.
-Expected<Build> build(Input &In, const Request &Asked,
+Expected<Build> build(Input &In, const Request &Asked, Calls &Counted,
                       const report::Function &F, const report::Lowering &L) {
+  const Scenario &Call = Counted.scenarioOf(*In.Code->getFunction(F.Symbol));
   Expected<std::string> Sent = isolate(
       "the back end failed",
       [&]() -> Expected<std::string> {
-        Expected<Build> Own = buildInPlace(In, Asked, F, L);
+        Expected<Build> Own = buildInPlace(In, Asked, F, Call, L);
         if (!Own)
           return Own.takeError();
         return report::toJson(
@@ -118,43 +115,60 @@ Expected<Build> build(Input &In, const Request &Asked,
 }
 
 /// Nothing if it is one that runs on a CPU.
-std::optional<std::string> whyNoMachineCode(const report::Lowering &L) {
-  if (L.isDeclined())
+std::optional<std::string> whyNoMachineCode(const report::Lowering &L,
+                                            const Request &Asked) {
+  if (L.isDeclined() && (Asked.Bench || !L.isLeftAsItIs()))
     return L.whyDeclined();
   if (Triple(L.Triple).isSPIROrSPIRV())
     return "a driver compiles SPIR-V, for a device";
   return std::nullopt;
 }
 
-void estimateNarrowed(Input &In, Request Asked, const report::Function &F,
-                      report::Lowering &L) {
+bool setsMember(const report::Function &F, const report::Lowering &L) {
+  return any_of(F.Members, [&](const std::string &Name) {
+    return L.Sizes.contains(Name);
+  });
+}
+
+void estimateNarrowed(Input &In, Request Asked, Calls &Counted,
+                      const report::Function &F, report::Lowering &L) {
   Asked.Engine.Narrow = lookUp(NarrowNames, L.Narrow);
-  if (!whyNoMachineCode(L))
-    if (std::optional<Build> Own = expectedToOptional(build(In, Asked, F, L)))
+  if (!whyNoMachineCode(L, Asked))
+    if (std::optional<Build> Own =
+            expectedToOptional(build(In, Asked, Counted, F, L)))
       L.Estimated = Own->Found.Estimated;
 }
 
 } // namespace
 
-void addEstimates(Inputs &All, const Request &Asked, report::Function &F) {
+void addEstimates(Inputs &All, const Request &Asked, Calls &Counted,
+                  report::Function &F) {
   std::vector<std::string> Objects;
   std::vector<report::Lowering *> ToTime;
   const Function *Timed = nullptr;
   for (report::Lowering &L : F.Lowerings) {
     Input &In = All.of(L.Target);
-    std::optional<std::string> Problem = whyNoMachineCode(L);
+    std::optional<std::string> Problem = whyNoMachineCode(L, Asked);
     Build Own;
-    if (Error Failed =
-            Problem ? Error::success() : build(In, Asked, F, L).moveInto(Own)) {
+    if (Error Failed = Problem
+                           ? Error::success()
+                           : build(In, Asked, Counted, F, L).moveInto(Own)) {
       Problem = toString(std::move(Failed));
       L.Warnings.push_back("there is no estimate: " + *Problem);
     }
     L.Estimated = Own.Found.Estimated;
     L.Timed = Own.Found.Timed;
-    if (Asked.Bench && Problem)
+    if (L.Estimated && L.AllWork && L.AllWork->MakesCalls)
+      L.Warnings.emplace_back(
+          "the estimate leaves out the functions that are called");
+    if (Asked.Bench && !Problem && setsMember(F, L))
+      Problem = "bench makes up the memory, so --set reaches only parameters";
+    if (Asked.Bench && Problem) {
       L.Timed = {.Reason = *Problem};
+      continue;
+    }
     for (report::Lowering &Narrowed : L.IfNarrowed)
-      estimateNarrowed(In, Asked, F, Narrowed);
+      estimateNarrowed(In, Asked, Counted, F, Narrowed);
     if (Own.Object.empty())
       continue;
     // The optimizer may give a static function other parameters for `stock`.
@@ -176,7 +190,7 @@ void addEstimates(Inputs &All, const Request &Asked, report::Function &F) {
   }
 }
 
-void tune(Input &In, Request &Asked, report::Function &F) {
+void tune(Input &In, Request &Asked, Calls &Counted, report::Function &F) {
   if (!In.Code || !defines(*In.Code, F.Symbol))
     return;
   Function &Original = *In.Code->getFunction(F.Symbol);
@@ -199,7 +213,7 @@ void tune(Input &In, Request &Asked, report::Function &F) {
       Trial.Engine.Tuned = Own;
       Objects.push_back(
           expectedToOptional(
-              build(In, Trial, F, {std::string(nameOf(Target::Auto))}))
+              build(In, Trial, Counted, F, {std::string(nameOf(Target::Auto))}))
               .value_or(Build())
               .Object);
     }

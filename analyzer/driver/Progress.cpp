@@ -15,8 +15,8 @@ Progress::Progress(size_t Steps)
 
 Progress::~Progress() { erase(); }
 
-void Progress::step(std::string_view Messages) {
-  ++Done;
+void Progress::step(std::string_view Messages, size_t Files) {
+  Done += Files;
   erase();
   errs() << Messages;
   draw();

@@ -16,7 +16,7 @@ public:
   ~Progress();
 
   /// Prints the messages of a finished step above the bar.
-  void step(std::string_view Messages);
+  void step(std::string_view Messages, size_t Files = 1);
 
 private:
   void draw() const;

@@ -17,6 +17,11 @@ struct Request : LoweringRequest {
   /// Where only precision keeps a target from a product, also report what
   /// `--narrow` would give.
   bool TryNarrow = false;
+  /// Also report `stock` for each function without matrix types, whatever the
+  /// targets are.
+  bool AddsStock = false;
+  /// Treat the functions of libraries as the user's.
+  bool ListsLibraries = false;
   /// Its seed, cases and time limit are used.
   std::optional<VerifyOptions> Verify;
   bool Estimate = false;
@@ -26,6 +31,19 @@ struct Request : LoweringRequest {
   /// Where the engine's tuning comes from, if it has any.
   std::string TuningFile;
   ChildLimits StockLimits{std::chrono::seconds(60), uint64_t{4} << 30};
+
+  /// Such a request is about the code that the engine changes, whoever wrote
+  /// it.
+  bool runsCode() const { return Verify || Bench; }
+  bool impliesStock() const {
+    return AddsStock && !llvm::is_contained(Targets, StockTarget);
+  }
+  std::vector<std::string> allTargets() const {
+    std::vector<std::string> All = Targets;
+    if (impliesStock())
+      All.emplace_back(StockTarget);
+    return All;
+  }
 };
 
 } // namespace matlens

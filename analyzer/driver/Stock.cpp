@@ -1,8 +1,8 @@
 #include "analyzer/driver/Stock.h"
 
-#include "analyzer/count/BlockRuns.h"
 #include "analyzer/count/Count.h"
 #include "analyzer/count/Describe.h"
+#include "analyzer/count/Scenario.h"
 #include "analyzer/count/Surroundings.h"
 #include "analyzer/driver/Request.h"
 #include "analyzer/pass/LlvmPass.h"
@@ -112,9 +112,10 @@ Error runStockPass(Function &F, FunctionAnalysisManager &FAM,
   return checkOutput(F);
 }
 
-Expected<report::Lowering>
-runStockPassAndCount(Function &F, FunctionAnalysisManager &FAM,
-                     const Options &Opts, const ParameterValues &Parameters) {
+Expected<report::Lowering> runStockPassAndCount(Function &F,
+                                                FunctionAnalysisManager &FAM,
+                                                const Options &Opts,
+                                                const CountedCall &Call) {
   removeTags(F);
   Expected<Graph> G = buildGraph(F, findMatrices(F, Opts.Order), Opts);
   if (!G)
@@ -125,11 +126,13 @@ runStockPassAndCount(Function &F, FunctionAnalysisManager &FAM,
   addSurroundings(F, *G, Source, Cpu);
   report::Lowering Out{.Target = std::string(StockTarget),
                        .Layout = std::string(nameOf(Opts.Order))};
-  if (G->Nodes.empty())
+  describeGraph(F, *G, Source, Call.Inputs.Whose, Out);
+  if (G->Nodes.empty()) {
+    countFunction(F, Cpu, Call, Out);
     return Out;
-  describeGraph(F, *G, Source, Out);
+  }
 
-  BlockRuns Blocks = countBlockRuns(F, Parameters);
+  BlockRuns Blocks = countBlockRuns(F, Call);
   for (auto [N, Described] : zip(G->Nodes, Out.Nodes))
     if (N.Kind == Op::Multiply)
       Described.Cost = report::Counts{.Macs = N.Size.size()} *
@@ -138,9 +141,9 @@ runStockPassAndCount(Function &F, FunctionAnalysisManager &FAM,
   Tracer Trace(F, *G);
   runPass(F, FAM, Opts);
   Trace.tagNewCode(Out);
-  countFunction(F, Cpu, Parameters, Out);
+  countFunction(F, Cpu, Call, Out);
   // The tracer's locations would not pass the verifier.
-  StripDebugInfo(*F.getParent());
+  stripDebugInfo(F);
   if (Error Invalid = checkOutput(F))
     return Invalid;
   return Out;

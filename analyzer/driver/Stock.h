@@ -4,8 +4,8 @@
 
 #pragma once
 
+#include "analyzer/count/BlockRuns.h"
 #include "analyzer/report/Report.h"
-#include "analyzer/support/Parameters.h"
 #include "lowering/support/Options.h"
 
 #include "llvm/IR/PassManager.h"
@@ -23,6 +23,6 @@ llvm::Error runStockPass(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
 /// A function without matrix data gives no nodes.
 llvm::Expected<report::Lowering>
 runStockPassAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-                     const Options &Opts, const ParameterValues &Parameters);
+                     const Options &Opts, const CountedCall &Call);
 
 } // namespace matlens

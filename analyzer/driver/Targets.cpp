@@ -1,8 +1,10 @@
 #include "analyzer/driver/Targets.h"
 
+#include "analyzer/count/Count.h"
 #include "analyzer/driver/Isolate.h"
 #include "analyzer/driver/Kernels.h"
 #include "analyzer/driver/LowerModule.h"
+#include "analyzer/driver/Ship.h"
 #include "analyzer/driver/Stock.h"
 #include "analyzer/driver/Verdicts.h"
 #include "analyzer/input/Analyses.h"
@@ -23,11 +25,15 @@ constexpr StringLiteral StockFailed = "LLVM's pass failed";
 class TargetRun {
 public:
   TargetRun(const Input &In, const Request &Asked, const std::string &Name,
-            std::vector<report::Function> &All)
+            Calls &Counted, std::vector<report::Function> &All)
       : In(In), Asked(Asked), Engine(Asked.engineFor(Name, In.Order)),
-        Lowered(CloneModule(*In.Code)), Known(In.Machine.get()) {
+        Counted(Counted), Lowered(CloneModule(*In.Code)),
+        Known(In.Machine.get()) {
+    StringSet<> Skipped;
+    if (Name == StockTarget && Asked.impliesStock())
+      Skipped = findUsersOfMatrixTypes(*Lowered);
     for (report::Function &F : All)
-      if (defines(*Lowered, F.Symbol))
+      if (defines(*Lowered, F.Symbol) && !Skipped.contains(F.Symbol))
         Functions.push_back(&F);
   }
 
@@ -40,10 +46,11 @@ public:
                        Asked.Verify ? Consumer::Interpreter : Consumer::Report};
     How.Counts = [&](const Function &Code) {
       const report::Function *F = Selected.lookup(&Code);
-      return F ? std::optional(valuesFor(*F, Asked)) : std::nullopt;
+      return F ? std::optional(callOf(*F)) : std::nullopt;
     };
     How.Take = [&](const Function &Code, report::Lowering L) {
-      Done.emplace_back(Selected[&Code], std::move(L));
+      if (!Asked.runsCode() || isAboutMatrixCode(L))
+        Done.emplace_back(Selected[&Code], std::move(L));
     };
     if (Error Failed = lowerModule(*Lowered, Known.ofFunctions(), How))
       return Failed;
@@ -60,13 +67,15 @@ public:
     if (Asked.Verify && Engine.Goal == Target::SpirvKhr)
       Device = expectedToOptional(queryVulkanDevice());
     for (report::Function *F : Functions) {
+      // A kernel cannot start threads, so the region's owner is none.
+      if (isOutlined(F->Symbol))
+        continue;
       std::unique_ptr<Module> Own = makeKernelModule(*Lowered, Engine.Goal);
-      std::optional<LoweredKernel> K;
-      if (Error Failed = lowerToKernel(code(*F), Known.ofFunctions(), Engine,
-                                       valuesFor(*F, Asked), *Own)
-                             .moveInto(K))
-        return Failed;
+      Expected<LoweredKernel> K = lowerToKernel(code(*F), Known.ofFunctions(),
+                                                Engine, callOf(*F), *Own);
       if (!K)
+        return K.takeError();
+      if (Asked.runsCode() && !K->HasMatrixCode)
         continue;
       if (Asked.Verify)
         K->Counted.Verified =
@@ -76,31 +85,55 @@ public:
     return Error::success();
   }
 
-  /// Each function has a child of its own, so one abort does not hide the rest.
   void withStock() {
-    for (report::Function *F : Functions) {
-      Expected<report::Lowering> L = isolateLowering(
-          StockFailed,
-          [&] {
-            return runStockPassAndCount(code(*F), Known.ofFunctions(), Engine,
-                                        valuesFor(*F, Asked));
-          },
-          Asked.StockLimits);
-      if (!L)
-        F->Lowerings.push_back(declined(*F, toString(L.takeError())));
-      else if (!L->Nodes.empty())
-        F->Lowerings.push_back(std::move(*L));
-      else
+    for (auto [F, L] : zip(Functions, countWithStock(Functions))) {
+      if (Asked.Verify && L.Nodes.empty() && !L.isDeclined())
         continue;
       if (Asked.Verify)
-        F->Lowerings.back().Verified =
-            verifyOnCpu(In, Asked, Engine, *Lowered, *F, F->Lowerings.back());
+        L.Verified = verifyOnCpu(In, Asked, Engine, *Lowered, *F, L);
+      F->Lowerings.push_back(std::move(L));
     }
   }
 
 private:
   Function &code(const report::Function &F) {
     return *Lowered->getFunction(F.Symbol);
+  }
+
+  CountedCall callOf(const report::Function &F) {
+    return Counted.callOf(*In.Code->getFunction(F.Symbol));
+  }
+
+  /// One child takes them all. Only if it fails does each get its own, so that
+  /// one abort does not hide the rest.
+  std::vector<report::Lowering>
+  countWithStock(ArrayRef<report::Function *> Some) {
+    if (Some.empty())
+      return {};
+    std::vector<CountedCall> Each;
+    for (const report::Function *F : Some)
+      Each.push_back(callOf(*F));
+    auto CountAll = [&]() -> Expected<report::Report> {
+      report::Report Carrier{.Functions = {{}}};
+      for (auto [F, Call] : zip(Some, Each)) {
+        Expected<report::Lowering> L =
+            runStockPassAndCount(code(*F), Known.ofFunctions(), Engine, Call);
+        Carrier.Functions[0].Lowerings.push_back(
+            L ? std::move(*L) : declined(*F, toString(L.takeError())));
+      }
+      return Carrier;
+    };
+    Expected<report::Report> All =
+        isolateReport(StockFailed, CountAll, Asked.StockLimits);
+    if (All)
+      return std::move(All->Functions[0].Lowerings);
+    std::string Why = toString(All.takeError());
+    if (Some.size() == 1)
+      return {declined(*Some[0], Why)};
+    std::vector<report::Lowering> Apart;
+    for (report::Function *F : Some)
+      append_range(Apart, countWithStock(F));
+    return Apart;
   }
 
   report::Lowering declined(const report::Function &F, std::string Why) {
@@ -117,31 +150,32 @@ private:
   const Input &In;
   const Request &Asked;
   Options Engine;
+  Calls &Counted;
   std::unique_ptr<Module> Lowered;
   Analyses Known;
   std::vector<report::Function *> Functions;
 };
 
 Error runTarget(const Input &In, const Request &Asked, const std::string &Name,
-                std::vector<report::Function> &Functions) {
-  TargetRun Run(In, Asked, Name, Functions);
+                Calls &Counted, std::vector<report::Function> &Functions) {
+  TargetRun Run(In, Asked, Name, Counted, Functions);
   if (Name == StockTarget) {
     Run.withStock();
     return Error::success();
   }
-  return isSpirv(*lookUp(TargetNames, Name)) ? Run.withKernels()
-                                             : Run.withEngine();
+  return isOptimized(Name) ? Run.withEngine() : Run.withKernels();
 }
 
 /// Lowers again with `--narrow` what the unit did not take whole, and keeps the
 /// result where that made a difference.
-Error tryNarrowing(const Input &In, Request Asked, Target Unit,
+Error tryNarrowing(const Input &In, Request Asked, Target Unit, Calls &Counted,
                    std::vector<report::Function> &Functions) {
   std::vector<report::Lowering *> Unfit;
   std::vector<report::Function> Again;
   for (report::Function &F : Functions)
     if (!F.Lowerings.empty() && F.Lowerings.back().Target == nameOf(Unit) &&
-        F.Lowerings.back().Is != report::Status::Lowered) {
+        F.Lowerings.back().Is != report::Status::Lowered &&
+        !isOutlined(F.Symbol)) {
       Unfit.push_back(&F.Lowerings.back());
       Again.push_back({.Symbol = F.Symbol, .Parameters = F.Parameters});
     }
@@ -149,10 +183,11 @@ Error tryNarrowing(const Input &In, Request Asked, Target Unit,
     return Error::success();
   Asked.Engine.Narrow = usualNarrowing(Unit);
   Asked.Verify.reset();
-  if (Error Failed = runTarget(In, Asked, std::string(nameOf(Unit)), Again))
+  if (Error Failed =
+          runTarget(In, Asked, std::string(nameOf(Unit)), Counted, Again))
     return Failed;
   for (auto [L, F] : zip(Unfit, Again))
-    if (!F.Lowerings[0].Narrow.empty())
+    if (!F.Lowerings.empty() && !F.Lowerings[0].Narrow.empty())
       L->IfNarrowed = std::move(F.Lowerings);
   return Error::success();
 }
@@ -182,13 +217,13 @@ bool defines(const Module &M, StringRef Symbol) {
 }
 
 Error addLowerings(const Input &In, const Request &Asked,
-                   const std::string &TargetName,
+                   const std::string &TargetName, Calls &Counted,
                    std::vector<report::Function> &Functions) {
-  if (Error Failed = runTarget(In, Asked, TargetName, Functions))
+  if (Error Failed = runTarget(In, Asked, TargetName, Counted, Functions))
     return Failed;
   std::optional<Target> Goal = lookUp(TargetNames, TargetName);
   if (Asked.TryNarrow && !Asked.Engine.Narrow && Goal && hasUnit(*Goal))
-    return tryNarrowing(In, Asked, *Goal, Functions);
+    return tryNarrowing(In, Asked, *Goal, Counted, Functions);
   return Error::success();
 }
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analyzer/driver/Request.h"
+#include "analyzer/driver/Calls.h"
 #include "analyzer/report/Report.h"
 
 namespace matlens {
@@ -15,9 +15,10 @@ llvm::Error useDevice(Options &Opts);
 
 bool defines(const llvm::Module &M, llvm::StringRef Symbol);
 
-/// Adds the target's lowering to each of \p Functions that has matrix code.
+/// Adds the target's lowering to each of \p Functions, or for a request that
+/// runs code, to those that have matrix code. Only kernels have `whole` yet.
 llvm::Error addLowerings(const Input &In, const Request &Asked,
-                         const std::string &TargetName,
+                         const std::string &TargetName, Calls &Counted,
                          std::vector<report::Function> &Functions);
 
 } // namespace matlens

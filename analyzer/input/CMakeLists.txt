@@ -15,6 +15,7 @@ matlens_library(matlens-input SOURCES
   builds/BuildFlags.cpp
   builds/BuildStep.cpp
   builds/CompileCommands.cpp
+  builds/Definitions.cpp
   builds/ModuleFiles.cpp
   builds/Toolchain.cpp
   builds/Units.cpp

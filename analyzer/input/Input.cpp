@@ -12,7 +12,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -50,8 +49,10 @@ Expected<ClangCommand> readSource(const std::string &Path,
       commandForSource(Path, std::move(Flags), Opts);
   if (!Command)
     return Command;
-  Expected<std::string> Bitcode = runFrontEnd(
-      Command->Arguments, Command->Meaning, FrontEndOutput::Bitcode);
+  Expected<std::string> Bitcode =
+      Opts.Compiled.empty() ? runFrontEnd(Command->Arguments, Command->Meaning,
+                                          FrontEndOutput::Bitcode)
+                            : std::string(Opts.Compiled);
   if (!Bitcode)
     return Bitcode.takeError();
   if (Error Invalid =
@@ -102,6 +103,7 @@ Expected<Input> read(const MemoryBuffer &File, const InputOptions &Opts,
     BackEnd::scheduleMatrixPass(HasMatrices);
   In.Order = layoutOfLlvm();
   In.PluginOptions = Command->PluginOptions;
+  In.SystemFolders = Command->Meaning.SystemFolders;
   if (In.IsSource && Command->RaisesLevel)
     In.Warnings.emplace_back(CountedAtO2);
   if (!In.IsSource && HasMatrices && isFromClang(*In.Code) &&
@@ -123,9 +125,9 @@ Error simplify(Input &In, Plugin With) {
   return In.Compiler.simplify(std::move(In.Code), With).moveInto(In.Code);
 }
 
-Input copyOf(const Input &In) {
-  return {CloneModule(*In.Code), In.Machine,       In.Compiler, In.Order,
-          In.IsSource,           In.PluginOptions, In.Warnings};
+Input withCode(const Input &In, std::unique_ptr<Module> Code) {
+  return {std::move(Code), In.Machine,       In.Compiler, In.Order,
+          In.IsSource,     In.PluginOptions, In.Warnings, In.SystemFolders};
 }
 
 Expected<std::string> precompileModule(const std::string &Path,

@@ -28,6 +28,7 @@ struct Input {
   std::string PluginOptions;
   /// Those of the two above that apply.
   std::vector<std::string> Warnings;
+  std::vector<std::string> SystemFolders;
 };
 
 /// Source comes back as clang's front end leaves it, and IR as it stands.
@@ -38,7 +39,7 @@ llvm::Expected<Input> readInput(const llvm::MemoryBuffer &File,
 /// Takes source on to the engine's point, where IR counts as being already.
 llvm::Error simplify(Input &In, Plugin With);
 
-Input copyOf(const Input &In);
+Input withCode(const Input &In, std::unique_ptr<llvm::Module> Code);
 
 /// The file that lets others import the C++20 module of \p Path.
 llvm::Expected<std::string> precompileModule(const std::string &Path,

@@ -15,7 +15,7 @@ struct LoweringRequest {
   Options Engine = startingOptions(InCommandLine);
   /// Names from TargetNames, or StockTarget.
   std::vector<std::string> Targets;
-  /// The values of `--set`, by the name of a parameter.
+  /// The values of `--set`, by the name of a parameter or of a member.
   std::map<std::string, int64_t> Settings;
 
   Options engineFor(std::string_view TargetName, Layout Order) const {

@@ -1,6 +1,7 @@
 #include "analyzer/plugin/Pass.h"
 
 #include "analyzer/count/Count.h"
+#include "analyzer/count/Scenario.h"
 #include "analyzer/pass/Finish.h"
 #include "analyzer/render/Remarks.h"
 #include "lowering/graph/Tags.h"
@@ -51,12 +52,16 @@ void emitAs(const Remark &Own, const DebugLoc &Where, const Function &F,
 
 Error lowerWithRemarks(Function &F, FunctionAnalysisManager &FAM,
                        const Options &Opts, const Locations &Places) {
-  Expected<std::optional<report::Lowering>> Counted =
-      lowerAndCount(F, FAM, Opts, {});
-  if (!Counted || !*Counted)
+  CodeBase Code(*F.getParent());
+  Scenario Call;
+  if (hasWork(F, FAM, Opts))
+    Call = chooseScenario(F, Code);
+  Expected<report::Lowering> Counted =
+      lowerAndCount(F, FAM, Opts, {Code, Call});
+  if (!Counted || !isAboutMatrixCode(*Counted))
     return Counted.takeError();
   auto &Emitter = FAM.getResult<OptimizationRemarkEmitterAnalysis>(F);
-  for (const Remark &Own : toRemarks(**Counted)) {
+  for (const Remark &Own : toRemarks(*Counted)) {
     DebugLoc Where =
         Places.find(Own.Where.File, Own.Where.Line, Own.Where.Column);
     if (Own.Missed)

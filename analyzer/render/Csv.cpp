@@ -26,13 +26,13 @@ std::string cellOf(std::optional<uint64_t> Number) {
 
 /// The columns that only some reports have come after the others.
 struct Extras {
-  bool Scalar, Estimates, Times, Builds;
+  bool Scalar, Estimates, Times, Builds, Whole;
 };
 
-std::vector<std::string> gaugeNames(bool OfEstimates) {
+std::vector<std::string> gaugeNames(r::Gauge::Family Part) {
   std::vector<std::string> Names;
   for (const r::Gauge &G : r::gauges())
-    if (G.IsEstimate == OfEstimates)
+    if (G.Part == Part)
       Names.push_back(G.Name);
   return Names;
 }
@@ -41,11 +41,11 @@ Fields rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
              Extras With) {
   Fields Cells{F.Name, F.Symbol,          F.File,  utostr(F.Line), L.Target,
                L.Cpu,  std::move(Status), L.Narrow};
-  auto AddGauges = [&](bool OfEstimates) {
-    for (const std::string &Name : gaugeNames(OfEstimates))
+  auto AddGauges = [&](r::Gauge::Family Part) {
+    for (const std::string &Name : gaugeNames(Part))
       Cells.push_back(cellOf(r::figureOf(L, Name).known()));
   };
-  AddGauges(false);
+  AddGauges(r::Gauge::OfCounts);
   append_values(Cells, L.UnitMacs ? utostr(L.UnitMacs) : "",
                 L.UnitMacs ? utostr(L.UsefulUnitMacs) : "",
                 L.Verified ? verdictName(*L.Verified) : "",
@@ -57,13 +57,18 @@ Fields rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
     for (const r::Metric &M : r::Metrics)
       Cells.push_back(L.Scalar ? utostr(*L.Scalar.*M.Field) : "");
   if (With.Estimates)
-    AddGauges(true);
+    AddGauges(r::Gauge::OfEstimate);
   r::Timing T = L.Timed.value_or(r::Timing());
   if (With.Times)
     for (double Value : {T.Nanoseconds, T.MedianNanoseconds, T.cycles()})
       Cells.push_back(T.ran() ? formatv("{0:F3}", Value).str() : "");
   if (With.Builds)
     Cells.push_back(F.Build);
+  if (With.Whole) {
+    AddGauges(r::Gauge::OfWhole);
+    append_values(Cells, L.restsOnAssumption() ? "yes" : "no",
+                  join(L.notCounted(), "; "));
+  }
   return Cells;
 }
 
@@ -85,21 +90,26 @@ void printCsv(const r::Report &R, raw_ostream &OS) {
   Extras With{any_of(All, [](Entry E) { return E.L->Scalar; }),
               any_of(All, [](Entry E) { return E.L->Estimated; }),
               any_of(All, [](Entry E) { return E.L->Timed; }),
-              any_of(All, [](Entry E) { return !E.F->Build.empty(); })};
+              any_of(All, [](Entry E) { return !E.F->Build.empty(); }),
+              any_of(All, [](Entry E) { return E.L->AllWork; })};
   Fields Heading{"function", "symbol", "file",   "line",
                  "target",   "cpu",    "status", "narrow"};
-  append_range(Heading, gaugeNames(false));
+  append_range(Heading, gaugeNames(r::Gauge::OfCounts));
   append_values(Heading, "unit_macs", "useful_unit_macs", "verdict", "reason");
   if (With.Scalar)
     for (const r::Metric &M : r::Metrics)
       Heading.push_back(std::string("scalar_") + M.Name);
   if (With.Estimates)
-    append_range(Heading, gaugeNames(true));
+    append_range(Heading, gaugeNames(r::Gauge::OfEstimate));
   if (With.Times)
     append_values(Heading, "nanoseconds", "median_nanoseconds",
                   "measured_cycles");
   if (With.Builds)
     Heading.emplace_back("build");
+  if (With.Whole) {
+    append_range(Heading, gaugeNames(r::Gauge::OfWhole));
+    append_values(Heading, "assumed", "not_counted");
+  }
   printCsvRow(Heading, OS);
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings) {
@@ -112,19 +122,32 @@ void printCsv(const r::Report &R, raw_ostream &OS) {
 void printCsv(const r::Diff &D, raw_ostream &OS) {
   Fields Heading{"function", "symbol", "file",  "line",
                  "target",   "cpu",    "status"};
-  std::vector<std::string> Names = gaugeNames(false), More = gaugeNames(true);
-  if (any_of(D.Changes, [&](const r::Change &C) {
-        return !C.Figures.empty() &&
-               is_contained(More, C.Figures.back().Metric);
-      }))
-    append_range(Names, More);
-  for (const std::string &Name : Names)
-    append_values(Heading, "old_" + Name, "new_" + Name);
+  auto HasAny = [&](r::Gauge::Family Part) {
+    return any_of(D.Changes, [&](const r::Change &C) {
+      return any_of(C.Figures, [&](const r::FigureChange &F) {
+        const r::Gauge *Own = r::findGauge(F.Metric);
+        return Own && Own->Part == Part;
+      });
+    });
+  };
+  Fields Names = gaugeNames(r::Gauge::OfCounts), Last;
+  if (HasAny(r::Gauge::OfEstimate))
+    append_range(Names, gaugeNames(r::Gauge::OfEstimate));
+  if (HasAny(r::Gauge::OfWhole))
+    Last = gaugeNames(r::Gauge::OfWhole);
+  auto AddHeadings = [&](const Fields &Gauges) {
+    for (const std::string &Name : Gauges)
+      append_values(Heading, "old_" + Name, "new_" + Name);
+  };
+  AddHeadings(Names);
   Heading.emplace_back("findings");
   bool HasBuilds =
       any_of(D.Changes, [](const r::Change &C) { return !C.Build.empty(); });
   if (HasBuilds)
     Heading.emplace_back("build");
+  AddHeadings(Last);
+  if (!Last.empty())
+    Heading.emplace_back("assumed");
   printCsvRow(Heading, OS);
   for (const r::Change &C : D.Changes) {
     Fields Cells{C.Name,
@@ -134,17 +157,27 @@ void printCsv(const r::Diff &D, raw_ostream &OS) {
                  C.Target,
                  C.Cpu,
                  std::string(nameOf(C.Is))};
-    for (const std::string &Name : Names) {
-      auto Found = std::ranges::find(C.Figures, Name, &r::FigureChange::Metric);
-      r::FigureChange F = Found == C.Figures.end() ? r::FigureChange() : *Found;
-      append_values(Cells, cellOf(F.Old), cellOf(F.New));
-    }
+    auto AddFigures = [&](const Fields &Gauges) {
+      for (const std::string &Name : Gauges) {
+        auto Found =
+            std::ranges::find(C.Figures, Name, &r::FigureChange::Metric);
+        r::FigureChange F =
+            Found == C.Figures.end() ? r::FigureChange() : *Found;
+        append_values(Cells, cellOf(F.Old), cellOf(F.New));
+      }
+    };
+    AddFigures(Names);
     Fields Messages;
     for (const r::Finding &F : C.Findings)
       Messages.push_back(F.Message);
     Cells.push_back(join(Messages, "; "));
     if (HasBuilds)
       Cells.push_back(C.Build);
+    AddFigures(Last);
+    if (!Last.empty())
+      Cells.emplace_back(
+          any_of(C.Figures, std::mem_fn(&r::FigureChange::IsAssumed)) ? "yes"
+                                                                      : "no");
     printCsvRow(Cells, OS);
   }
 }

@@ -62,9 +62,20 @@ Document withoutMatrixCode(const r::Report &R) {
   return start("No matrix code in " + inputsOf(R), R);
 }
 
+void addLegend(std::span<const Entry> Entries, Document &To) {
+  if (std::string Legend = legendOf(Entries); !Legend.empty())
+    To.Summary.emplace_back(Paragraph{std::move(Legend)});
+}
+
 void addSource(Entry E, std::vector<Block> &Blocks) {
   const r::Lowering &L = *E.L;
   Listings Source(E.F->File, E.F->Line);
+  std::map<r::Location, r::Work> ByLine;
+  if (L.AllWork)
+    for (const r::LineWork &Line : L.AllWork->Lines)
+      ByLine[Line.Where] += Line.Done;
+  for (const auto &[Where, Done] : ByLine)
+    Source.add(Where, "whole", inWords(Done, L));
   for (const r::Expression &Tree : L.Expressions) {
     Source.add(Tree.Where, "cost", inWords(Tree.Own, L));
     if (Tree.Shared.operations() != 0)
@@ -93,6 +104,8 @@ Section describe(Entry E) {
     Blocks.emplace_back(argumentTable(*L.Kernel));
   append_values(Blocks, caveats(L), adviceNotes(L), Roofline{{&L}});
   addSource(E, Blocks);
+  if (L.AllWork && L.AllWork->Subprograms.size() > 1)
+    Blocks.emplace_back(lineTable(E));
   if (L.Subprograms.size() > 1)
     Blocks.emplace_back(subprogramTable(L));
   for (const r::Expression &Own : L.Expressions) {
@@ -105,10 +118,6 @@ Section describe(Entry E) {
   return Out;
 }
 
-uint64_t bytesMoved(const r::Counts &C) {
-  return r::addCounts(C.BytesLoaded, C.BytesStored);
-}
-
 Roofline rooflineOf(const r::Function &F) {
   auto All = make_pointer_range(F.Lowerings);
   return {{All.begin(), All.end()}};
@@ -116,22 +125,29 @@ Roofline rooflineOf(const r::Function &F) {
 
 Charts chartsOf(const Comparison &Targets) {
   Chart Bytes{"bytes loaded and stored"}, Operations{"operations"};
-  auto Add = [&](const std::string &Label, const r::Counts &C,
-                 const char *Kind) {
-    if (bytesMoved(C) != 0)
-      Bytes.Bars.push_back({Label, bytesMoved(C), Kind});
-    Operations.Bars.push_back({Label, C.operations(), Kind});
+  auto Add = [&](const std::string &Label, const auto &Done, const char *Kind,
+                 const r::Lowering &Of) {
+    if (uint64_t Moved = r::addCounts(Done.BytesLoaded, Done.BytesStored))
+      Bytes.Bars.push_back({Label, Moved, Kind, Of.restsOnAssumption()});
+    Operations.Bars.push_back(
+        {Label, Done.operations(), Kind, Of.restsOnAssumption()});
   };
+  bool HaveWholes = all_of(Targets.Columns, [](const Comparison::Column &C) {
+    return !C.Shown || C.Shown->AllWork;
+  });
   auto Loops = find_if(Targets.Columns, [](const Comparison::Column &C) {
     return C.Shown && C.Shown->Scalar;
   });
-  if (Loops != Targets.Columns.end())
-    Add("plain loops", *Loops->Shown->Scalar, "old");
+  if (!HaveWholes && Loops != Targets.Columns.end())
+    Add("plain loops", *Loops->Shown->Scalar, "old", *Loops->Shown);
   for (auto [Heading, Column] :
-       zip(drop_begin(Targets.Figures.Rows[0]), Targets.Columns))
-    if (Column.Shown)
-      Add(Heading.Text, Column.Shown->Total,
-          Column.isNarrowed() ? "narrowed" : "");
+       zip(drop_begin(Targets.Figures.Rows[0]), Targets.Columns)) {
+    const char *Kind = Column.isNarrowed() ? "narrowed" : "";
+    if (const r::Lowering *L = Column.Shown; L && HaveWholes)
+      Add(Heading.Text, L->AllWork->Total, Kind, *L);
+    else if (L)
+      Add(Heading.Text, L->Total, Kind, *L);
+  }
   return {std::move(Bytes), std::move(Operations)};
 }
 
@@ -143,8 +159,9 @@ Charts chartsOf(const r::Change &C) {
       const char *Kind = F.Metric == "matrix_ops" ? ""
                          : F.New > F.Old          ? "worse"
                                                   : "better";
-      Out.push_back(
-          {label(F.Metric), {{"old", *F.Old, "old"}, {"new", *F.New, Kind}}});
+      Out.push_back({label(F.Metric),
+                     {{"old", *F.Old, "old", F.IsAssumed},
+                      {"new", *F.New, Kind, F.IsAssumed}}});
     }
   return Out;
 }
@@ -170,10 +187,12 @@ Section describe(const r::Change &C) {
   Notes Trees;
   for (const r::ChangedExpression &E : C.Expressions) {
     if (!E.OldTree.empty())
-      Trees.push_back({"was", E.OldTree + ": " + inWords(E.Old, {})});
+      Trees.push_back(
+          {"was", E.OldTree + ": " + inWords(E.Old, r::Lowering())});
     if (!E.NewTree.empty())
-      Trees.push_back({"now", E.NewTree + ": " + inWords(E.New, {})});
-    Source.add(E.Where, "cost", inWords(E.New, {}));
+      Trees.push_back(
+          {"now", E.NewTree + ": " + inWords(E.New, r::Lowering())});
+    Source.add(E.Where, "cost", inWords(E.New, r::Lowering()));
   }
   Source.appendTo(Out.Blocks);
   Out.Blocks.emplace_back(std::move(Trees));
@@ -187,11 +206,19 @@ Document ofReport(const r::Report &R) {
     return withoutMatrixCode(R);
   std::vector<Entry> Entries = costliestFirst(R);
   Document Out = start(titleOf(Entries), R);
-  Out.Summary.emplace_back(Index{countTable(Entries)});
+  if (any_of(Entries, [](Entry E) { return E.L->AllWork; })) {
+    Out.Summary.emplace_back(Index{wholeTable(Entries)});
+    if (std::vector<Entry> Some = understoodAmong(Entries); !Some.empty())
+      append_values(Out.Summary, Paragraph{UnderstoodTitle}, countTable(Some));
+  } else {
+    Out.Summary.emplace_back(Index{countTable(Entries)});
+  }
+  addLegend(Entries, Out);
   if (Entries.size() > 1 && haveOneMachine(Entries)) {
     Chart Costliest{"the most operations"};
     for (Entry E : ArrayRef(Entries).take_front(MaxBars))
-      Costliest.Bars.push_back({E.F->title(), E.L->Total.operations()});
+      Costliest.Bars.push_back({E.F->title(), E.L->totalOfAll().operations(),
+                                "", E.L->restsOnAssumption()});
     Out.Summary.emplace_back(Charts{std::move(Costliest)});
   }
   for (Entry E : Entries)
@@ -204,6 +231,7 @@ Document ofComparison(const r::Report &R) {
     return withoutMatrixCode(R);
   Document Out = start("What one call executes on each target", R);
   Out.Summary.emplace_back(Paragraph{WidthsDiffer});
+  addLegend(costliestFirst(R), Out);
   for (const r::Function &F : R.Functions) {
     Comparison Targets = comparison(F);
     Section Own{F.title(), place(F.File, F.Line),

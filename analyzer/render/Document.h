@@ -31,6 +31,11 @@ struct Chart {
     uint64_t Value = 0;
     /// Picks the colour: "old", "worse", "better", "narrowed" or none.
     std::string Kind;
+    bool IsAssumed = false;
+
+    std::string spell() const {
+      return (IsAssumed ? "~" : "") + withSeparators(Value);
+    }
   };
   std::string Title;
   std::vector<Bar> Bars;

@@ -116,9 +116,10 @@ private:
       for (const Chart::Bar &B : C.Bars)
         OS << formatv("<span title=\"{0}\">{0}</span><div><div class=\"bar "
                       "{1}\" style=\"width:{2:P2}\"></div></div>"
-                      "<span class=\"number\">{3:N}</span>\n",
+                      "<span class=\"number\">{3}</span>\n",
                       escapeMarkup(B.Label), B.Kind,
-                      Longest ? double(B.Value) / double(Longest) : 0, B.Value);
+                      Longest ? double(B.Value) / double(Longest) : 0,
+                      B.spell());
       OS << "</figure>\n";
     }
     OS << "</div>\n";

@@ -1,6 +1,7 @@
 #include "analyzer/render/Remarks.h"
 
 #include "analyzer/report/gate/Summary.h"
+#include "analyzer/report/tables/Words.h"
 #include "analyzer/support/Strings.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -80,6 +81,22 @@ void describeFunction(const r::Lowering &L, Arguments &To) {
       To.push_back({Key, Value});
 }
 
+Remark describeWhole(const r::Lowering &L) {
+  Remark Out{.Pass = "matlens",
+             .Name = "whole",
+             .Where = L.AllWork->Subprograms[0].Where};
+  addText(Out.Message, totals(L)[0]);
+  Out.Extra = {{"Target", L.Target}, {"Cpu", L.Cpu}};
+  for (const r::WorkMetric &M : r::WorkMetrics)
+    Out.Extra.push_back({"Whole" + convertToCamelFromSnakeCase(
+                                       M.Name, /*capitalizeFirst=*/true),
+                         utostr(L.AllWork->Total.*M.Field)});
+  for (const r::Assumption &A : L.Assumed)
+    Out.Extra.push_back({A.leavesOutWork() ? "NotCounted" : "Assumed",
+                         A.leavesOutWork() ? A.subject() : A.sentence()});
+  return Out;
+}
+
 } // namespace
 
 std::vector<Remark> toRemarks(const r::Lowering &L) {
@@ -104,6 +121,8 @@ std::vector<Remark> toRemarks(const r::Lowering &L) {
                          .Where = D.Where,
                          .Message = {{"Reason", D.reason()}},
                          .Extra = {{"Target", L.Target}}});
+  if (L.AllWork)
+    Remarks.push_back(describeWhole(L));
   return Remarks;
 }
 
@@ -124,7 +143,7 @@ void printRemarks(const r::Report &R, remarks::Format Format, raw_ostream &OS) {
         remarks::Remark Record;
         Record.RemarkType =
             Own.Missed ? remarks::Type::Missed : remarks::Type::Passed;
-        Record.PassName = RemarkPassName;
+        Record.PassName = Own.Pass;
         Record.RemarkName = Own.Name;
         Record.FunctionName = F.Symbol;
         if (Own.Where.Line != 0)

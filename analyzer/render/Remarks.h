@@ -15,6 +15,8 @@ struct Remark {
     std::string Key, Value;
   };
   bool Missed = false;
+  /// The whole of a call is no work of that pass.
+  llvm::StringRef Pass = RemarkPassName;
   std::string Name;
   report::Location Where;
   /// Their values, one after the other, are the message.

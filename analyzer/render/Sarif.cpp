@@ -158,7 +158,7 @@ void printSarif(const r::Report &R, raw_ostream &OS) {
         Out.add(L.Verified->Result == r::Verdict::Wrong ? "wrong-value"
                                                         : "not-verified",
                 Of, Start, "", L.Verified->Reason);
-      if (L.hasCounts())
+      if (L.hasCounts() || L.AllWork)
         Out.add("cost", Of, Start, "", join(totals(L), "; "));
       for (const std::string &Warning : L.Warnings)
         Out.add("lowering-warning", Of, Start, "", Warning);

@@ -5,9 +5,9 @@
 #include "analyzer/render/Terminal.h"
 #include "analyzer/report/StoredFormats.h"
 #include "analyzer/report/tables/Words.h"
+#include "lowering/support/Demangle.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Remarks/RemarkSerializer.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -28,7 +28,7 @@ public:
       return Symbol;
     auto [Entry, IsNew] = Names.try_emplace(Symbol);
     if (IsNew)
-      Entry->second = demangle(Symbol);
+      Entry->second = demangled(Symbol);
     return Entry->second;
   }
 

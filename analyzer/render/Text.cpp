@@ -64,6 +64,10 @@ void printDetails(Entry E, bool NameMachine, raw_ostream &OS) {
   if (L.Kernel)
     printTable(OS, argumentTable(*L.Kernel), 4);
   printNotes(caveats(L), OS);
+  if (Table Lines = L.AllWork ? lineTable(E) : Table(); Lines.Rows.size() > 1) {
+    OS << '\n';
+    printTable(OS, Lines, 2);
+  }
   if (L.Subprograms.size() > 1) {
     OS << '\n';
     printTable(OS, subprogramTable(L), 2);
@@ -111,7 +115,17 @@ void printReport(const r::Report &R, raw_ostream &OS) {
   std::vector<Entry> Entries = costliestFirst(R);
   bool OneMachine = haveOneMachine(Entries);
   OS << printable(titleOf(Entries)) << "\n\n";
-  printTable(OS, countTable(Entries), 0);
+  if (any_of(Entries, [](Entry E) { return E.L->AllWork; })) {
+    printTable(OS, wholeTable(Entries), 0);
+    if (std::vector<Entry> Some = understoodAmong(Entries); !Some.empty()) {
+      OS << '\n' << UnderstoodTitle << "\n\n";
+      printTable(OS, countTable(Some), 0);
+    }
+  } else {
+    printTable(OS, countTable(Entries), 0);
+  }
+  if (std::string Legend = legendOf(Entries); !Legend.empty())
+    OS << '\n' << Legend << '\n';
   for (Entry E : Entries)
     printDetails(E, !OneMachine, OS);
 }
@@ -120,6 +134,8 @@ void printComparison(const r::Report &R, raw_ostream &OS) {
   if (saysNoMatrixCode(R, OS))
     return;
   OS << "What one call executes. " << WidthsDiffer << '\n';
+  if (std::string Legend = legendOf(costliestFirst(R)); !Legend.empty())
+    OS << Legend << '\n';
   for (const r::Function &F : R.Functions) {
     printTitle(F, OS);
     OS << '\n';

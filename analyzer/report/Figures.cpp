@@ -21,11 +21,19 @@ Gauge gaugeOf(const EstimateMetric &M) {
   return {.Name = M.Name,
           .AlwaysWatched =
               M.Field == &Estimate::Spills || M.Field == &Estimate::CodeBytes,
-          .IsEstimate = true,
+          .Part = Gauge::OfEstimate,
           .CountsRuns = M.Field != &Estimate::CodeBytes &&
                         M.Field != &Estimate::StackBytes,
           .Read = [M](const Lowering &L) {
             return L.Estimated ? Number(*L.Estimated.*M.Field) : std::nullopt;
+          }};
+}
+
+Gauge gaugeOf(const WorkMetric &M) {
+  return {.Name = M.gauge(),
+          .Part = Gauge::OfWhole,
+          .Read = [M](const Lowering &L) {
+            return L.AllWork ? Number(L.AllWork->Total.*M.Field) : std::nullopt;
           }};
 }
 
@@ -39,7 +47,9 @@ std::vector<Gauge> listGauges() {
                  .CountsRuns = false,
                  .Read = &Lowering::PeakRegisters});
   std::ranges::for_each(EstimateMetrics, Add);
-  All.push_back({.Name = "cycles", .IsEstimate = true, .Read = roundedCycles});
+  All.push_back(
+      {.Name = "cycles", .Part = Gauge::OfEstimate, .Read = roundedCycles});
+  std::ranges::for_each(WorkMetrics, Add);
   return All;
 }
 
@@ -57,14 +67,16 @@ const Gauge *findGauge(std::string_view Name) {
 
 Figure figureOf(const Lowering &L, const Gauge &G) {
   Number Value = G.Read(L);
-  if (!Value || !L.hasCounts() || std::ranges::count(L.Lacks, G.Name))
+  if (!Value || (G.Part == Gauge::OfCounts && !L.hasCounts()) ||
+      std::ranges::count(L.Lacks, G.Name))
     return {};
-  Figure Found{*Value, Certainty::Counted};
-  for (const Assumption &A : L.Assumed)
-    if (A.Is == Assumption::Kind::Call)
-      Found.Covers = Scope::Own;
-    else if (G.CountsRuns)
-      Found.Is = Certainty::Assumed;
+  Figure Found{*Value, G.CountsRuns && L.restsOnAssumption()
+                           ? Certainty::Assumed
+                           : Certainty::Counted};
+  if (std::ranges::any_of(L.Assumed, &Assumption::leavesOutWork))
+    Found.Covers = G.Part == Gauge::OfWhole ? Scope::Incomplete : Scope::Own;
+  else if (G.Part != Gauge::OfWhole && L.AllWork && L.AllWork->MakesCalls)
+    Found.Covers = Scope::Own;
   return Found;
 }
 

@@ -14,9 +14,11 @@ namespace matlens::report {
 /// From the most certain to the least.
 enum class Certainty { Counted, Assumed, Unknown };
 
-/// A figure is the function's own if the function makes calls that it leaves
-/// out.
-enum class Scope { WithCallees, Own };
+enum class Scope {
+  WithCallees,
+  Own, ///< It leaves out the functions that are called, as it is meant to.
+  Incomplete ///< It should have their work, and lacks some.
+};
 
 struct Figure {
   /// It means nothing if the figure is unknown.
@@ -41,8 +43,11 @@ struct Gauge {
   std::string Name;
   /// Otherwise the gate holds it only where a limit names it.
   bool AlwaysWatched = false;
-  /// Only `--estimate` gives it.
-  bool IsEstimate = false;
+  enum Family {
+    OfCounts,
+    OfEstimate, ///< Only `--estimate` gives it.
+    OfWhole
+  } Part = OfCounts;
   /// It depends on how often code runs, and so on what was assumed about that.
   bool CountsRuns = true;
   std::function<std::optional<uint64_t>(const Lowering &)> Read;

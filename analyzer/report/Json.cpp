@@ -34,6 +34,18 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Breach, {{Breach::Count, "count-increased"},
 NLOHMANN_JSON_SERIALIZE_ENUM(Assumption::Kind,
                              {{Assumption::Kind::Stated, "stated"},
                               {Assumption::Kind::Parameter, "parameter"},
+                              {Assumption::Kind::Start, "start"},
+                              {Assumption::Kind::Step, "step"},
+                              {Assumption::Kind::Stride, "stride"},
+                              {Assumption::Kind::Flag, "flag"},
+                              {Assumption::Kind::Pointer, "pointer"},
+                              {Assumption::Kind::Range, "range"},
+                              {Assumption::Kind::Offsets, "offsets"},
+                              {Assumption::Kind::Exit, "exit"},
+                              {Assumption::Kind::Unlikely, "unlikely"},
+                              {Assumption::Kind::Alignment, "alignment"},
+                              {Assumption::Kind::Processor, "processor"},
+                              {Assumption::Kind::Recursion, "recursion"},
                               {Assumption::Kind::LoadedBound, "loaded-bound"},
                               {Assumption::Kind::Size, "size"},
                               {Assumption::Kind::Trips, "trips"},
@@ -181,6 +193,58 @@ void fields(auto &Field, Assumption &A) {
   Field.ifPresent("line", A.Line);
   Field.ifPresent("name", A.Name);
   Field.ifPresent("amount", A.Amount);
+  Field.ifPresent("inside", A.Inside);
+}
+
+void fields(auto &Field, Work &W) {
+  for (const WorkMetric &M : WorkMetrics)
+    Field(M.Name, W.*M.Field);
+}
+
+void fields(auto &Field, Callee &C) {
+  Field("name", C.Name);
+  Field("file", C.Where.File);
+  Field("line", C.Where.Line);
+  Field("parent", C.Parent);
+  Field("called_at", C.CalledAt);
+  Field("library", C.IsLibrary);
+  Field("self", C.Self);
+  Field("inclusive", C.Inclusive);
+}
+
+void fields(auto &Field, LineWork &L) {
+  Field("subprogram", L.Subprogram);
+  Field("file", L.Where.File);
+  Field("line", L.Where.Line);
+  fields(Field, L.Done);
+}
+
+/// The last three follow from the rest of the lowering, and a reader drops
+/// them.
+struct WholeInJson : Whole {
+  double Explained = 0;
+  bool IsAssumed = false;
+  Strings NotCounted;
+};
+
+void fields(auto &Field, WholeInJson &W) {
+  fields(Field, W.Total);
+  Field("assumed", W.IsAssumed);
+  Field("not_counted", W.NotCounted);
+  Field("explained", W.Explained);
+  Field("makes_calls", W.MakesCalls);
+  Field("own", W.Own);
+  Field("subprograms", W.Subprograms);
+  Field("lines", W.Lines);
+}
+
+void wholeField(auto &Field, Lowering &L) {
+  std::optional<WholeInJson> Stored;
+  if (L.AllWork)
+    Stored = {*L.AllWork, L.explained(), L.restsOnAssumption(), L.notCounted()};
+  Field.ifPresent("whole", Stored);
+  if (Field.Reads && Stored)
+    L.AllWork = std::move(*Stored);
 }
 
 /// "assumed" has the sentences. The data beside them is missing in reports of
@@ -307,6 +371,7 @@ void fields(auto &Field, Lowering &L) {
           throw JsonFlaw("there is no status " + asJson(Name));
         L.Is = *Known;
       });
+  wholeField(Field, L);
   Field("counts", L.Total);
   Field("if_overlap", L.IfOverlap);
   Field.ifPresent("scalar", L.Scalar);
@@ -343,6 +408,7 @@ void fields(auto &Field, Function &F) {
   Field.ifPresent("build", F.Build);
   Field.ifPresent("inline", F.Inline);
   Field("parameters", F.Parameters);
+  Field.ifPresent("members", F.Members);
   std::optional<Winner> Best = winnerOf(F);
   Field("lowerings", F.Lowerings);
   Field.ifPresent("winner", Best);
@@ -479,8 +545,19 @@ struct Reader {
   }
 };
 
-/// The views follow these indices without looking. A report from remarks
-/// has no nodes at all.
+/// The views follow these indices without looking.
+bool isConsistent(const Whole &W) {
+  for (unsigned Id = 0; Id < W.Subprograms.size(); ++Id)
+    if (W.Subprograms[Id].Parent >= Id ||
+        W.Subprograms[Id].Parent.has_value() != (Id != 0))
+      return false;
+  return !W.Subprograms.empty() &&
+         std::ranges::all_of(W.Lines, [&](const LineWork &Line) {
+           return Line.Subprogram < W.Subprograms.size();
+         });
+}
+
+/// A report from remarks has no nodes at all.
 bool isConsistent(const Lowering &L) {
   auto IsNode = [&](unsigned Id) { return Id < L.Nodes.size(); };
   for (unsigned Id = 0; Id < L.Subprograms.size(); ++Id)
@@ -501,11 +578,16 @@ bool isConsistent(const Lowering &L) {
       if (P.Subprogram >= L.Subprograms.size())
         return false;
   }
-  return std::ranges::all_of(L.IfNarrowed, isConsistent);
+  return (!L.AllWork || isConsistent(*L.AllWork)) &&
+         std::ranges::all_of(L.IfNarrowed, [](const Lowering &Narrowed) {
+           return isConsistent(Narrowed);
+         });
 }
 
 bool isSound(const Function &F) {
-  return !F.Lowerings.empty() && std::ranges::all_of(F.Lowerings, isConsistent);
+  return !F.Lowerings.empty() &&
+         std::ranges::all_of(F.Lowerings,
+                             [](const Lowering &L) { return isConsistent(L); });
 }
 
 template <typename T> std::string print(const T &Value, StoredFormat Format) {

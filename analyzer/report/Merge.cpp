@@ -29,8 +29,9 @@ void mergeSettings(Settings &Into, Settings From) {
 /// A wrong value must not hide behind another copy of the function.
 auto badness(const Lowering &L) {
   return std::tuple(L.Verified && L.Verified->Result == Verdict::Wrong,
-                    L.isDeclined(), L.Total.operations(), L.Total.BytesLoaded,
-                    L.Total.BytesStored, L.Nodes.size());
+                    L.isDeclined(), L.Total.operations(),
+                    L.AllWork ? L.AllWork->Total.operations() : 0,
+                    L.Total.BytesLoaded, L.Total.BytesStored, L.Nodes.size());
 }
 
 void mergeFunction(Function &Into, Function From) {

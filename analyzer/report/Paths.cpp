@@ -49,6 +49,17 @@ private:
       for (Part &P : E.Parts)
         rename(P.Where.File);
     }
+    for (Assumption &A : L.Assumed)
+      for (Location &Step : A.Inside)
+        rename(Step.File);
+    if (L.AllWork) {
+      for (Callee &C : L.AllWork->Subprograms) {
+        rename(C.Where.File);
+        rename(C.CalledAt.File);
+      }
+      for (LineWork &Line : L.AllWork->Lines)
+        rename(Line.Where.File);
+    }
     if (L.Advised)
       for (Advice &A : *L.Advised)
         rename(A.Where.File);

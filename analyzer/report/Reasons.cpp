@@ -1,5 +1,7 @@
 #include "analyzer/report/Reasons.h"
 
+#include <ranges>
+
 namespace matlens::report {
 
 static constexpr std::string_view NotFused = "not fused: ";
@@ -14,16 +16,47 @@ void Decision::setReason(std::string_view Sentence) {
   Cause = Sentence;
 }
 
+/// " at gemm.h:40 (called from layer.h:12, called from line 7)".
+std::string Assumption::place() const {
+  std::string Way;
+  for (const Location &Step : std::views::reverse(Inside))
+    Way += Step.File + ":" + std::to_string(Step.Line) +
+           (Way.empty() ? " (" : ", ") + "called from ";
+  return Line ? " at " + Way + "line " + std::to_string(Line) +
+                    (Inside.empty() ? "" : ")")
+              : "";
+}
+
+std::string Assumption::subject() const {
+  if (Is == Kind::Recursion)
+    return "the recursion of " + Name;
+  return Name.empty() ? "the call through a pointer" + place() : Name;
+}
+
 std::string Assumption::sentence() const {
-  std::string At = Line ? " at line " + std::to_string(Line) : "";
-  std::string Number = std::to_string(Amount);
+  std::string At = place(), Number = std::to_string(Amount);
+  std::string Setting = "; give its value with --set " + Name + "=N";
+  std::string Taken = Name + " = " + Number + ", ";
   switch (Is) {
   case Kind::Parameter:
-    return Name + " = " + Number +
-           ", a loop bound; give its value with --set " + Name + "=N";
+    return Taken + "a loop bound" + Setting;
+  case Kind::Start:
+    return Taken + "where a loop starts or by which it is shortened" + Setting;
+  case Kind::Step:
+    return Taken + "a step or a divisor" + Setting;
+  case Kind::Stride:
+    return Taken + "a stride that is as long as any row" + Setting;
+  case Kind::Flag:
+    return Taken + "which leads to the most work" + Setting;
+  case Kind::Pointer:
+    return Name + (Amount ? " is not null" : " is null") +
+           ", which leads to the most work";
+  case Kind::Range:
+    return Taken + "the elements from one pointer to another" + Setting;
+  case Kind::Offsets:
+    return "the loop bounds in " + Name + " lie " + Number + " apart";
   case Kind::LoadedBound:
-    return "the loop bound " + (Name.empty() ? "" : Name + " ") +
-           "that is read" + At + " is taken as " + Number;
+    return "a value that the loop" + At + " depends on is taken as " + Number;
   case Kind::Size:
     return "an unknown size" + At + " is taken as " + Number;
   case Kind::Trips:
@@ -35,12 +68,24 @@ std::string Assumption::sentence() const {
     return "the loop" + At + " is counted for its first " + Number +
            " iterations only";
   case Kind::Branch:
-    return "both sides of the branch" + At + " are counted";
+    return "the branch" + At + " takes its costliest side";
+  case Kind::Exit:
+    return "the early exit" + At + " is not taken";
+  case Kind::Unlikely:
+    return "the branch" + At + " takes the side that is marked as likely";
+  case Kind::Alignment:
+    return "arrays start at a multiple of " + Number + " bytes";
+  case Kind::Processor:
+    return "cpuid answers 0, so code that asks about the CPU takes its "
+           "defaults";
   case Kind::Irreducible:
     return "the cycle" + At + " has several entries and is counted once";
   case Kind::Call:
-    return Name.empty() ? "the call" + At + " is left out"
-                        : "calls to " + Name + " are left out";
+    if (!Name.empty())
+      return "calls to " + Name + " are not counted";
+    [[fallthrough]];
+  case Kind::Recursion:
+    return subject() + " is not counted";
   case Kind::TileShape:
     return "tiles that a configuration shapes are taken as 16 rows of 64 bytes";
   case Kind::Stated:

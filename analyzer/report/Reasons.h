@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace matlens::report {
 
@@ -15,6 +16,8 @@ struct Location {
   std::string File;
   unsigned Line = 0;
   unsigned Column = 0;
+
+  auto operator<=>(const Location &) const = default;
 };
 
 struct Decision {
@@ -35,24 +38,51 @@ struct Decision {
 /// Something that the counter could not know.
 struct Assumption {
   enum class Kind {
-    Parameter,   ///< The parameter Name bounds a loop, and is taken as Amount.
-    LoadedBound, ///< The same for a value from memory.
+    // The input Name is taken as Amount.
+    Parameter, ///< It bounds a loop.
+    Start,     ///< A loop runs shorter if it is larger.
+    Step,
+    Stride,
+    Flag,    ///< Of its values, this one leads to the most work.
+    Pointer, ///< The same for a pointer; 0 is null.
+    Range,   ///< The elements between two pointers.
+    Offsets, ///< An array of bounds that lie Amount apart.
+
+    LoadedBound, ///< A bound that has no name.
     Size,
     Trips,
     Sampled,
     CutShort, ///< Only the first Amount iterations are counted.
     Branch,
+    Exit,
+    Unlikely,
     Irreducible,
-    Call, ///< The callee Name is left out. It is empty for an indirect call.
+    Alignment,
+    Processor,
     TileShape,
-    Stated ///< A file gave only a sentence, which is in Name.
+    Stated, ///< A file gave only a sentence, which is in Name.
+
+    // Work that is not counted.
+    Call, ///< Of the function Name, or through a pointer if that is empty.
+    Recursion
   } Is = Kind::Stated;
+  /// In the function itself.
   unsigned Line = 0;
   std::string Name;
-  uint64_t Amount = 0;
+  int64_t Amount = 0;
+  /// If the place is in a callee: each further call on the way, and the place.
+  std::vector<Location> Inside;
 
   auto operator<=>(const Assumption &) const = default;
+  /// Whether `--set` would replace it.
+  bool namesInput() const { return Is <= Kind::Offsets; }
+  bool leavesOutWork() const { return Is >= Kind::Call; }
+  /// Of one that leaves out work: "printf", "the recursion of solve".
+  std::string subject() const;
   std::string sentence() const;
+
+private:
+  std::string place() const;
 };
 
 } // namespace matlens::report

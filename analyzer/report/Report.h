@@ -8,7 +8,9 @@
 #include "analyzer/report/Reasons.h"
 #include "analyzer/report/RowKey.h"
 #include "analyzer/report/Verification.h"
+#include "analyzer/report/Whole.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -174,7 +176,7 @@ struct Lowering {
   std::string Cpu;
   std::string Triple;
   std::string Layout;
-  /// What `--set` gave to parameters of this function.
+  /// What `--set` gave to inputs of this function.
   std::map<std::string, int64_t> Sizes;
   Status Is = Status::Lowered;
   unsigned VectorBits = 0;
@@ -210,6 +212,8 @@ struct Lowering {
   std::optional<Timing> Timed;
   /// Absent unless it was asked for.
   std::optional<std::vector<Advice>> Advised;
+  /// Absent where there is no code, or only its remarks.
+  std::optional<Whole> AllWork;
 
   LoweringKey key() const {
     std::string Given;
@@ -218,8 +222,39 @@ struct Lowering {
     return {Target, Cpu, Given};
   }
   bool isDeclined() const { return Is == Status::Declined; }
-  /// A declined target has counts only if another one stood in for it.
-  bool hasCounts() const { return !isDeclined() || Total.operations() != 0; }
+  /// A declined target has counts only if another one stood in for it. Code
+  /// that `stock` does not see as matrices has none either.
+  bool hasCounts() const {
+    return Total.operations() != 0 ||
+           (!isDeclined() && !(AllWork && Nodes.empty()));
+  }
+  /// The engine has changed nothing in it, and there is code all the same.
+  bool isLeftAsItIs() const {
+    return isDeclined() && AllWork && Total.operations() == 0;
+  }
+  /// The whole if there is one, with the `macs` of the counts.
+  Counts totalOfAll() const {
+    Counts All = AllWork ? asCounts(AllWork->Total) : Total;
+    All.Macs = Total.Macs;
+    return All;
+  }
+  /// The share of the whole's operations that the counts account for.
+  double explained() const {
+    uint64_t All = AllWork ? AllWork->Total.operations() : 0;
+    return All ? std::min(1.0, double(Total.operations()) / double(All))
+               : double(hasCounts());
+  }
+  bool restsOnAssumption() const {
+    return !std::ranges::all_of(Assumed, &Assumption::leavesOutWork);
+  }
+  /// The calls whose work is in no figure.
+  std::vector<std::string> notCounted() const {
+    std::vector<std::string> Subjects;
+    for (const Assumption &A : Assumed)
+      if (A.leavesOutWork())
+        Subjects.push_back(A.subject());
+    return Subjects;
+  }
   std::string whyDeclined() const {
     return Decisions.empty() ? "no reason was given" : Decisions[0].reason();
   }
@@ -230,7 +265,7 @@ struct Function {
   std::string Symbol;
   std::string File;
   unsigned Line = 0;
-  /// The names that `--set` takes, by argument number.
+  /// By argument number.
   std::vector<std::string> Parameters;
   std::vector<Lowering> Lowerings;
   /// The linker keeps one copy of it, however many files define it.
@@ -238,6 +273,9 @@ struct Function {
   std::vector<Tuned> Tuning;
   /// See FunctionKey.
   std::string Build;
+  /// Beside its parameters, what `--set` can give: the members and globals that
+  /// steer it.
+  std::vector<std::string> Members;
 
   FunctionKey key() const { return {File, Symbol, Build}; }
   std::string title() const { return titleOf(Name, key()); }

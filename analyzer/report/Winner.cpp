@@ -33,6 +33,8 @@ std::optional<Winner> winnerAmong(std::span<const Lowering *const> Lowerings) {
 
   const auto &[Cpu, Ranking] = *Most;
   Winner Best{.Cpu = Cpu, .Measured = Measured};
+  Best.IsAssumed =
+      !Measured && std::ranges::any_of(Lowerings, &Lowering::restsOnAssumption);
   Best.Cycles = Ranking.begin()->first;
   auto Next = Ranking.upper_bound(Best.Cycles * (1 + LevelWithin));
   for (auto Level = Ranking.begin(); Level != Next; ++Level)

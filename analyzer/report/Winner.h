@@ -18,6 +18,8 @@ struct Winner {
   /// The best of the others, if there is one.
   std::string Next;
   double NextCycles = 0;
+  /// The estimates rest on an assumption.
+  bool IsAssumed = false;
 };
 
 /// Cycles of different CPUs do not compare, so only the lowerings for the CPU

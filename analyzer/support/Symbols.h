@@ -1,4 +1,4 @@
-// The names of functions, and the globs that select them.
+// The globs that select functions.
 
 #pragma once
 
@@ -6,9 +6,6 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace matlens {
-
-/// Demangled, and without its return type and parameters.
-std::string shortName(llvm::StringRef Symbol);
 
 /// By symbol, by full name, or by short name. No glob at all selects every
 /// function.

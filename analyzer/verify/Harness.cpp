@@ -2,10 +2,10 @@
 
 #include "analyzer/verify/Jit.h"
 #include "analyzer/verify/Regions.h"
+#include "lowering/support/Demangle.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -135,7 +135,7 @@ Error closeCalls(Function &F, Side Of, SetVector<Function *> &Reached) {
                          ->getCalledFunction());
     } else {
       return createStringError("it calls the external function `" +
-                               demangle(Callee->getName()) + "`");
+                               demangled(Callee->getName()) + "`");
     }
     Call->eraseFromParent();
   }
@@ -182,7 +182,7 @@ Global describeGlobal(GlobalVariable &G, const Function &F,
     return {&G, "the result"};
   if (G.getName() == PrintedName)
     return {&G, "the printed numbers"};
-  return {&G, "`" + demangle(G.getName()) + "`"};
+  return {&G, "`" + demangled(G.getName()) + "`"};
 }
 
 bool isMathFunction(const Function &F) {

@@ -39,6 +39,10 @@ void ComparisonModel::refresh() {
   const Selection &selection = m_session.selection();
   const report::Function *function = selection.function();
   QStringList targets = function ? selection.targets() : QStringList();
+  targets.removeIf([&](const QString &target) {
+    return target == "stock" && !loweringFor(function, target) &&
+           !m_session.request().targets.contains(target);
+  });
   QStringList shown;
   for (const Column &column : m_columns)
     shown << column.key.target();
@@ -106,7 +110,9 @@ ComparisonModel::ranking(std::span<const report::Metric> metrics) const {
       continue;
     report::Figure sum{0, report::Certainty::Counted};
     for (const report::Metric &metric : metrics)
-      sum = sum + figureOf(*column.shown, metric.Name);
+      sum = sum + figureOf(*column.shown,
+                           std::string(column.shown->AllWork ? "whole." : "") +
+                               metric.Name);
     if (sum.known())
       order.insert({sum.Value, column.key.target()});
   }
@@ -123,9 +129,11 @@ QString ComparisonModel::fewest(std::span<const report::Metric> metrics,
   QStringList winners;
   for (auto winner = order.begin(); winner != next; ++winner)
     winners << targetTitle(winner->second);
-  return QString("Fewest %1: %2 (%3; next %4).")
+  bool isAssumed =
+      std::ranges::any_of(lowerings(), &report::Lowering::restsOnAssumption);
+  return QString("Fewest %1: %2 (%5%3; next %5%4).")
       .arg(noun, winners.join(" and "), grouped(order.begin()->first),
-           grouped(next->first));
+           grouped(next->first), isAssumed ? "~" : "");
 }
 
 std::vector<const report::Lowering *> ComparisonModel::lowerings() const {
@@ -149,12 +157,13 @@ QString ComparisonModel::fastest() const {
   QStringList titles;
   for (const std::string &target : winner->Targets)
     titles << targetTitle(text(target));
+  auto spell = [&](double cycles) {
+    return text((winner->IsAssumed ? "~" : "") + inCycles(cycles));
+  };
   return QString("Fastest on %1, %2: %3 (%4 cycles%5).")
       .arg(text(winner->Cpu), winner->Measured ? "measured" : "by the model",
-           titles.join(" and "), text(inCycles(winner->Cycles)),
-           winner->Next.empty()
-               ? ""
-               : "; next " + text(inCycles(winner->NextCycles)));
+           titles.join(" and "), spell(winner->Cycles),
+           winner->Next.empty() ? "" : "; next " + spell(winner->NextCycles));
 }
 
 QString ComparisonModel::summary() const {
@@ -183,9 +192,8 @@ QString ComparisonModel::notice() const {
     return m_session.request().hasCode() ? "Compiling and lowering…"
                                          : "Reading…";
   if (m_session.selection().run())
-    return "No matrix code was found. matlens looks for matrix types, "
-           "llvm.matrix intrinsics, matrix-unit instructions and loop nests "
-           "that multiply matrices.";
+    return "No matrix code was found. matlens lists the functions that "
+           "compute on arrays of numbers or copy them.";
   return "There are no figures yet. Save the file, change a setting or press "
          "F5 to try again.";
 }
@@ -226,15 +234,17 @@ Cell ComparisonModel::shared(const Row &row, const Column &column) const {
     cell.tone = Cell::Quiet;
   if (source.Is == report::Certainty::Assumed)
     cell.toolTip += "\nIt rests on an assumption; see Why.";
-  if (source.Value && subject.About == Topic::UnitUse) {
+  if (source.Value &&
+      (subject.About == Topic::UnitUse || subject.About == Topic::Share)) {
     cell.bar = source.Value;
     cell.isShare = true;
   } else if (source.Value && subject.About != Topic::Speed) {
     addBar(cell, row, column);
     addChange(cell, subject.Gauge, column);
   }
-  if (std::ranges::count(OperationMetrics, subject.Gauge,
-                         &report::Metric::Name))
+  if (std::ranges::any_of(OperationMetrics, [&](const report::Metric &metric) {
+        return subject.Gauge.ends_with(metric.Name);
+      }))
     cell.toolTip += '\n' + QString(WidthsDiffer);
   cell.toolTip = cell.toolTip.trimmed();
   return cell;

@@ -68,9 +68,12 @@ Cell reasonsOf(const report::Function *function, const Column &column) {
     addDecisions(
         [](auto &d) { return d.Taken && d.Kind == DecisionKind::Unit; });
     addDecisions([](auto &d) { return d.Kind == DecisionKind::Fuse; });
-    for (const report::Assumption &assumption : lowering->Assumed)
-      lines << "Assumed " + prose(assumption.sentence()) + '.';
   }
+  if (column.shown)
+    for (const report::Assumption &assumption : lowering->Assumed)
+      lines << (assumption.leavesOutWork()
+                    ? sentence(assumption.sentence())
+                    : "Assumed " + prose(assumption.sentence()) + '.');
   lines.removeDuplicates();
   constexpr int mostLines = 12;
   QString all = lines.mid(0, mostLines).join('\n');

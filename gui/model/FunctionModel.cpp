@@ -37,19 +37,33 @@ void FunctionModel::addFunction(const report::Function &function, int file,
   }
   bool isPresumed = lowering != loweringFor(&function, column);
   const std::vector<report::Subprogram> &inlined = lowering->Subprograms;
-  m_rows.back().inclusive = lowering->Total;
-  m_rows.back().self = inlined.empty() ? lowering->Total : inlined[0].Self;
+  report::Counts all = lowering->totalOfAll(), own = all;
+  if (lowering->AllWork) {
+    own = asCounts(lowering->AllWork->Own);
+    own.Macs = all.Macs;
+  }
+  m_rows.back().inclusive = all;
+  m_rows.back().self = inlined.size() < 2 ? own : inlined[0].Self;
+  m_rows.back().isIncomplete =
+      lowering->AllWork && !lowering->notCounted().empty();
+  bool isAssumed = lowering->restsOnAssumption();
   m_rows.back().isPresumed = isPresumed;
-  m_rows[file].inclusive += lowering->Total;
+  m_rows.back().isAssumed = isAssumed;
+  // A function that is called has a row of its own.
+  m_rows[file].inclusive +=
+      lowering->AllWork && lowering->AllWork->MakesCalls ? own : all;
   m_rows[file].isPresumed |= isPresumed;
-  m_largest = std::max(m_largest, m_measure->of(lowering->Total));
+  m_rows[file].isAssumed |= isAssumed;
+  m_rows[file].isIncomplete |= m_rows.back().isIncomplete;
+  m_largest = std::max(m_largest, m_measure->of(all));
   for (unsigned id = 1; id < inlined.size(); ++id)
     m_rows.push_back({.name = text(inlined[id].Name),
                       .parent = first + int(inlined[id].Parent.value_or(0)),
                       .item = {&function, id},
                       .inclusive = inlined[id].Inclusive,
                       .self = inlined[id].Self,
-                      .isPresumed = isPresumed});
+                      .isPresumed = isPresumed,
+                      .isAssumed = isAssumed});
 }
 
 void FunctionModel::setFilter(const QString &filter) {
@@ -140,7 +154,9 @@ QString FunctionModel::toolTip(const Row &row, int column) const {
   if (row.isDeclined)
     return row.name;
   return row.name + '\n' + inWords(column == Self ? row.self : row.inclusive) +
-         (row.isPresumed ? "\nOnly with --narrow" : "");
+         (row.isPresumed ? "\nOnly with --narrow" : "") +
+         (row.isAssumed ? "\nIt rests on an assumption" : "") +
+         (row.isIncomplete ? "\nSome calls are not counted" : "");
 }
 
 QVariant FunctionModel::data(const QModelIndex &index, int role) const {
@@ -164,7 +180,10 @@ QVariant FunctionModel::data(const QModelIndex &index, int role) const {
   if (column == Self && (isFile || row.isDeclined))
     return {};
   if (role == Qt::DisplayRole)
-    return row.isDeclined ? "declined" : m_measure->spell(cost(row, column));
+    return row.isDeclined ? "declined"
+                          : (row.isAssumed ? "~" : "") +
+                                m_measure->spell(cost(row, column)) +
+                                (row.isIncomplete ? "+" : "");
   if (role == shareRole && !isFile)
     return share(cost(row, column), m_largest);
   return {};

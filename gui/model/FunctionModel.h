@@ -51,6 +51,7 @@ private:
     report::Counts inclusive, self;
     bool isDeclined = false;
     bool isPresumed = false;
+    bool isAssumed = false, isIncomplete = false;
     /// The children that pass the filter, in order, and its own place there.
     std::vector<int> children;
     int position = -1;

@@ -18,7 +18,7 @@ const report::Function *costliest(const Run &run, const ColumnKey &column,
   auto found = std::ranges::max_element(
       run.report.Functions, {}, [&](const report::Function &function) {
         const report::Lowering *lowering = shownFor(&function, column);
-        return lowering ? measure.of(lowering->Total) : 0;
+        return lowering ? measure.of(lowering->totalOfAll()) : 0;
       });
   return found == run.report.Functions.end() ? nullptr : &*found;
 }

@@ -190,6 +190,10 @@ void Session::show(RunPointer run) {
     if (targets.isEmpty())
       targets = run->targets;
   }
+  // `compare` adds it for code without matrix types.
+  if (run && m_request.hasCode() && run->targets.contains("stock") &&
+      !targets.contains("stock"))
+    targets << "stock";
   m_selection.setRun(std::move(run), targets);
 }
 

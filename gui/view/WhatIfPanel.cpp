@@ -27,12 +27,13 @@ QStringList parametersThatMatter(const report::Function *function,
   QStringList assumed;
   for (const report::Lowering &lowering : function->Lowerings)
     for (const report::Assumption &assumption : lowering.Assumed)
-      if (assumption.Is == report::Assumption::Kind::Parameter)
+      if (assumption.namesInput())
         assumed << text(assumption.Name);
-  for (const std::string &parameter : function->Parameters)
-    if (QString name = text(parameter);
-        whatIf.values.contains(name) || assumed.contains(name))
-      names << name;
+  for (const auto *inputs : {&function->Parameters, &function->Members})
+    for (const std::string &input : *inputs)
+      if (QString name = text(input);
+          whatIf.values.contains(name) || assumed.contains(name))
+        names << name;
   return names;
 }
 

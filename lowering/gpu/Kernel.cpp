@@ -15,23 +15,26 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-/// Ends the inlining of recursive calls.
 constexpr unsigned MaxInlinedCalls = 1024;
 
-void inlineCalls(Function &F) {
-  SmallVector<CallBase *> Pending;
+/// A recursive call stays a call.
+void inlineCalls(Function &F, const Function &Original) {
+  using Callers = SmallVector<const Function *, 4>;
+  SmallVector<std::pair<CallBase *, Callers>> Pending;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I))
-      Pending.push_back(Call);
+      Pending.push_back({Call, {&Original}});
   for (unsigned Done = 0; !Pending.empty() && Done < MaxInlinedCalls;) {
-    CallBase *Call = Pending.pop_back_val();
+    auto [Call, Above] = Pending.pop_back_val();
     const Function *Callee = Call->getCalledFunction();
     InlineFunctionInfo Inlined;
-    if (Callee && !Callee->isDeclaration() &&
-        InlineFunction(*Call, Inlined).isSuccess()) {
-      append_range(Pending, Inlined.InlinedCallSites);
-      ++Done;
-    }
+    if (!Callee || Callee->isDeclaration() || is_contained(Above, Callee) ||
+        !InlineFunction(*Call, Inlined).isSuccess())
+      continue;
+    Above.push_back(Callee);
+    for (CallBase *Inner : Inlined.InlinedCallSites)
+      Pending.emplace_back(Inner, Above);
+    ++Done;
   }
 }
 
@@ -122,7 +125,7 @@ Kernel makeKernel(Function &F) {
       B.CreateRetVoid();
       Return->eraseFromParent();
     }
-  inlineCalls(*Code);
+  inlineCalls(*Code, F);
   promoteScalars(*Code);
   return {Code, std::move(How)};
 }

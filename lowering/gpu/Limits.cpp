@@ -6,12 +6,12 @@
 #include "lowering/emit/Builtins.h"
 #include "lowering/graph/Tags.h"
 #include "lowering/raise/intrinsics/Shapes.h"
+#include "lowering/support/Demangle.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -58,7 +58,7 @@ Fault checkCall(const CallInst &Call, Target Goal) {
     return std::nullopt;
   if (!Callee)
     return Call.isInlineAsm() ? "inline assembly" : "a call through a pointer";
-  return "the call to `" + demangle(Callee->getName()) + "`";
+  return "the call to `" + demangled(Callee->getName()) + "`";
 }
 
 Fault checkConstant(const Constant &C) {
@@ -66,7 +66,7 @@ Fault checkConstant(const Constant &C) {
     if (Global->isThreadLocal() || !Global->getValueType()->isSized() ||
         (Global->hasInitializer() && Global->isConstant() &&
          Global->getInitializer()->needsRelocation()))
-      return "the global `" + demangle(Global->getName()) + "`";
+      return "the global `" + demangled(Global->getName()) + "`";
     return std::nullopt;
   }
   if (isa<GlobalValue, BlockAddress>(C))

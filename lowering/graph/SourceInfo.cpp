@@ -1,10 +1,10 @@
 #include "lowering/graph/SourceInfo.h"
 
 #include "lowering/graph/Operations.h"
+#include "lowering/support/Demangle.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/BinaryFormat/Dwarf.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -30,7 +30,7 @@ const DIType *stripAliases(const DIType *Ty) {
   return Ty;
 }
 
-const DIType *pointee(const DIType *Ty) {
+const DIType *pointeeOf(const DIType *Ty) {
   auto *Pointer = dyn_cast_or_null<DIDerivedType>(stripAliases(Ty));
   return Pointer ? Pointer->getBaseType() : nullptr;
 }
@@ -51,7 +51,8 @@ std::optional<Shape> matrixShape(const DIType *Ty) {
   return Shape{Extent(1), Extent(0)};
 }
 
-const DIDerivedType *memberAt(const DICompositeType &Record, int64_t Bit) {
+const DIDerivedType *fieldAt(const DICompositeType &Record, int64_t Bit) {
+  const DIDerivedType *Found = nullptr;
   for (const DINode *Element : Record.getElements()) {
     auto *Member = dyn_cast_or_null<DIDerivedType>(Element);
     if (!Member || Member->isStaticMember() ||
@@ -59,37 +60,103 @@ const DIDerivedType *memberAt(const DICompositeType &Record, int64_t Bit) {
                       Member->getTag()))
       continue;
     const DIType *Ty = stripAliases(Member->getBaseType());
-    if (Ty && Bit - Member->getOffsetInBits() < Ty->getSizeInBits())
-      return Member;
+    // An empty base class shares its place with a member.
+    if (Ty && Bit - Member->getOffsetInBits() < Ty->getSizeInBits() &&
+        (!Found || stripAliases(Found->getBaseType())->getSizeInBits() <= 8))
+      Found = Member;
   }
-  return nullptr;
+  return Found;
 }
 
-/// Steps into arrays and records until it meets a matrix or a scalar.
-void descend(SourceInfo::Object &Into, int64_t Bit) {
+/// Steps into arrays and records until it meets a scalar, or a matrix if asked.
+void descend(SourceInfo::Member &Into, int64_t Bit, bool StopsAtMatrix) {
   while (auto *Outer =
              dyn_cast_or_null<DICompositeType>(stripAliases(Into.Type))) {
-    if (matrixShape(Outer))
+    if (StopsAtMatrix && matrixShape(Outer))
       return;
-    if (int64_t Size = Outer->getSizeInBits())
+    int64_t Size = Outer->getSizeInBits();
+    if (Size)
       Bit = mod(Bit, Size);
     if (Outer->getTag() == dwarf::DW_TAG_array_type) {
       Into.Type = Outer->getBaseType();
+      int64_t Each = std::max<int64_t>(Into.bits(), 1);
+      Into.Element += formatv("[{0}]", Bit / Each);
+      // An array of one element at the end of a struct often has more.
+      if (Size > Each && !Into.BytesToArrayEnd)
+        Into.BytesToArrayEnd = (Size - Bit) / 8;
       continue;
     }
-    const DIDerivedType *Member = memberAt(*Outer, Bit);
+    const DIDerivedType *Member = fieldAt(*Outer, Bit);
     Into.Type = Member ? Member->getBaseType() : nullptr;
     if (!Member)
       return;
     Bit -= Member->getOffsetInBits();
     // The only member of a wrapper class adds nothing to the name.
     if (!Member->getName().empty() &&
-        Member->getSizeInBits() != Outer->getSizeInBits())
+        Member->getSizeInBits() != Outer->getSizeInBits()) {
       Into.Name += ("." + Member->getName()).str();
+      Into.Element += ("." + Member->getName()).str();
+    }
   }
 }
 
+void descend(SourceInfo::Object &Into, int64_t Bit) {
+  SourceInfo::Member Inner{Into};
+  descend(Inner, Bit, /*StopsAtMatrix=*/true);
+  Into = static_cast<SourceInfo::Object &>(Inner);
+}
+
+std::string withoutSubscripts(StringRef Name) {
+  std::string Plain;
+  while (!Name.empty()) {
+    auto [Before, Rest] = Name.split('[');
+    Plain += Before;
+    Name = Rest.split(']').second;
+  }
+  return Plain;
+}
+
 } // namespace
+
+uint64_t SourceInfo::Object::bits() const {
+  const DIType *Plain = stripAliases(Type);
+  return Plain ? Plain->getSizeInBits() : 0;
+}
+
+bool SourceInfo::Object::isPointer() const {
+  const DIType *Plain = stripAliases(Type);
+  return Plain && is_contained({dwarf::DW_TAG_pointer_type,
+                                dwarf::DW_TAG_reference_type},
+                               Plain->getTag());
+}
+
+bool SourceInfo::Object::pointsToInteger() const {
+  auto *Target = dyn_cast_or_null<DIBasicType>(stripAliases(pointeeOf(Type)));
+  return Target && Target->getEncoding() != dwarf::DW_ATE_float;
+}
+
+bool SourceInfo::Object::holdsNumbers() const {
+  auto *Scalar = dyn_cast_or_null<DIBasicType>(stripAliases(Type));
+  return Scalar ? Scalar->getEncoding() == dwarf::DW_ATE_float ||
+                      (bits() > 8 && !StringRef(Name).contains('.'))
+                : matrixShape(Type).has_value();
+}
+
+SourceInfo::Member SourceInfo::Object::memberAt(int64_t Byte) const {
+  Member Found{{withoutSubscripts(Name), OnStack, Type}, Name};
+  if (Name.empty())
+    return {};
+  if (int64_t Size = bits() / 8; Size == 0 && Byte != 0)
+    Found.Element = Found.Name += formatv("+{0}", Byte);
+  else if (Byte < 0 || (Size != 0 && Byte >= Size))
+    Found.Element += formatv("[{0}]", divideFloorSigned(Byte, Size));
+  descend(Found, Byte * 8, /*StopsAtMatrix=*/false);
+  return Found;
+}
+
+SourceInfo::Object SourceInfo::Member::pointee() const {
+  return {Element, false, pointeeOf(Type)};
+}
 
 SourceInfo::SourceInfo(const Function &F) : F(F) {
   for (const Instruction &I : instructions(F))
@@ -119,7 +186,7 @@ std::string SourceInfo::nameOf(const Value &V) const {
       (!Found.Inlined || V.getType()->isPointerTy()))
     return Found.Declared->getName().str();
   if (isa<GlobalValue>(V))
-    return demangle(V.getName());
+    return demangled(V.getName());
   auto *Parameter = dyn_cast<Argument>(&V);
   if (Parameter && V.hasName())
     return V.getName().str();
@@ -136,22 +203,48 @@ std::string SourceInfo::nameOf(const Value &V) const {
   return F.getSubprogram() ? "" : V.getName().str();
 }
 
+const DIType *SourceInfo::typeOf(const Value &V) const {
+  Variable Found = Variables.lookup(&V);
+  return Found.Declared && !Found.IsAddress ? Found.Declared->getType()
+                                            : nullptr;
+}
+
+std::optional<SourceInfo::Piece> SourceInfo::pieceIn(const Argument &A) const {
+  // Clang calls them `s.coerce`, or `s.coerce0` and `s.coerce1`.
+  if (!A.getName().contains(".coerce"))
+    return std::nullopt;
+  auto [Name, Number] = A.getName().split(".coerce");
+  Piece Found{{Name.str()},
+              Number.starts_with('1') ? F.getDataLayout().getPointerSize() : 0};
+  if (const DISubprogram *Own = F.getSubprogram())
+    for (const MDNode *Kept : Own->getRetainedNodes())
+      if (auto *Local = dyn_cast<DILocalVariable>(Kept);
+          Local && Local->isParameter() && Local->getName() == Name)
+        Found.Whole.Type = Local->getType();
+  return Found;
+}
+
+SourceInfo::Object SourceInfo::objectOf(const GlobalVariable &Global) {
+  SmallVector<DIGlobalVariableExpression *, 1> Declared;
+  Global.getDebugInfo(Declared);
+  if (Declared.empty())
+    return {demangled(Global.getName())};
+  const DIGlobalVariable *Own = Declared[0]->getVariable();
+  return {Own->getName().str(), false, Own->getType()};
+}
+
 SourceInfo::Object SourceInfo::wholeObject(const Value &Base,
                                            unsigned Depth) const {
   Object Whole{nameOf(Base), isa<AllocaInst>(Base)};
   if (Variable Found = Variables.lookup(&Base); Found.Declared) {
     const DIType *Ty = Found.Declared->getType();
-    Whole.Type = Found.IsAddress ? Ty : pointee(Ty);
+    Whole.Type = Found.IsAddress ? Ty : pointeeOf(Ty);
   } else if (auto *Global = dyn_cast<GlobalVariable>(&Base)) {
-    SmallVector<DIGlobalVariableExpression *, 1> Declared;
-    Global->getDebugInfo(Declared);
-    if (!Declared.empty())
-      Whole = {Declared[0]->getVariable()->getName().str(), false,
-               Declared[0]->getVariable()->getType()};
+    Whole = objectOf(*Global);
   } else if (auto *Load = dyn_cast<LoadInst>(&Base);
              Load && Whole.Name.empty() && Depth < MaxIndirections) {
     Object Holder = objectAt(*Load->getPointerOperand(), Depth + 1);
-    Whole = {Holder.Name, false, pointee(Holder.Type)};
+    Whole = {Holder.Name, false, pointeeOf(Holder.Type)};
   }
   if (Whole.Name.empty())
     Whole.Name = "tmp";

@@ -8,9 +8,11 @@
 #include "llvm/ADT/DenseMap.h"
 
 namespace llvm {
+class Argument;
 class DILocalVariable;
 class DIType;
 class Function;
+class GlobalVariable;
 } // namespace llvm
 
 namespace matlens {
@@ -22,13 +24,43 @@ public:
   /// The variable that holds \p V, else its name in the IR, else nothing.
   std::string nameOf(const llvm::Value &V) const;
 
+  struct Member;
   struct Object {
     /// "A", or "filter.P" for a member.
     std::string Name;
     bool OnStack = false;
     /// Null where debug info does not say.
     const llvm::DIType *Type = nullptr;
+
+    /// 0 if unknown.
+    uint64_t bits() const;
+    bool isPointer() const;
+    bool pointsToInteger() const;
+    /// A number wider than a character, or a matrix.
+    bool holdsNumbers() const;
+    /// The scalar so many bytes into it, or into an array of its like.
+    Member memberAt(int64_t Byte) const;
   };
+  struct Member : Object {
+    /// The name with its subscripts: "t.dims[1]" for "t.dims".
+    std::string Element;
+    /// If it lies in an array of a declared size.
+    std::optional<int64_t> BytesToArrayEnd;
+
+    Object pointee() const;
+  };
+  /// The part of a struct that the ABI passes in a parameter of its own.
+  struct Piece {
+    Object Whole;
+    int64_t Offset = 0;
+  };
+
+  std::optional<Piece> pieceIn(const llvm::Argument &A) const;
+  /// Null where debug info does not say.
+  const llvm::DIType *typeOf(const llvm::Value &V) const;
+  static Object objectOf(const llvm::GlobalVariable &Global);
+  /// What a pointer that has no offset points to.
+  Object wholeObject(const llvm::Value &Base, unsigned Depth = 0) const;
   /// What a pointer points into, down to the innermost member.
   Object objectAt(const llvm::Value &Pointer, unsigned Depth = 0) const;
 
@@ -45,7 +77,6 @@ private:
     bool Inlined = false;
   };
   void note(const llvm::Value *V, Variable Found);
-  Object wholeObject(const llvm::Value &Base, unsigned Depth) const;
 
   const llvm::Function &F;
   llvm::DenseMap<const llvm::Value *, Variable> Variables;

@@ -2,10 +2,10 @@
 
 #include "lowering/graph/Operations.h"
 #include "lowering/graph/SourceInfo.h"
+#include "lowering/support/Demangle.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -105,8 +105,8 @@ private:
     auto *Call = dyn_cast<CallBase>(Writer);
     std::string What =
         Call && Call->getCalledFunction()
-            ? "the call to `" + demangle(Call->getCalledFunction()->getName()) +
-                  "`"
+            ? "the call to `" +
+                  demangled(Call->getCalledFunction()->getName()) + "`"
             : "the " + std::string(Writer->getOpcodeName());
     return What + atLine(*Writer) + " may change " + Read;
   }

@@ -1,6 +1,8 @@
 #include "lowering/support/Place.h"
 
-#include "llvm/Demangle/Demangle.h"
+#include "lowering/support/Demangle.h"
+
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
@@ -64,6 +66,28 @@ Place placeOf(const Function &F) {
   return readMark(*F.getParent(), F.getMetadata(PlaceMark));
 }
 
+std::string atPlaceOf(const Instruction &I) {
+  Place Own = placeInCallee(I);
+  std::string Home = placeOf(*I.getFunction()).File;
+  if (Own.Line == 0 || Own.File == Home)
+    return Own.Line ? " at line " + std::to_string(Own.Line) : "";
+  SmallVector<std::string> Way;
+  for (const DILocation *At = I.getDebugLoc(); At; At = At->getInlinedAt())
+    if (At->getLine() != 0)
+      Way.push_back((fileOf(*At->getScope()) == Home
+                         ? "line "
+                         : sys::path::filename(At->getFilename()).str() + ":") +
+                    std::to_string(At->getLine()));
+  // The way through a library is long, and its ends say enough.
+  if (constexpr size_t Longest = 4; Way.size() > Longest) {
+    Way.erase(Way.begin() + 1, Way.end() - 2);
+    Way[1].insert(0, "... ");
+  }
+  std::string Calls = join(drop_begin(Way), ", called from ");
+  return " at " + Way[0] +
+         (Calls.empty() ? "" : " (called from " + Calls + ")");
+}
+
 void markPlace(Instruction &I, unsigned Line, unsigned Column) {
   I.setMetadata(PlaceMark, makeMark(I.getContext(), Line, Column));
 }
@@ -85,7 +109,7 @@ Error errorAt(Place Where, const Twine &Cause) {
 
 Error errorAt(const Instruction &I, const Twine &Cause) {
   return errorAt(placeOf(I), Cause + " (in function '" +
-                                 demangle(I.getFunction()->getName()) + "')");
+                                 demangled(I.getFunction()->getName()) + "')");
 }
 
 } // namespace matlens

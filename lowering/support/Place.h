@@ -26,6 +26,9 @@ Place placeOf(const llvm::Instruction &I);
 /// Where inlined code was written.
 Place placeInCallee(const llvm::Instruction &I);
 Place placeOf(const llvm::Function &F);
+/// " at line 7", or for code from another file " at gemm.h:40 (called from
+/// layer.h:12, called from line 7)". Empty if the line is unknown.
+std::string atPlaceOf(const llvm::Instruction &I);
 /// The scope's file, joined to its directory.
 std::string fileOf(const llvm::DIScope &Scope);
 

@@ -77,15 +77,15 @@ void known_branch(m *a, int flag) {
     BODY(a + 1);
 }
 
-// OPEN-DAG: open_branch {{.*}} 16{{$}}
-// OPEN-DAG: assumed both sides of the branch at line [[#@LINE+3]] are counted
-void open_branch(m *a, int *data) {
+// OPEN-DAG: open_branch {{.*}} ~16{{$}}
+// OPEN-DAG: assumed the branch at line [[#@LINE+3]] takes its costliest side
+void open_branch(m *a, float *data) {
   BODY(a);
-  if (*data)
+  if (*data > 0)
     BODY(a + 1);
 }
 
-// OPEN-DAG: open_list {{.*}} 512{{$}}
+// OPEN-DAG: open_list {{.*}} ~512{{$}}
 // OPEN-DAG: assumed the loop at line [[#@LINE+3]] has an unknown trip count, taken as 64
 struct link { struct link *next; m value; };
 void open_list(struct link *p) {
@@ -93,14 +93,14 @@ void open_list(struct link *p) {
     BODY(&p->value);
 }
 
-// OPEN-DAG: open_loaded_bound {{.*}} 512{{$}}
-// OPEN-DAG: assumed the loop bound {{.*}} is taken as 64
+// OPEN-DAG: open_loaded_bound {{.*}} ~512{{$}}
+// OPEN-DAG: assumed size = 64, a loop bound
 void open_loaded_bound(m *a, const int *size) {
   for (int i = 0; i < *size; ++i)
     BODY(a);
 }
 
-// OPEN-DAG: assumed calls to elsewhere are left out
+// OPEN-DAG: omitted calls to elsewhere are not counted
 void elsewhere(m *);
 void open_call(m *a) {
   BODY(a);

@@ -336,7 +336,7 @@ private slots:
     open("k.c");
     choose("repeat");
     // Each round stores 16 floats, and 64 rounds are assumed.
-    QCOMPARE(cell(bytesStoredRow, Tiles), "4,096");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "~4,096");
     type("value n", "16");
     QCOMPARE(cell(bytesStoredRow, Tiles), "1,024");
     QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "−75%");

@@ -56,7 +56,7 @@ void past_a_store(v4 *out, m4 *a, m4 *b, const v4 *p, float *spoiled) {
   *out = ab * *p;
 }
 
-// FREE-DAG: {{^}}carried {{.*}} 2,048{{$}}
+// FREE-DAG: {{^}}carried {{.*}} ~2,048{{$}}
 void carried(v4 *x, const m4 *a, const m4 *b, int n) {
   v4 now = *x;
   for (int i = 0; i < n; ++i)

@@ -1,13 +1,15 @@
-// Clang with the plugin, and `matlens report`, write the same records.
+// Clang with the plugin, and `matlens report`, write the same records of the matrix pass.
 // RUN: cd %S
 // RUN: for format in yaml bitstream; do \
 // RUN:   clang --target=x86_64-linux-gnu -march=x86-64-v3 -O2 -g -fenable-matrix -fpass-plugin=%plugin -c remarks.c -o %t.o \
 // RUN:     -fsave-optimization-record=$format -foptimization-record-file=%t.clang.$format -foptimization-record-passes=lower-matrix && \
 // RUN:   matlens report remarks.c %avx2 --root . --format $format -o %t.report.$format || exit 1; done
-// RUN: cmp %t.clang.yaml %t.report.yaml
+// RUN: matrix() { sed -z 's/--- !Passed\nPass: *matlens\n\([^.][^\n]*\n\)*[.][.][.]\n//g'; }
+// RUN: matrix < %t.report.yaml | cmp - %t.clang.yaml
 // RUN: llvm-remarkutil bitstream2yaml %t.clang.bitstream | cmp - %t.clang.yaml
-// RUN: llvm-remarkutil bitstream2yaml %t.report.bitstream | cmp - %t.clang.yaml
+// RUN: llvm-remarkutil bitstream2yaml %t.report.bitstream | matrix | cmp - %t.clang.yaml
 // RUN: FileCheck %s < %t.clang.yaml
+// RUN: grep WholeFlops %t.report.yaml
 
 // The inlined add counts once, in its own record.
 // CHECK:      --- !Passed

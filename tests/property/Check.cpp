@@ -1,6 +1,7 @@
 #include "tests/property/Check.h"
 
 #include "analyzer/count/Count.h"
+#include "analyzer/count/Scenario.h"
 #include "analyzer/driver/Kernels.h"
 #include "analyzer/input/Analyses.h"
 #include "analyzer/input/Cpu.h"
@@ -146,7 +147,12 @@ public:
   Checker(const Program &P, const CheckOptions &Opts, raw_ostream &Stages)
       : P(P), Opts(Opts), Stages(Stages), Lowered(CloneModule(*P.IR)),
         F(*Lowered->getFunction(Symbol)), Cpu(cantFail(retarget(*Lowered, {}))),
-        Known(Cpu.get()) {}
+        Known(Cpu.get()), Code(*P.IR) {
+    GivenSizes Given;
+    for (auto [Number, Value] : P.Parameters)
+      Given[SourceInfo(F).nameOf(*F.getArg(Number))] = Value;
+    Call = chooseScenario(P.function(), Code, Given);
+  }
 
   Finding run() {
     Stages << "lowering\n";
@@ -174,6 +180,8 @@ private:
   Function &F;
   std::unique_ptr<TargetMachine> Cpu;
   Analyses Known;
+  CodeBase Code;
+  Scenario Call;
   /// Unlike `verify`, this allows a unit's rounding only where one is used.
   bool UsesUnit = false;
 };
@@ -206,11 +214,11 @@ Finding Checker::checkStock() {
 }
 
 Finding Checker::checkFunction() {
-  Expected<std::optional<report::Lowering>> Counted =
-      lowerAndCount(F, Known.ofFunctions(), P.Lowering, P.Parameters);
+  Expected<report::Lowering> Counted =
+      lowerAndCount(F, Known.ofFunctions(), P.Lowering, {Code, Call});
   if (!Counted)
     return refused(Counted.takeError());
-  report::Lowering Report = Counted->value_or(report::Lowering());
+  report::Lowering Report = std::move(*Counted);
   if (std::optional<Finding> Bad = checkIR(*Lowered))
     return *Bad;
   if (Report.Regions.empty() && P.isNests())
@@ -242,11 +250,9 @@ Finding Checker::checkKernel() {
   std::unique_ptr<Module> Kernels = makeKernelModule(*Lowered, Engine.Goal);
   std::optional<LoweredKernel> K;
   if (Error Failed =
-          lowerToKernel(F, Known.ofFunctions(), Engine, P.Parameters, *Kernels)
+          lowerToKernel(F, Known.ofFunctions(), Engine, {Code, Call}, *Kernels)
               .moveInto(K))
     return refused(std::move(Failed));
-  if (!K)
-    return leftAlone({});
   if (!K->How)
     return leftAlone(K->Counted);
   if (std::optional<Finding> Bad = checkIR(*Kernels))

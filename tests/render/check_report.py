@@ -23,7 +23,22 @@ def reachable(nodes: list[Any], root: int) -> set[int]:
     return found
 
 
+def check_whole(whole: Any) -> None:
+    def figures(row: Any) -> dict[str, int]:
+        return {name: row[name] for name in whole["own"]}
+
+    callees = whole["subprograms"]
+    assert total([figures(whole)]) == total(map(figures, whole["lines"])) == total([callees[0]["inclusive"]])
+    for number, callee in enumerate(callees):
+        lines = [figures(line) for line in whole["lines"] if line["subprogram"] == number]
+        called = [other["inclusive"] for other in callees if other["parent"] == number]
+        assert total([callee["self"]]) == total(lines)
+        assert total([callee["inclusive"]]) == total(lines + called)
+
+
 def check(lowering: Any) -> None:
+    if "whole" in lowering:
+        check_whole(lowering["whole"])
     nodes, whole = lowering["nodes"], total([lowering["counts"]])
     assert whole == total(node["counts"] for node in nodes)
     assert whole == total(one["self"] for one in lowering["subprograms"])

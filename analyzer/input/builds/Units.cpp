@@ -137,7 +137,8 @@ void settleBuildNames(std::vector<TranslationUnit> &All) {
 }
 
 Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
-                   const InputOptions &Given, Selection &Selected) {
+                   const InputOptions &Given, Selection &Selected,
+                   bool IsQuiet) {
   std::set<std::string> Driven;
   for (const BuildStep &Step : Steps)
     if (!Step.IsFrontEndCall)
@@ -155,6 +156,7 @@ Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
       continue;
     }
     TranslationUnit New{Step.File, Step.Directory, Step.SpelledFile};
+    New.Output = Step.Output;
     for (const std::string &Member :
          membersOf(Step, Modules.directivesOf(Step)))
       (Selected.takes(Member) || IsSelected ? New.Members : New.OtherMembers)
@@ -172,10 +174,25 @@ Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
       Builds.push_back(Name);
   }
   settleBuildNames(Out.All);
-  noteSkipped(Skipped);
-  Flags.warnAboutLeftOut();
+  if (!IsQuiet) {
+    noteSkipped(Skipped);
+    Flags.warnAboutLeftOut();
+  }
   append_range(Out.ModuleFiles, make_second_range(Modules.files()));
   return Out;
+}
+
+Expected<std::vector<BuildStep>> readSteps(const Project &Whole) {
+  Expected<std::vector<CompileCommand>> Commands =
+      readCompileCommands(Whole.BuildDirectory, Whole.Moved);
+  if (!Commands)
+    return Commands.takeError();
+  std::ranges::sort(*Commands, {}, [](const CompileCommand &C) {
+    return std::tie(C.File, C.Directory, C.Arguments);
+  });
+  std::vector<BuildStep> Steps;
+  append_range(Steps, map_range(*Commands, readStep));
+  return Steps;
 }
 
 } // namespace
@@ -193,6 +210,13 @@ Error TranslationUnit::enter(InputOptions &Opts) const {
   return Error::success();
 }
 
+Units listWholeBuild(const Project &Whole, const InputOptions &Given) {
+  Selection Everything({});
+  return unitsOfBuild(
+      expectedToOptional(readSteps(Whole)).value_or(std::vector<BuildStep>()),
+      Whole, Given, Everything, /*IsQuiet=*/true);
+}
+
 Expected<Units> listUnits(const Project &Whole, const InputOptions &Given) {
   if (Whole.BuildDirectory.empty()) {
     Units Out;
@@ -201,17 +225,11 @@ Expected<Units> listUnits(const Project &Whole, const InputOptions &Given) {
     return Out;
   }
 
-  Expected<std::vector<CompileCommand>> Commands =
-      readCompileCommands(Whole.BuildDirectory, Whole.Moved);
-  if (!Commands)
-    return Commands.takeError();
-  std::ranges::sort(*Commands, {}, [](const CompileCommand &C) {
-    return std::tie(C.File, C.Directory, C.Arguments);
-  });
-  std::vector<BuildStep> Steps;
-  append_range(Steps, map_range(*Commands, readStep));
+  Expected<std::vector<BuildStep>> Steps = readSteps(Whole);
+  if (!Steps)
+    return Steps.takeError();
   Selection Selected(Whole.Inputs);
-  Units Out = unitsOfBuild(Steps, Whole, Given, Selected);
+  Units Out = unitsOfBuild(*Steps, Whole, Given, Selected, /*IsQuiet=*/false);
 
   for (auto [Number, Path] : enumerate(Whole.Inputs)) {
     if (Selected.hasMatched(Number))

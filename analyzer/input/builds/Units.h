@@ -44,6 +44,8 @@ struct TranslationUnit {
   /// Several compile commands may differ only in their outputs. See
   /// report::FunctionKey.
   std::vector<std::string> Builds;
+  /// That of its first command, if it names one.
+  std::string Output;
 
   /// Changes into its directory, and puts its flags before those given.
   llvm::Error enter(InputOptions &Opts) const;
@@ -58,5 +60,8 @@ struct Units {
 /// Says on standard error which entries and flags of a build it leaves out.
 llvm::Expected<Units> listUnits(const Project &Whole,
                                 const InputOptions &Given);
+
+/// All those of the project's build, whatever its inputs, and without a word.
+Units listWholeBuild(const Project &Whole, const InputOptions &Given);
 
 } // namespace matlens

@@ -172,15 +172,17 @@ Expected<std::unique_ptr<Module>> BackEnd::simplify(std::unique_ptr<Module> M,
   return AtPoint;
 }
 
-Error BackEnd::optimize(Module &M) const {
+Error BackEnd::optimize(Module &M, bool WillRun) const {
   clang::CompilerInvocation Own = *Flags;
   Own.getLangOpts().Sanitize.clear();
   clang::CodeGenOptions &Code = Own.getCodeGenOpts();
   Code.SanitizeCoverageType = 0;
-  Code.setVecLib(driver::VectorLibrary::NoLibrary);
+  if (WillRun)
+    Code.setVecLib(driver::VectorLibrary::NoLibrary);
   Code.setProfileInstr(driver::ProfileInstrKind::ProfileNone);
   Code.CoverageNotesFile.clear();
   Code.CoverageDataFile.clear();
+  Code.VerifyModule &= WillRun;
   // The passes that LTO leaves to the linker are wanted now.
   Code.PrepareForLTO = Code.PrepareForThinLTO = Code.FatLTO = false;
   return follow({}, M, Own).takeError();

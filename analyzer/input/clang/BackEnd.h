@@ -43,8 +43,9 @@ public:
   simplify(std::unique_ptr<llvm::Module> M, Plugin With) const;
 
   /// Goes on from the engine's point. The result can run in this process: it is
-  /// left without what needs a library of its own, such as a sanitizer's.
-  llvm::Error optimize(llvm::Module &M) const;
+  /// left without what needs a library of its own, such as a sanitizer's. Code
+  /// that is only counted may call a library of vector mathematics.
+  llvm::Error optimize(llvm::Module &M, bool WillRun = true) const;
 
   using Engine = llvm::function_ref<llvm::Error(llvm::Module &,
                                                 llvm::ModuleAnalysisManager &)>;

@@ -112,6 +112,9 @@ Expected<Invocation> interpret(ArrayRef<std::string> Command) {
       .DependencyFile = Whole->getDependencyOutputOpts().OutputFile};
   if (namesLevel(*FrontEndWords))
     Out.Level = unsigned(Code.OptimizationLevel);
+  for (const clang::HeaderSearchOptions::Entry &Folder : Search.UserEntries)
+    if (Folder.Group >= clang::frontend::System)
+      Out.SystemFolders.push_back(Folder.Path);
   append_range(Out.MappedPrefixes, make_first_range(Code.DebugPrefixMap));
   return Out;
 }

@@ -33,6 +33,8 @@ struct Invocation {
   Words Includes;
   /// Where it lists the files that it reads, if anywhere.
   std::string DependencyFile;
+  /// Where it looks for the headers of the system, and those of `-isystem`.
+  Words SystemFolders;
 };
 
 /// \p Command has the flags and the input, but no program. The error has

@@ -4,12 +4,12 @@
 #include "analyzer/input/remarks/RemarkFile.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/report/RemarkKeys.h"
+#include "lowering/support/Demangle.h"
 #include "lowering/support/Options.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 namespace r = matlens::report;
@@ -123,7 +123,7 @@ public:
     if (!Continues || Own.find(FunctionLineKey) ||
         Functions.back().Symbol != R.FunctionName ||
         Functions.back().Lowerings[0].Target != Target)
-      Functions.push_back({.Name = demangle(R.FunctionName),
+      Functions.push_back({.Name = demangled(R.FunctionName),
                            .Symbol = R.FunctionName.str(),
                            .File = Where.File,
                            .Line = Where.Line,

@@ -2,9 +2,9 @@
 
 #include "analyzer/input/remarks/RemarkFile.h"
 #include "analyzer/support/Symbols.h"
+#include "lowering/support/Demangle.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/StringSaver.h"
@@ -252,7 +252,7 @@ void group(ArrayRef<Record *> Records, const RemarkQuery &Q, Survey &Out) {
       for (RemarkField Field : Q.GroupBy) {
         std::string &Own = Groups.back().Key.emplace_back();
         appendField(Own, *R, Field);
-        Own = Field == RemarkField::Function ? demangle(Own) : Own;
+        Own = Field == RemarkField::Function ? demangled(Own) : Own;
       }
     }
     RemarkGroup &G = Groups[Entry->second];

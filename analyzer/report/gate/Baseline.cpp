@@ -106,7 +106,9 @@ std::string print(const Summary &S) {
   Fields.push_back(field("cpu", asJson(S.Cpu)));
   if (!S.Sizes.empty())
     Fields.push_back(field("sizes", asJson(S.Sizes)));
-  if (S.figure("compute").Is == Certainty::Assumed)
+  if (std::ranges::any_of(S.Figures, [](const auto &Own) {
+        return Own.second.Is == Certainty::Assumed;
+      }))
     Fields.push_back(field("assumed", "true"));
   if (S.figure("compute").Covers == Scope::Own)
     Fields.push_back(field("without_callees", "true"));

@@ -25,7 +25,9 @@ public:
       add(Heading, (L.Estimated->Cycles ? "cycles: by " : "cycles: ") +
                        L.Estimated->Model);
     if (L.isDeclined())
-      return add(Heading, "declined: " + L.whyDeclined());
+      add(Heading, "declined: " + L.whyDeclined());
+    if (!shownFor(L))
+      return;
     for (const r::Decision &D : L.Decisions)
       if (D.declines(DecisionKind::Unit) && L.Is == r::Status::Partial)
         add(Heading, "declined the product at line " +
@@ -57,7 +59,7 @@ void addRow(Comparison &Out, Comparison::Subject Of, const std::string &Title,
   Out.Subjects.push_back(std::move(Of));
 }
 
-void addGauge(Comparison &Out, Topic About, const char *Name) {
+void addGauge(Comparison &Out, Topic About, const std::string &Name) {
   addRow(Out, {About, Name}, label(Name),
          [&](const r::Lowering &L) { return figure(L, Name); });
 }
@@ -81,6 +83,13 @@ void addMachine(Comparison &Out) {
 }
 
 void addCounts(Comparison &Out) {
+  for (const r::WorkMetric &M : r::WorkMetrics)
+    if (std::ranges::any_of(Out.Columns, [&](const Comparison::Column &C) {
+          return C.Shown && C.Shown->AllWork &&
+                 C.Shown->AllWork->Total.*M.Field;
+        }))
+      addGauge(Out, Topic::Count, M.gauge());
+  addRow(Out, {Topic::Share}, "explained", explainedShare);
   for (const r::Metric &M : r::Metrics)
     addGauge(Out, Topic::Count, M.Name);
   addRow(Out, {Topic::UnitOps, "matrix_ops"}, "matrix ops",
@@ -123,10 +132,10 @@ void addNotes(Comparison &Out, std::span<const r::Lowering *const> Lowerings) {
       });
   if (Loops != Out.Columns.end()) {
     const r::Counts &Scalar = *Loops->Shown->Scalar;
-    Out.Notes.push_back("as plain loops: " + inWords(Scalar, *Loops->Shown) +
-                        "; " + withSeparators(Scalar.BytesLoaded) +
-                        " bytes loaded, " + withSeparators(Scalar.BytesStored) +
-                        " stored");
+    Out.Notes.push_back(
+        "as plain loops: " + inWords(Scalar, *Loops->Shown) + "; " +
+        countIn(*Loops->Shown, Scalar.BytesLoaded).Text + " bytes loaded, " +
+        countIn(*Loops->Shown, Scalar.BytesStored).Text + " stored");
   }
   Footnotes Notes;
   for (const r::Lowering *Own : Lowerings) {
@@ -145,7 +154,7 @@ void addNotes(Comparison &Out, std::span<const r::Lowering *const> Lowerings) {
 
 const r::Lowering *shownFor(const r::Lowering &Own) {
   const r::Lowering &L = Own.IfNarrowed.empty() ? Own : Own.IfNarrowed[0];
-  return L.isDeclined() ? nullptr : &L;
+  return L.isDeclined() && !L.isLeftAsItIs() ? nullptr : &L;
 }
 
 Comparison comparison(std::span<const r::Lowering *const> Lowerings) {

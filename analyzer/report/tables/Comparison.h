@@ -7,7 +7,8 @@
 namespace matlens {
 
 /// What stands for \p Own in a comparison: what `--narrow` would give, if that
-/// was tried and lets the unit take more, else itself. Null if it declined.
+/// was tried and lets the unit take more, else itself. Null if it has no
+/// figures of its own.
 const report::Lowering *shownFor(const report::Lowering &Own);
 
 /// What a row of the comparison is about.
@@ -17,6 +18,7 @@ enum class Topic {
   Sizes,
   Width,
   Count,
+  Share,
   UnitOps,
   UnitUse,
   Estimate,

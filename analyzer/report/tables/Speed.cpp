@@ -78,8 +78,9 @@ std::string inCycles(double Cycles) {
 Cell estimatedCycles(const r::Lowering &L) {
   if (!L.Estimated || !L.Estimated->Cycles)
     return Cell::unknown(L.Estimated ? L.Estimated->Model : "");
-  return {inCycles(*L.Estimated->Cycles), *L.Estimated->Cycles,
-          r::figureOf(L, "cycles").Is, "by " + L.Estimated->Model};
+  r::Certainty Is = r::figureOf(L, "cycles").Is;
+  return {marked(inCycles(*L.Estimated->Cycles), Is), *L.Estimated->Cycles, Is,
+          "by " + L.Estimated->Model};
 }
 
 std::string inSeconds(double Nanoseconds) {
@@ -107,13 +108,16 @@ Cell shareOfRoof(const r::Lowering &L) {
 std::vector<std::string> speedLines(const r::Lowering &L) {
   std::vector<std::string> Lines;
   if (const std::optional<r::Estimate> &E = L.Estimated) {
-    Lines.push_back(
-        "as machine code: " + counted(E->Instructions, "instruction") + ", " +
-        counted(E->Spills, "spill") + ", " +
-        counted(E->LibraryCalls, "library call") + "; " +
-        withSeparators(E->CodeBytes) + " bytes of code, " +
-        withSeparators(E->StackBytes) + " of stack");
-    Lines.push_back(E->Cycles ? "estimated: " + inCycles(*E->Cycles) +
+    auto Runs = [&](uint64_t Count, const char *Noun) {
+      return marked(counted(Count, Noun),
+                    Count ? countIn(L, Count).Is : r::Certainty::Counted);
+    };
+    Lines.push_back("as machine code: " + Runs(E->Instructions, "instruction") +
+                    ", " + Runs(E->Spills, "spill") + ", " +
+                    Runs(E->LibraryCalls, "library call") + "; " +
+                    withSeparators(E->CodeBytes) + " bytes of code, " +
+                    withSeparators(E->StackBytes) + " of stack");
+    Lines.push_back(E->Cycles ? "estimated: " + estimatedCycles(L).Text +
                                     " cycles, by " + E->Model
                               : "no cycles: " + E->Model);
     if (E->Cycles && E->LibraryCalls)
@@ -124,24 +128,26 @@ std::vector<std::string> speedLines(const r::Lowering &L) {
                     inCycles(L.Timed->cycles()) + " cycles, on " +
                     L.Timed->Host);
   if (std::optional<r::RooflinePoint> At = r::rooflinePoint(L))
-    Lines.push_back("roofline: " + fixedPoint(At->MacsPerByte, 2) +
-                    " multiply-adds a byte, and " +
-                    fixedPoint(At->MacsPerCycle, 1) + " a cycle where " +
-                    (At->MemoryBound ? "memory" : "compute") + " allows " +
-                    fixedPoint(At->Roof, 1));
+    Lines.push_back(
+        (L.restsOnAssumption() ? "roofline, as assumed: " : "roofline: ") +
+        fixedPoint(At->MacsPerByte, 2) + " multiply-adds a byte, and " +
+        fixedPoint(At->MacsPerCycle, 1) + " a cycle where " +
+        (At->MemoryBound ? "memory" : "compute") + " allows " +
+        fixedPoint(At->Roof, 1));
   return Lines;
 }
 
 std::optional<std::string> winnerLine(const std::optional<r::Winner> &Best) {
   if (!Best)
     return std::nullopt;
+  std::string With = Best->IsAssumed ? " with ~" : " with ";
   return "fastest on " + Best->Cpu + ", " +
          (Best->Measured ? "as measured" : "by the model") + ": " +
-         joined(Best->Targets, " and ") + " with " + inCycles(Best->Cycles) +
+         joined(Best->Targets, " and ") + With + inCycles(Best->Cycles) +
          " cycles" +
          (Best->Next.empty()
               ? ""
-              : "; next " + Best->Next + " with " + inCycles(Best->NextCycles));
+              : "; next " + Best->Next + With + inCycles(Best->NextCycles));
 }
 
 std::string inWords(const r::Advice &A) {
@@ -157,7 +163,8 @@ std::vector<Note> adviceNotes(const r::Lowering &L) {
     Notes.push_back(
         {"advice",
          (A.Where.Line ? "line " + std::to_string(A.Where.Line) + ": " : "") +
-             inWords(A),
+             inWords(A) +
+             (L.restsOnAssumption() ? " (for the assumed call)" : ""),
          A.Where});
   if (Notes.empty())
     Notes.push_back({"advice", "none of the changes that were tried pays"});

@@ -7,6 +7,13 @@
 
 namespace matlens {
 
+/// "~12" rests on an assumption, and "12+" lacks work that is not counted.
+inline std::string marked(const std::string &Number, report::Certainty Is,
+                          report::Scope Covers = report::Scope::WithCallees) {
+  return (Is == report::Certainty::Assumed ? "~" : "") + Number +
+         (Covers == report::Scope::Incomplete ? "+" : "");
+}
+
 struct Cell {
   std::string Text;
   /// The number behind the text, for bars and for sorting.
@@ -23,6 +30,11 @@ struct Cell {
 
   static Cell ofCount(uint64_t Count) {
     return {withSeparators(Count), double(Count)};
+  }
+  static Cell of(const report::Figure &F, std::string Note = "") {
+    return {marked(withSeparators(F.Value),
+                   F.Value ? F.Is : report::Certainty::Counted, F.Covers),
+            double(F.Value), F.Is, std::move(Note)};
   }
   /// Where there is no such figure.
   static Cell unknown(std::string Why = "") {

@@ -18,6 +18,7 @@ Cell figure(const r::Change &C, std::string_view MetricName) {
   if (F->Old && F->New && F->Old != F->New)
     Latest.Text.insert(0, withSeparators(*F->Old) + " → ");
   Latest.Is = F->IsAssumed ? r::Certainty::Assumed : r::Certainty::Counted;
+  Latest.Text = marked(Latest.Text, Latest.Is);
   return Latest;
 }
 
@@ -32,6 +33,11 @@ std::string nameOf(Entry E) {
                              : "");
 }
 
+bool haveOneTarget(std::span<const Entry> Entries) {
+  return std::ranges::all_of(
+      Entries, [&](Entry E) { return E.L->Target == Entries[0].L->Target; });
+}
+
 /// The metrics that every change shows, and any other that changed.
 std::vector<std::string> metricsToShow(const r::Diff &D) {
   std::set<std::string> Wanted;
@@ -44,16 +50,89 @@ std::vector<std::string> metricsToShow(const r::Diff &D) {
   }
   std::vector<std::string> Names;
   for (const r::Gauge &G : r::gauges())
-    if ((G.AlwaysWatched && !G.IsEstimate) || Wanted.contains(G.Name))
+    if ((G.AlwaysWatched && G.Part == G.OfCounts) || Wanted.contains(G.Name))
       Names.push_back(G.Name);
   return Names;
 }
 
 } // namespace
 
+Table wholeTable(std::span<const Entry> Entries) {
+  bool OneTarget = haveOneTarget(Entries);
+  Table Out{{{"function"}}, OneTarget ? 1U : 2U};
+  if (!OneTarget)
+    Out.Rows[0].emplace_back("target");
+  for (const r::WorkMetric &M : r::WorkMetrics)
+    Out.Rows[0].emplace_back(label(M.Name));
+  Out.Rows[0].emplace_back("explained");
+  for (Entry E : Entries) {
+    Row &Cells = Out.Rows.emplace_back(Row{nameOf(E)});
+    if (!OneTarget)
+      Cells.emplace_back(E.L->Target);
+    for (const r::WorkMetric &M : r::WorkMetrics)
+      Cells.push_back(figure(*E.L, M.gauge()));
+    Cells.push_back(explainedShare(*E.L));
+  }
+  return Out;
+}
+
+Table lineTable(Entry E) {
+  const r::Whole &All = *E.L->AllWork;
+  // For each callee, what stands under it: a line of its own, or a call.
+  struct Item {
+    r::Location Where;
+    std::optional<unsigned> Called;
+    const r::Work *Done;
+  };
+  std::vector<std::vector<Item>> Under(All.Subprograms.size());
+  for (const r::LineWork &Line : All.Lines)
+    if (!All.Subprograms[Line.Subprogram].IsLibrary)
+      Under[Line.Subprogram].push_back({Line.Where, {}, &Line.Done});
+  for (unsigned Id = 1; Id < All.Subprograms.size(); ++Id) {
+    const r::Callee &C = All.Subprograms[Id];
+    Under[*C.Parent].push_back({C.CalledAt, Id, &C.Inclusive});
+  }
+
+  std::vector<r::WorkMetric> Shown = shownWorkOf(All.Total);
+  Table Out{{{"whole, by line"}}};
+  for (const r::WorkMetric &M : Shown)
+    Out.Rows[0].emplace_back(label(M.Name));
+  std::vector<std::pair<Item, unsigned>> Pending;
+  auto Open = [&](unsigned Id, unsigned Depth) {
+    std::ranges::sort(Under[Id], std::greater(), [](const Item &I) {
+      return std::tie(I.Where, I.Called);
+    });
+    for (const Item &I : Under[Id])
+      Pending.emplace_back(I, Depth);
+  };
+  for (Open(0, 0); !Pending.empty();) {
+    auto [Own, Depth] = Pending.back();
+    Pending.pop_back();
+    std::string Title = Own.Where.File == E.F->File && Own.Where.Line
+                            ? "line " + std::to_string(Own.Where.Line)
+                            : place(Own.Where.File, Own.Where.Line);
+    if (Own.Called) {
+      Title += ": " + All.Subprograms[*Own.Called].Name;
+      Open(*Own.Called, Depth + 1);
+    }
+    Row &Cells =
+        Out.Rows.emplace_back(Row{std::string(2 * Depth, ' ') + Title});
+    for (const r::WorkMetric &M : Shown)
+      Cells.push_back(countIn(*E.L, Own.Done->*M.Field));
+  }
+  return Out;
+}
+
+std::vector<Entry> understoodAmong(std::span<const Entry> Entries) {
+  std::vector<Entry> Some;
+  std::ranges::copy_if(Entries, std::back_inserter(Some), [](Entry E) {
+    return !E.L->AllWork || E.L->hasCounts() || E.L->Estimated;
+  });
+  return Some;
+}
+
 Table countTable(std::span<const Entry> Entries) {
-  bool OneTarget = std::ranges::all_of(
-      Entries, [&](Entry E) { return E.L->Target == Entries[0].L->Target; });
+  bool OneTarget = haveOneTarget(Entries);
   bool UsesUnit =
       std::ranges::any_of(Entries, [](Entry E) { return E.L->MatrixOps != 0; });
   bool Estimated = std::ranges::any_of(
@@ -74,7 +153,7 @@ Table countTable(std::span<const Entry> Entries) {
     for (const r::Metric &M : r::Metrics)
       Cells.push_back(figure(*E.L, M.Name));
     if (UsesUnit)
-      Cells.insert(Cells.end(), {Cell::ofCount(E.L->MatrixOps), unitUse(*E.L)});
+      Cells.insert(Cells.end(), {countIn(*E.L, E.L->MatrixOps), unitUse(*E.L)});
     if (Estimated)
       Cells.push_back(estimatedCycles(*E.L));
   }
@@ -96,8 +175,8 @@ Table subprogramTable(const r::Lowering &L) {
     const r::Subprogram &S = L.Subprograms[Id];
     Row &Cells = Rows.emplace_back(Row{std::string(2 * Depth, ' ') + S.Name});
     for (const r::Metric &M : OperationMetrics)
-      Cells.emplace_back(withSeparators(S.Self.*M.Field) + " / " +
-                         withSeparators(S.Inclusive.*M.Field));
+      Cells.emplace_back(countIn(L, S.Self.*M.Field).Text + " / " +
+                         countIn(L, S.Inclusive.*M.Field).Text);
     for (unsigned Child : Children[Id])
       Pending.push_back({Child, Depth + 1});
   }

@@ -9,6 +9,7 @@ namespace matlens {
 std::string label(std::string_view MetricName) {
   std::string Name(MetricName);
   std::ranges::replace(Name, '_', ' ');
+  std::ranges::replace(Name, '.', ' ');
   return Name;
 }
 
@@ -37,8 +38,49 @@ std::string inWords(const r::Counts &C, const r::Lowering &L) {
   std::vector<std::string> Parts;
   for (const r::Metric &M : OperationMetrics)
     if (!std::ranges::count(L.Lacks, M.Name))
-      Parts.push_back(withSeparators(C.*M.Field) + " " + M.Name);
+      Parts.push_back(countIn(L, C.*M.Field).Text + " " + M.Name);
   return joined(Parts);
+}
+
+std::string inWords(const r::Work &Done, const r::Lowering &L) {
+  std::vector<std::string> Parts;
+  for (const r::WorkMetric &M : shownWorkOf(Done))
+    Parts.push_back(countIn(L, Done.*M.Field).Text + " " + label(M.Name));
+  return joined(Parts);
+}
+
+std::vector<r::WorkMetric> shownWorkOf(const r::Work &Total) {
+  std::vector<r::WorkMetric> Shown(
+      r::WorkMetrics.begin(), r::WorkMetrics.begin() + OperationMetrics.size());
+  for (const r::WorkMetric &M : std::span(r::WorkMetrics).last<2>())
+    if (Total.*M.Field != 0)
+      Shown.push_back(M);
+  return Shown;
+}
+
+Cell countIn(const r::Lowering &L, uint64_t Count) {
+  return Cell::of({Count, L.restsOnAssumption() ? r::Certainty::Assumed
+                                                : r::Certainty::Counted});
+}
+
+Cell explainedShare(const r::Lowering &L) {
+  if (!L.AllWork)
+    return Cell::unknown();
+  return {asPercent(L.explained(), 0), L.explained(), r::Certainty::Counted,
+          "the operations that the engine has expression trees for, over those "
+          "of the whole"};
+}
+
+std::string legendOf(std::span<const Entry> Entries) {
+  std::vector<std::string> Marks;
+  if (std::ranges::any_of(Entries,
+                          [](Entry E) { return E.L->restsOnAssumption(); }))
+    Marks.emplace_back("~ rests on an assumption");
+  if (std::ranges::any_of(Entries, [](Entry E) {
+        return E.L->AllWork && !E.L->notCounted().empty();
+      }))
+    Marks.emplace_back("+ lacks calls that are not counted");
+  return joined(Marks, "; ");
 }
 
 std::string shapeOf(const r::Node &N) {
@@ -51,9 +93,11 @@ Cell figure(const r::Lowering &L, std::string_view GaugeName) {
   if (!F.known())
     return Cell::unknown(
         std::ranges::count(L.Lacks, GaugeName) ? "not in the remarks" : "");
-  return {withSeparators(F.Value), double(F.Value), F.Is,
-          F.Covers == r::Scope::Own ? "without the functions that it calls"
-                                    : ""};
+  return Cell::of(F, F.Covers == r::Scope::Own
+                         ? "without the functions that it calls"
+                     : F.Covers == r::Scope::Incomplete
+                         ? "not counted: " + joined(L.notCounted())
+                         : "");
 }
 
 Cell unitUse(const r::Lowering &L) {
@@ -72,8 +116,18 @@ Cell unitUse(const r::Lowering &L) {
 
 std::vector<std::string> totals(const r::Lowering &L) {
   std::vector<std::string> Lines;
+  if (L.AllWork) {
+    Lines.push_back("whole: " + inWords(L.AllWork->Total, L));
+    if (std::vector<std::string> Calls = L.notCounted(); !Calls.empty())
+      Lines.back() += "; not counted: " + joined(Calls);
+    if (L.AllWork->Own != L.AllWork->Total)
+      Lines.push_back("without its callees: " + inWords(L.AllWork->Own, L));
+  }
   if (L.hasCounts()) {
-    Lines.push_back(inWords(L.Total, L));
+    Lines.push_back((L.AllWork ? "matrix operations, " +
+                                     explainedShare(L).Text + " of the whole: "
+                               : "") +
+                    inWords(L.Total, L));
     if (L.Registers)
       Lines.back() += "; at most " + std::to_string(L.PeakRegisters) + " of " +
                       std::to_string(L.Registers) + " registers";
@@ -81,7 +135,8 @@ std::vector<std::string> totals(const r::Lowering &L) {
   if (L.Scalar)
     Lines.push_back("as plain loops: " + inWords(*L.Scalar, L));
   if (L.MatrixOps) {
-    Lines.push_back(counted(L.MatrixOps, "matrix op"));
+    Lines.push_back(marked(counted(L.MatrixOps, "matrix op"),
+                           r::figureOf(L, "matrix_ops").Is));
     if (L.UnitMacs)
       Lines.back() += "; unit use " + unitUse(L).Text + " (" +
                       withSeparators(L.UsefulUnitMacs) + " of " +
@@ -131,7 +186,7 @@ std::vector<Note> caveats(const r::Lowering &L) {
   for (const std::string &Warning : L.Warnings)
     Notes.push_back({"warning", Warning});
   for (const r::Assumption &A : L.Assumed)
-    Notes.push_back({"assumed", A.sentence()});
+    Notes.push_back({A.leavesOutWork() ? "omitted" : "assumed", A.sentence()});
   return Notes;
 }
 
@@ -154,7 +209,7 @@ std::vector<Entry> costliestFirst(const r::Report &R) {
       All.push_back({&F, &L});
   // Equal ones keep the order of the report.
   std::ranges::sort(All, {}, [](Entry E) {
-    return std::tuple(r::MaxCount - E.L->Total.operations(), E.F, E.L);
+    return std::tuple(r::MaxCount - E.L->totalOfAll().operations(), E.F, E.L);
   });
   return All;
 }

@@ -19,6 +19,12 @@ std::string place(const std::string &File, unsigned Line);
 std::string machine(const report::Lowering &L);
 /// The counts of operations, as far as \p L has them.
 std::string inWords(const report::Counts &C, const report::Lowering &L);
+std::string inWords(const report::Work &Done, const report::Lowering &L);
+/// The operations, and those of `flops` and `int_ops` that \p Total has.
+std::vector<report::WorkMetric> shownWorkOf(const report::Work &Total);
+/// A part of one of the figures of \p L, and as certain as they are.
+Cell countIn(const report::Lowering &L, uint64_t Count);
+Cell explainedShare(const report::Lowering &L);
 /// "6×3", or "m×n" for sizes that are run-time values.
 std::string shapeOf(const report::Node &N);
 /// One line each for the totals, the matrix unit, the kernel and the speed.
@@ -41,6 +47,8 @@ struct Entry {
   const report::Function *F;
   const report::Lowering *L;
 };
+/// Explains the marks on their figures; empty if there are none.
+std::string legendOf(std::span<const Entry> Entries);
 std::vector<Entry> costliestFirst(const report::Report &R);
 bool haveOneMachine(std::span<const Entry> Entries);
 std::string titleOf(std::span<const Entry> Entries);

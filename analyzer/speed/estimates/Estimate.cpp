@@ -1,8 +1,11 @@
 #include "analyzer/speed/estimates/Estimate.h"
 
+#include "analyzer/count/MergedLoops.h"
 #include "analyzer/report/Counts.h"
 #include "analyzer/speed/estimates/Cycles.h"
 #include "analyzer/speed/estimates/Runs.h"
+
+#include "llvm/IR/DebugInfo.h"
 
 #include <cmath>
 
@@ -26,9 +29,10 @@ static double tripsOf(const MachineCode &Code, ArrayRef<uint64_t> Runs,
 }
 
 Expected<Compiled> compileAndEstimate(Function &F, TargetMachine &Machine,
-                                      const ParameterValues &Given,
-                                      StringRef Model) {
-  TypicalRuns Typical(F, Given);
+                                      const Scenario &Call, StringRef Model) {
+  separateMergedLoops(F);
+  TypicalRuns Typical(F, Call);
+  StripDebugInfo(*F.getParent());
   Expected<MachineCode> Code = generateCode(F, Machine);
   if (!Code)
     return Code.takeError();

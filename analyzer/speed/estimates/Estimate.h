@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/report/Estimate.h"
-#include "analyzer/support/Parameters.h"
 
 #include "llvm/Support/Error.h"
 
@@ -13,6 +12,8 @@ class TargetMachine;
 } // namespace llvm
 
 namespace matlens {
+
+struct Scenario;
 
 struct Compiled {
   /// Without its roofs.
@@ -24,7 +25,7 @@ struct Compiled {
 /// belongs in a child.
 llvm::Expected<Compiled> compileAndEstimate(llvm::Function &F,
                                             llvm::TargetMachine &Machine,
-                                            const ParameterValues &Given,
+                                            const Scenario &Call,
                                             llvm::StringRef Model);
 
 } // namespace matlens

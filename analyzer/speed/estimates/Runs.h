@@ -4,20 +4,18 @@
 #pragma once
 
 #include "analyzer/speed/estimates/MachineCode.h"
-#include "analyzer/support/Parameters.h"
 
 #include "llvm/IR/ValueMap.h"
 
 namespace matlens {
 
-/// \p Given, and AssumedBound for every other integer parameter.
-ParameterValues typicalValues(const llvm::Function &F, ParameterValues Given);
+struct Scenario;
 
 class TypicalRuns {
 public:
   /// Comes before the back end, which rewrites the control of loops. No two
   /// operands overlap in a typical call.
-  TypicalRuns(llvm::Function &F, const ParameterValues &Given);
+  TypicalRuns(const llvm::Function &F, const Scenario &Call);
 
   /// By machine block.
   std::vector<uint64_t> of(const MachineCode &Code) const;

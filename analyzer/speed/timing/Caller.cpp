@@ -1,14 +1,14 @@
 #include "analyzer/speed/timing/Caller.h"
 
-#include "analyzer/count/BlockRuns.h"
+#include "analyzer/count/walk/Choices.h"
 #include "analyzer/support/Child.h"
 #include "analyzer/verify/Harness.h"
 #include "analyzer/verify/Jit.h"
 #include "analyzer/verify/Regions.h"
 #include "analyzer/verify/amx/Amx.h"
 #include "lowering/graph/Tags.h"
+#include "lowering/support/Demangle.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/TargetParser/Host.h"
@@ -47,7 +47,7 @@ Error checkTimeable(const Module &M) {
           !run::isMathFunction(*Callee) && !isScratchCall(*Call) &&
           !Call->doesNotReturn())
         return createStringError("it calls the external function `" +
-                                 demangle(Callee->getName()) + "`");
+                                 demangled(Callee->getName()) + "`");
     }
   return Error::success();
 }

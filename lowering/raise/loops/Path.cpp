@@ -5,11 +5,11 @@
 #include "lowering/raise/loops/Steps.h"
 
 #include "lowering/graph/OptOut.h"
+#include "lowering/support/Demangle.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/VectorUtils.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -44,7 +44,7 @@ Error checkInstruction(const Instruction &I) {
     if (Known && Known->isLifetimeStartOrEnd())
       return refuse("the array{@0} lives for one iteration only", &I);
     const Function *Callee = Call->getCalledFunction();
-    std::string Name = Callee ? demangle(Callee->getName()) : "";
+    std::string Name = Callee ? demangled(Callee->getName()) : "";
     replace(Name, '{', '(');
     replace(Name, '}', ')');
     return refuse("the call" + (Callee ? " to `" + Name + "`" : "") +

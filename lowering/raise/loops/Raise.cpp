@@ -143,9 +143,7 @@ private:
         Text.replace(At, Mark.size(), With);
     };
     for (auto [Number, I] : enumerate(Why.About)) {
-      unsigned Line = placeInCallee(*I).Line;
-      Fill(formatv("{{@{0}}", Number),
-           Line ? formatv(" at line {0}", Line).str() : "");
+      Fill(formatv("{{@{0}}", Number), atPlaceOf(*I));
       const Value *Pointer = isa<MemIntrinsic>(I)
                                  ? I->getOperand(0)
                                  : getLoadStorePointerOperand(I);
