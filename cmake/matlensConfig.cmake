@@ -20,31 +20,20 @@ function(matlens_use_plugin target)
   endif()
   set(plugin "$<TARGET_FILE:matlens::plugin>")
   set(flags -fenable-matrix "-fpass-plugin=${plugin}")
-  set(settings)
   foreach(option IN LISTS ARG_OPTIONS)
     # Only a plugin that the front end has loaded can take options.
     list(APPEND flags "-fplugin=${plugin}" "SHELL:-mllvm -matlens=${option}")
-    list(APPEND settings "--${option}")
   endforeach()
   list(TRANSFORM flags REPLACE "^(.+)$" "$<$<COMPILE_LANGUAGE:C,CXX>:\\1>")
   target_compile_options(${target} PRIVATE ${flags})
-  if(NOT settings MATCHES "--target=")
-    list(APPEND settings --target=auto)
-  endif()
-  set_target_properties(${target} PROPERTIES MATLENS_SETTINGS "${settings}")
-  # The plugin leaves loops alone unless it is told otherwise. A check takes that
-  # from its baseline, so only an update has to say it.
-  if(NOT "loops" IN_LIST ARG_OPTIONS)
-    set_target_properties(${target} PROPERTIES MATLENS_UPDATE_SETTINGS --no-loops)
-  endif()
 endfunction()
 
 # matlens_add_check(TARGET BASELINE file [CONFIG file] [OPTIONS flag...])
 #
 # Registers the test matlens-check-TARGET, which fails if the target's matrix
 # code is worse than the baseline. Building matlens-baseline-TARGET writes that.
-# What is counted is what ships: LLVM's own lowering, or the plugin's after
-# matlens_use_plugin, unless OPTIONS has --target. They go to `matlens check`.
+# What is counted is what the target's compile commands build, unless OPTIONS
+# has --target. They go to `matlens check`.
 function(matlens_add_check target)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "BASELINE;CONFIG" OPTIONS)
   if(NOT ARG_BASELINE OR ARG_UNPARSED_ARGUMENTS OR ARG_KEYWORDS_MISSING_VALUES)
@@ -53,21 +42,20 @@ function(matlens_add_check target)
   endif()
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ON)
   get_target_property(folder ${target} SOURCE_DIR)
+  get_property(has_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(objects "CMakeFiles/${target}.dir/$<$<BOOL:${has_configurations}>:$<CONFIG>/>")
 
   cmake_path(ABSOLUTE_PATH ARG_BASELINE)
   set(check "$<TARGET_FILE:matlens::matlens>" check -p "${CMAKE_BINARY_DIR}"
-      --root "${PROJECT_SOURCE_DIR}" --baseline "${ARG_BASELINE}"
-      "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.][cC]([cC]|[pP][pP]?|[xX][xX]|[+][+])?m?$>")
+      --build "*${objects}*" --root "${PROJECT_SOURCE_DIR}" --baseline "${ARG_BASELINE}")
   if(ARG_CONFIG)
     cmake_path(ABSOLUTE_PATH ARG_CONFIG)
     list(APPEND check --config "${ARG_CONFIG}")
   endif()
-  # A generator expression, so that the two functions work in either order.
-  set(settings "$<TARGET_PROPERTY:${target},MATLENS_SETTINGS>")
   set(update --update)
+  # A check takes its target from the baseline.
   if(NOT ARG_OPTIONS MATCHES "--target")
-    list(APPEND update "$<TARGET_PROPERTY:${target},MATLENS_UPDATE_SETTINGS>")
-    list(APPEND check "$<IF:$<BOOL:${settings}>,${settings},--target=stock>")
+    list(APPEND update --target=as-built)
   endif()
 
   add_test(NAME matlens-check-${target} COMMAND ${check} ${ARG_OPTIONS}

@@ -60,6 +60,8 @@ std::vector<std::string> defaultTargets(Command C) {
     return {"vector", "tiles", "amx", "auto"};
   if (C == Command::Verify || C == Command::Bench)
     return {"vector", "tiles", "auto"};
+  if (C == Command::Diff || C == Command::Check)
+    return {std::string(AsBuiltTarget)};
   return {"auto"};
 }
 
@@ -67,11 +69,17 @@ void addAllSettings(CLI::App &App, Request &Asked, Command C) {
   App.option_defaults()->group(SettingsGroup);
   std::vector<std::string> Targets = namesIn(TargetNames);
   Targets.emplace_back(StockTarget);
+  bool MayFollowBuild =
+      C == Command::Report || C == Command::Diff || C == Command::Check;
+  if (MayFollowBuild)
+    Targets.emplace_back(AsBuiltTarget);
   CLI::Option *Target =
       App.add_option(
              "--target", Asked.Targets,
-             "How to lower; stock is what plain clang builds (default " +
-                 join(defaultTargets(C), ",") + ")")
+             std::string("How to lower; stock is what plain clang builds") +
+                 (MayFollowBuild ? ", and as-built what each file's flags build"
+                                 : "") +
+                 " (default " + join(defaultTargets(C), ",") + ")")
           ->check(CLI::IsMember(Targets))
           ->allow_extra_args(false);
   C == Command::Report || C == Command::Lower ? Target->expected(1)
@@ -242,6 +250,9 @@ private:
              "Run the build's compilers whose path matches, to ask where their "
              "headers are",
              Args.Whole.QueryDrivers);
+    addGlobs(Own, "--build",
+             "With -p, only the compile commands whose output matches",
+             Args.Whole.Outputs);
     if (C != Command::Lower && C != Command::Bench)
       addJobs(Own);
     if (C != Command::Lower) {
@@ -336,6 +347,9 @@ private:
         ->type_name("FILE")
         ->required();
     Own.add_flag("--update", Args.Update, "Write the baseline");
+    Own.add_flag("--strict", Args.Strict,
+                 "Also fail on a function or a file that is new or gone; with "
+                 "--update, drop those that this run does not read");
     addLimits(Own);
   }
 
@@ -436,6 +450,11 @@ private:
       throw CLI::ValidationError("diff needs two inputs, the old and the new");
     if (Whole.Inputs.empty() && !HasBuild)
       throw CLI::RequiredError("INPUT or -p");
+    if (!Whole.Outputs.empty() && !HasBuild)
+      throw CLI::RequiresError("--build", "-p");
+    if (Asked.Targets.size() > 1 && is_contained(Asked.Targets, AsBuiltTarget))
+      throw CLI::ValidationError("--target",
+                                 "as-built takes no other beside it");
     if (Asked.Root.empty())
       Asked.Root = report::defaultRoot(
           Args.Run != Command::Diff && !Whole.Inputs.empty() ? Whole.Inputs[0]

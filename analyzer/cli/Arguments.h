@@ -55,6 +55,7 @@ struct Arguments {
 
   std::string BaselineFile;
   bool Update = false;
+  bool Strict = false;
   std::string ConfigFile;
   std::vector<report::Rule> Rules;
 

@@ -1,4 +1,4 @@
-add_executable(matlens Arguments.cpp Commands.cpp Formats.cpp Gate.cpp Main.cpp Manual.cpp
+add_executable(matlens Arguments.cpp BaselineFile.cpp Commands.cpp Formats.cpp Gate.cpp Main.cpp Manual.cpp
   Output.cpp Remarks.cpp Settings.cpp)
 target_link_libraries(matlens PRIVATE matlens-driver CLI11::CLI11)
 matlens_use_llvm(matlens)

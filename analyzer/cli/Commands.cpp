@@ -73,7 +73,7 @@ void applyToSaved(report::Report &R, const report::Settings &Given,
        report::contradictions(report::overlay({}, Given), R.MadeWith))
     warn("saved counts cannot follow a flag: " + Clash);
   auto Targets = Given.find(report::TargetSetting);
-  if (Targets == Given.end())
+  if (Targets == Given.end() || is_contained(Targets->second, AsBuiltTarget))
     return;
   erase_if(R.Functions, [&](report::Function &F) {
     erase_if(F.Lowerings, [&](const report::Lowering &L) {
@@ -164,51 +164,54 @@ Error saveTuning(const report::Report &R, Request Asked) {
 
 } // namespace
 
-std::optional<report::Report> readInputs(const Arguments &Args,
-                                         const report::Settings &InEffect) {
+report::Report readInputs(const Arguments &Args,
+                          const report::Settings &InEffect) {
   report::Settings MadeWith = InEffect;
   MadeWith[report::TargetSetting] = Args.Asked.Targets;
   Request Asked = Args.Asked;
   if (complain(loadTuning(Asked)) != Fine)
-    return std::nullopt;
-  Expected<report::Report> All = gather(Args.Whole, Asked, MadeWith);
-  if (complain(All.takeError()) != Fine)
-    return std::nullopt;
+    return {.Failed = {Asked.TuningFile}};
+  report::Report All;
+  if (complain(gather(Args.Whole, Asked, MadeWith).moveInto(All)) != Fine)
+    return {.Failed = {Args.Whole.BuildDirectory}};
   // Among many messages, the names are easily lost.
-  if (!All->Failed.empty() && All->Inputs.size() + All->Failed.size() > 2)
-    complain(errorAt({"matlens"}, counted(All->Failed.size(), "input") +
-                                      " failed: " + join(All->Failed, ", ")));
-  if (All->Inputs.empty() && !All->Failed.empty())
-    return std::nullopt;
-  warnAboutUnusedOptions(*All, Args.Asked);
-  warnAboutOtherCode(*All);
-  return std::move(*All);
+  if (!All.Failed.empty() && All.Inputs.size() + All.Failed.size() > 2)
+    complain(errorAt({"matlens"}, counted(All.Failed.size(), "input") +
+                                      " failed: " + join(All.Failed, ", ")));
+  if (!All.hasOnlyFailures()) {
+    warnAboutUnusedOptions(All, Args.Asked);
+    warnAboutOtherCode(All);
+  }
+  return All;
 }
 
 ExitStatus runReport(const Arguments &Args) {
-  std::optional<report::Report> All =
-      readInputs(Args, report::overlay({}, Args.Given));
-  if (!All)
-    return Failure;
-  applyToSaved(*All, Args.Given, Args.Asked.AddsStock);
+  report::Report All = readInputs(Args, report::overlay({}, Args.Given));
   // A mistyped name must not cost the last whole report. In a whole project,
-  // one broken file is an ordinary result.
+  // one broken file is an ordinary result. A verdict for CI must never stay.
   Arguments Writing = Args;
-  if (!All->Failed.empty() && Args.Whole.BuildDirectory.empty())
-    erase_if(Writing.Outputs, [](const Output &O) {
-      bool Keep = O.Path != "-" && sys::fs::is_regular_file(O.Path);
-      if (Keep)
-        warn(O.Path + " is left as it was, since an input failed");
-      return Keep;
-    });
-  ExitStatus Written = writeReport(*All, Writing);
+  erase_if(Writing.Outputs, [&](const Output &O) {
+    if (All.Failed.empty() || O.As == Format::Junit || O.As == Format::Sarif)
+      return false;
+    if (All.hasOnlyFailures())
+      return true;
+    bool Keep = Args.Whole.BuildDirectory.empty() && O.Path != "-" &&
+                sys::fs::is_regular_file(O.Path);
+    if (Keep)
+      warn(O.Path + " is left as it was, since an input failed");
+    return Keep;
+  });
+  if (All.hasOnlyFailures())
+    return std::max(Failure, writeReport(All, Writing));
+  applyToSaved(All, Args.Given, Args.Asked.AddsStock);
+  ExitStatus Written = writeReport(All, Writing);
   if (Args.Asked.Bench)
-    Written = std::max(Written, judgeTimes(*All));
+    Written = std::max(Written, judgeTimes(All));
   if (tunes(Args.Asked))
     withFileLocked(Args.Asked.TuningFile, [&] {
-      Written = std::max(Written, complain(saveTuning(*All, Args.Asked)));
+      Written = std::max(Written, complain(saveTuning(All, Args.Asked)));
     });
-  return std::max(Written, judge(*All, Args.Run == Command::Verify));
+  return std::max(Written, judge(All, Args.Run == Command::Verify));
 }
 
 ExitStatus runLower(Arguments Args) {

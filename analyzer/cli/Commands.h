@@ -13,9 +13,9 @@ ExitStatus runDiff(Arguments Args);
 ExitStatus runCheck(Arguments Args);
 ExitStatus runRemarks(const Arguments &Args);
 
-/// Reads the inputs, and warns about options that applied to nothing. Gives
-/// nothing, after a message, if no input could be read.
-std::optional<report::Report> readInputs(const Arguments &Args,
-                                         const report::Settings &InEffect);
+/// Reads the inputs, and warns about options that applied to nothing. Each
+/// input that fails has had its message.
+report::Report readInputs(const Arguments &Args,
+                          const report::Settings &InEffect);
 
 } // namespace matlens

@@ -29,17 +29,14 @@ bool mayQuote(const std::string &Path, const std::string &Root) {
           is_contained({".ll", ".mlir"}, extensionOf(Path)));
 }
 
-void printPage(const document::Document &D, const Arguments &Args,
-               raw_ostream &OS) {
-  auto Read = [&](const std::string &File) -> std::optional<std::string> {
-    std::string Path =
-        report::resolve(std::filesystem::path(Args.Asked.Root) / File);
-    if (!mayQuote(Path, Args.Asked.Root))
+auto sourcesUnder(const std::string &Root) {
+  return [&Root](const std::string &File) -> std::optional<std::string> {
+    std::string Path = report::resolve(std::filesystem::path(Root) / File);
+    if (!mayQuote(Path, Root))
       return std::nullopt;
     auto Text = expectedToOptional(readFile(Path));
     return Text ? std::optional((*Text)->getBuffer().str()) : std::nullopt;
   };
-  printHtml(D, Read, OS);
 }
 
 } // namespace
@@ -62,9 +59,9 @@ ExitStatus writeReport(const report::Report &R, const Arguments &Args) {
     case Format::Markdown:
       return printMarkdown(MakeDocument(R), OS);
     case Format::Html:
-      return printPage(MakeDocument(R), Args, OS);
+      return printHtml(MakeDocument(R), sourcesUnder(Args.Asked.Root), OS);
     case Format::Sarif:
-      return printSarif(R, OS);
+      return printSarif(R, sourcesUnder(Args.Asked.Root), OS);
     case Format::Junit:
       return printJunit(R, OS);
     case Format::Csv:
@@ -91,9 +88,9 @@ ExitStatus writeDiff(const report::Diff &D, const report::Report &New,
     case Format::Markdown:
       return printMarkdown(document::ofDiff(D), OS);
     case Format::Html:
-      return printPage(document::ofDiff(D), Args, OS);
+      return printHtml(document::ofDiff(D), sourcesUnder(Args.Asked.Root), OS);
     case Format::Sarif:
-      return printSarif(D, OS);
+      return printSarif(D, sourcesUnder(Args.Asked.Root), OS);
     case Format::Junit:
       return printJunit(D, OS);
     case Format::Csv:

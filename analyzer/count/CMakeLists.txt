@@ -2,6 +2,7 @@ matlens_library(matlens-count SOURCES
   Blas.cpp
   BlockRuns.cpp
   CallTree.cpp
+  CodeHash.cpp
   Count.cpp
   DataWork.cpp
   Describe.cpp
@@ -11,6 +12,7 @@ matlens_library(matlens-count SOURCES
   LibraryCalls.cpp
   MergedLoops.cpp
   Numeric.cpp
+  Outline.cpp
   Outlined.cpp
   Pressure.cpp
   Scenario.cpp

@@ -27,10 +27,12 @@ CallTree::CallTree(const walk::Trace &Found, const UserCode &Whose)
   const Function &Root = Found.Contexts[0].Code->Source;
   Place Start = placeOf(Root);
   Callees.push_back({shortName(Root.getName()), {Start.File, Start.Line}});
+  Symbols.push_back(Root.getName());
   Entries[0] = {0, Callees[0].Where};
 }
 
-CallTree::Position CallTree::child(Position From, report::Callee Called) {
+CallTree::Position CallTree::child(Position From, report::Callee Called,
+                                   StringRef Symbol) {
   auto [Entry, IsNew] = Children.try_emplace(
       {From.Callee, From.Line, Called.Name}, Callees.size());
   Position Inside{Entry->second, Called.IsLibrary || !Called.Where.Line
@@ -40,6 +42,7 @@ CallTree::Position CallTree::child(Position From, report::Callee Called) {
     Called.CalledAt = From.Line;
     Called.Parent = From.Callee;
     Callees.push_back(std::move(Called));
+    Symbols.push_back(Symbol);
   }
   return Inside;
 }
@@ -53,7 +56,7 @@ CallTree::Position CallTree::enter(Position From, const DISubprogram *Callee,
   if (Callee)
     Called.Where = {fileOf(*Callee), Callee->getLine()};
   Called.IsLibrary = IsLibrary;
-  return child(std::move(From), std::move(Called));
+  return child(std::move(From), std::move(Called), Symbol);
 }
 
 CallTree::Position CallTree::below(Position Entry, const DILocation *At) {
@@ -104,7 +107,7 @@ CallTree::Position CallTree::inRoutine(walk::Spot Call,
   Position From = of(Call);
   return Callees[From.Callee].IsLibrary
              ? From
-             : child(From, {.Name = Name, .IsLibrary = true});
+             : child(From, {.Name = Name, .IsLibrary = true}, "");
 }
 
 report::Assumption CallTree::placed(report::Assumption Made, walk::Spot Where) {

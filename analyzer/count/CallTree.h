@@ -29,13 +29,15 @@ public:
   report::Assumption placed(report::Assumption Made, walk::Spot Where);
 
   std::vector<report::Callee> Callees;
+  /// By callee.
+  std::vector<llvm::StringRef> Symbols;
 
 private:
   Position entryOf(unsigned Context);
   Position below(Position Entry, const llvm::DILocation *At);
   Position enter(Position From, const llvm::DISubprogram *Callee,
                  llvm::StringRef Symbol);
-  Position child(Position From, report::Callee Called);
+  Position child(Position From, report::Callee Called, llvm::StringRef Symbol);
 
   const walk::Trace &Found;
   const UserCode &Whose;

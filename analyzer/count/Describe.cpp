@@ -166,19 +166,25 @@ public:
   }
 
   unsigned of(const DILocation *At) {
-    SmallVector<const DISubprogram *> Inlined;
+    SmallVector<const DILocation *> Inlined;
     for (; At && At->getInlinedAt(); At = At->getInlinedAt())
-      Inlined.push_back(At->getScope()->getSubprogram());
+      Inlined.push_back(At);
     unsigned Parent = 0;
     bool InLibrary = false;
-    for (const DISubprogram *S : reverse(Inlined)) {
+    for (const DILocation *Frame : reverse(Inlined)) {
+      const DISubprogram *S = Frame->getScope()->getSubprogram();
+      const DILocation *Call = Frame->getInlinedAt();
       if (std::exchange(InLibrary, isLibrary(S)) && InLibrary)
         continue;
       auto [Entry, IsNew] = Known.try_emplace({Parent, S}, Out.size());
       if (IsNew)
         Out.push_back({InLibrary ? plainNameOf(*S) : subprogramName(*S),
                        {fileOf(*S), S->getLine()},
-                       Parent});
+                       Parent,
+                       {},
+                       {},
+                       report::Location{fileOf(*Call->getScope()),
+                                        Call->getLine(), Call->getColumn()}});
       Parent = Entry->second;
     }
     return Parent;

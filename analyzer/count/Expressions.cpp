@@ -85,10 +85,14 @@ std::vector<Part> findParts(const Lowering &Counted, ArrayRef<unsigned> Owned) {
   std::map<unsigned, Part> Parts;
   for (unsigned Id : Owned) {
     const Node &N = Counted.Nodes[Id];
-    for (std::optional<unsigned> S = N.Subprogram; S;
-         S = Counted.Subprograms[*S].Parent)
-      Parts.try_emplace(*S, Part{*S, Counted.Subprograms[*S].Where})
+    // A subprogram that only passes the work on stands at its call.
+    std::optional<Location> Call;
+    for (std::optional<unsigned> Level = N.Subprogram; Level;) {
+      const Subprogram &S = Counted.Subprograms[*Level];
+      Parts.try_emplace(*Level, Part{*Level, Call.value_or(S.Where)})
           .first->second.Inclusive += N.Cost;
+      std::tie(Call, Level) = std::tie(S.CalledAt, S.Parent);
+    }
     Part &Own = Parts[N.Subprogram];
     Own.Where = N.Where;
     Own.Self += N.Cost;

@@ -4,9 +4,13 @@
 #include "analyzer/count/CallTree.h"
 #include "analyzer/count/Instructions.h"
 #include "analyzer/count/LibraryCalls.h"
+#include "analyzer/count/Outline.h"
 #include "analyzer/count/Scenario.h"
 #include "analyzer/count/UnitInstructions.h"
 #include "analyzer/count/UsedLanes.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using matlens::report::multiplyCounts;
@@ -103,6 +107,27 @@ public:
     }
   }
 
+  std::vector<report::Outline> outlines() const {
+    SetVector<const Module *> Files;
+    for (const walk::Context &In : Found.Contexts)
+      Files.insert(In.Code->Source.getParent());
+    std::vector<report::Outline> All;
+    std::set<std::pair<StringRef, report::Location>> Seen;
+    for (auto [C, Symbol] : zip(Places.Callees, Places.Symbols)) {
+      if (C.IsLibrary || !Seen.emplace(Symbol, C.Where).second)
+        continue;
+      // Several files may have a static function of this name.
+      for (const Module *File : Files)
+        if (std::optional<report::Outline> Own = findOutline(*File, Symbol);
+            Own && Own->Statements[0].Line == C.Where.Line) {
+          std::tie(Own->Name, Own->Where) = std::tie(C.Name, C.Where);
+          All.push_back(std::move(*Own));
+          break;
+        }
+    }
+    return All;
+  }
+
   report::Whole close() && {
     std::vector<report::Callee> &Callees = Places.Callees;
     for (const auto &[Place, Done] : Lines) {
@@ -117,6 +142,7 @@ public:
         Out.Own += C.Self;
     }
     Out.Total = Callees[0].Inclusive;
+    Out.OverlapTests = Found.OverlapTests.size();
     Out.Subprograms = std::move(Callees);
     return std::move(Out);
   }
@@ -153,8 +179,10 @@ private:
 
 } // namespace
 
-void countWhole(const Function &F, const CountedCall &Call,
-                report::Lowering &Out, unsigned Subgroup) {
+std::vector<report::Outline> countWhole(const Function &F,
+                                        const CountedCall &Call,
+                                        report::Lowering &Out,
+                                        unsigned Subgroup) {
   std::optional<BlockRuns> Lanes;
   if (Subgroup) {
     Lanes = countBlockRuns(F, Call, Subgroup);
@@ -162,7 +190,9 @@ void countWhole(const Function &F, const CountedCall &Call,
   }
   walk::Trace Found =
       traceCall(F, Call.Code, Call.Inputs, {}, std::max(Subgroup, 1U));
-  Call.Code.substitute(nullptr);
+  uint64_t Hash = Call.Code.hashOfReach(F);
+  if (Subgroup)
+    Call.Code.substitute(nullptr);
   addAssumptions(Call.Inputs, Found, Out.Assumed);
 
   UserCode All;
@@ -170,7 +200,10 @@ void countWhole(const Function &F, const CountedCall &Call,
   for (auto [Id, In] : enumerate(Found.Contexts))
     Sums.addContext(Id, machineOf(In.Code->Source, Out.VectorBits, Subgroup),
                     Lanes && Id == 0 ? &*Lanes : nullptr);
+  std::vector<report::Outline> Outlines = Sums.outlines();
   Out.AllWork = std::move(Sums).close();
+  Out.AllWork->Hash = formatv("{0:x-16}", Hash + Out.VectorBits);
+  return Outlines;
 }
 
 } // namespace matlens

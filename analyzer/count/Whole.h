@@ -9,8 +9,11 @@
 namespace matlens {
 
 /// \p F and its callees are as the optimizer leaves them, or \p F is a kernel
-/// for so many lanes. \p Out has its vector width already.
-void countWhole(const llvm::Function &F, const CountedCall &Call,
-                report::Lowering &Out, unsigned Subgroup = 0);
+/// for so many lanes. \p Out has its vector width already. Gives the outlines
+/// of the user's functions that do the work.
+std::vector<report::Outline> countWhole(const llvm::Function &F,
+                                        const CountedCall &Call,
+                                        report::Lowering &Out,
+                                        unsigned Subgroup = 0);
 
 } // namespace matlens

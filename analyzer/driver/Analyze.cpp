@@ -54,26 +54,35 @@ void addSymbols(const Module &M, std::string &Bytes) {
   addPart(Bytes, part::Needs, Needs);
 }
 
-using Pending = std::vector<std::pair<StringRef, report::Lowering *>>;
+using Pending = std::vector<std::pair<report::Function *, report::Lowering *>>;
 
-/// \p Bitcode is what the target of these lowerings ships.
-void addWholes(Expected<std::string> Bitcode, const Input &In, Calls &Counted,
-               const Pending &Lowerings) {
+/// \p Bitcode is what the target of these lowerings ships, and \p Part is where
+/// the bundles of other files have theirs.
+void addWholes(Expected<std::string> Bitcode, StringRef Part, const Input &In,
+               Calls &Counted, const Pending &Lowerings) {
   if (!Bitcode) {
     std::string Why = toString(Bitcode.takeError());
     for (report::Lowering *L : make_second_range(Lowerings))
-      L->Warnings.push_back("the whole is not counted, since " + Why);
+      L->WhyNoWhole =
+          L->Warnings.emplace_back("the whole is not counted, since " + Why);
     return;
   }
   std::unique_ptr<Module> Shipped =
       openBitcode(*Bitcode, In.Code->getName(), In.Code->getContext());
-  CodeBase Code(*Shipped, Counted.finderFor(Lowerings[0].second->Target));
-  for (auto [Symbol, L] : Lowerings)
-    if (const Function *F = findDefinition(*Shipped, Symbol))
-      countWhole(*Code.definitionOf(*F),
-                 {Code, Counted.scenarioOf(*In.Code->getFunction(Symbol))}, *L,
-                 describeMachine(*F, In.Machine->getTargetTransformInfo(*F), {})
-                     .Subgroup);
+  CodeBase Code(*Shipped, Counted.finderFor(Part));
+  for (auto [Owner, L] : Lowerings) {
+    const Function *F = findDefinition(*Shipped, Owner->Symbol);
+    if (!F)
+      continue;
+    std::vector<report::Outline> Outlines = countWhole(
+        *Code.definitionOf(*F),
+        {Code, Counted.scenarioOf(*In.Code->getFunction(Owner->Symbol))}, *L,
+        describeMachine(*F, In.Machine->getTargetTransformInfo(*F), {})
+            .Subgroup);
+    for (report::Outline &O : Outlines)
+      if (!Owner->outlineOf(O.Name, O.Where))
+        Owner->Outlines.push_back(std::move(O));
+  }
 }
 
 /// Kernels have theirs already.
@@ -89,22 +98,23 @@ void addWholes(const Input &In, Request Asked, const std::string &TargetName,
       if (L.isDeclined() && TargetName == StockTarget)
         Failed.insert(F.Symbol);
       else
-        Plain.emplace_back(F.Symbol, &L);
+        Plain.emplace_back(&F, &L);
       for (report::Lowering &Other : L.IfNarrowed)
-        Narrowed.emplace_back(F.Symbol, &Other);
+        Narrowed.emplace_back(&F, &Other);
     }
+  std::string Part = Asked.partFor(TargetName);
   auto Shipped = [&]() -> Expected<std::string> {
     if (Compiled.contains(part::failureOf(TargetName)))
       return createStringError(Compiled.lookup(part::failureOf(TargetName)));
     return Compiled.empty() ? ship(In, Asked, TargetName, Failed)
-                            : Compiled.lookup(TargetName).str();
+                            : Compiled.lookup(Part).str();
   };
   if (!Plain.empty())
-    addWholes(Shipped(), In, Counted, Plain);
+    addWholes(Shipped(), Part, In, Counted, Plain);
   if (Narrowed.empty())
     return;
   Asked.Engine.Narrow = lookUp(NarrowNames, Narrowed[0].second->Narrow);
-  addWholes(ship(In, Asked, TargetName), In, Counted, Narrowed);
+  addWholes(ship(In, Asked, TargetName), Part, In, Counted, Narrowed);
 }
 
 /// What a lowering has from the request and the input, and not from its code.
@@ -155,7 +165,7 @@ Expected<std::string> compileToBundle(const MemoryBuffer &File, Request Asked) {
     if (!isOptimized(Name))
       continue;
     if (Expected<std::string> Bitcode = ship(All->of(Name), Asked, Name))
-      addPart(Bytes, Name, *Bitcode);
+      addPart(Bytes, Asked.partFor(Name), *Bitcode);
     else
       addPart(Bytes, part::failureOf(Name), toString(Bitcode.takeError()));
   }

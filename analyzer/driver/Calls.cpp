@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace matlens {
 
-static UserCode userCodeOf(const Input &In, const Request &Asked) {
+UserCode userCodeOf(const Input &In, const Request &Asked) {
   const Module &M = *In.Code;
   if (Asked.ListsLibraries || M.debug_compile_units().empty())
     return {};

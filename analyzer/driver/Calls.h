@@ -11,6 +11,8 @@
 
 namespace matlens {
 
+UserCode userCodeOf(const Input &In, const Request &Asked);
+
 class Calls {
 public:
   /// Scenarios are chosen on the code of \p Source, which must not change.

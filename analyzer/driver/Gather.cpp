@@ -113,7 +113,12 @@ Expected<report::Report> readUnit(const TranslationUnit &U,
     erase_if(Out->Functions, [&](const report::Function &F) {
       return !isSelected(F.Symbol, Asked.Functions);
     });
-    report::adoptPaths(*Out, Whole.Moved, Asked.Root);
+    report::renameFiles(*Out, [&](const std::string &Written) {
+      std::string Moved = Whole.Moved(Written);
+      return report::adoptPath(IsRemarks ? locateSource(Moved, U.Path).string()
+                                         : Moved,
+                               {}, Asked.Root);
+    });
   }
   return Out;
 }
@@ -135,11 +140,11 @@ public:
     for (const TranslationUnit &U : All)
       if (!U.Directory.empty())
         Sources.push_back(&U);
-    compile(Sources,
-            [&](const TranslationUnit &U, Error Failed, std::string Messages) {
-              Bar.step(Messages + fail(&U - All.data(), std::move(Failed)));
-            });
-    if (!Whole.Inputs.empty() && !Code->missingCallees().empty())
+    compile(Sources, [&](const TranslationUnit &U, Error Failed,
+                         const std::string &Messages) {
+      Bar.step(Messages + fail(&U - All.data(), std::move(Failed)));
+    });
+    if (Whole.isPartOfBuild() && !Code->missingCallees().empty())
       compileCallees();
   }
 
@@ -212,7 +217,8 @@ private:
 
   void compile(
       const UnitList &Some,
-      function_ref<void(const TranslationUnit &, Error, std::string)> Done) {
+      function_ref<void(const TranslationUnit &, Error, const std::string &)>
+          Done) {
     auto InChild = [&](const TranslationUnit &U) -> Expected<std::string> {
       Request Own = Asked;
       if (Error Failed = U.enter(Own.Input))

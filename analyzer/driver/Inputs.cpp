@@ -1,5 +1,7 @@
 #include "analyzer/driver/Inputs.h"
 
+#include "analyzer/count/Outline.h"
+#include "analyzer/driver/Calls.h"
 #include "analyzer/pass/PassOptions.h"
 #include "lowering/raise/intrinsics/Shapes.h"
 #include "lowering/support/Place.h"
@@ -17,6 +19,7 @@ Error adoptPluginOptions(Input &In, Request &Asked) {
   const Options Given = Asked.Engine;
   Options &Both = Asked.Engine;
   Both.Order = In.Order;
+  Both.RaiseLoops = defaultsOf(InPlugin).RaiseLoops;
   if (Error Invalid = parsePassOptions(In.PluginOptions, Both))
     return Invalid;
   In.Order = Asked.Input.Order.value_or(Both.Order);
@@ -26,7 +29,13 @@ Error adoptPluginOptions(Input &In, Request &Asked) {
     Both.Tiles = Given.Tiles;
   if (!Asked.TuningFile.empty())
     Both.Tuned = Given.Tuned;
-  Both.RaiseLoops = Given.RaiseLoops;
+  if (is_contained(Asked.Targets, AsBuiltTarget)) {
+    Asked.Targets = {
+        std::string(In.LoadsPlugin ? nameOf(Both.Goal) : StockTarget)};
+    Asked.FollowsBuild = true;
+  }
+  Both.RaiseLoops =
+      Given.RaiseLoops && (Both.RaiseLoops || !Asked.FollowsBuild);
   if (Given.Limit)
     Both.Limit = Given.Limit;
   if (Given.Narrow)
@@ -62,6 +71,8 @@ Expected<Input> readForRequest(const MemoryBuffer &File, Request &Asked,
 }
 
 Expected<Inputs> Inputs::prepare(Input Read, const Request &Asked) {
+  if (!Asked.runsCode())
+    recordOutlines(*Read.Code, userCodeOf(Read, Asked));
   Inputs All;
   const std::string *ForEngine = firstEngineTarget(Asked);
   if (!ForEngine) {

@@ -9,7 +9,8 @@
 namespace matlens {
 
 /// readInput(). \p Asked gains the options that the file's flags give to the
-/// plugin, except those that it has itself, the target and `loops`.
+/// plugin, except those that it has itself. It takes their target and `loops`
+/// only in the place of AsBuiltTarget.
 llvm::Expected<Input> readForRequest(const llvm::MemoryBuffer &File,
                                      Request &Asked,
                                      llvm::LLVMContext &Context);

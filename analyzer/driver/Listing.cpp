@@ -8,6 +8,7 @@
 #include "lowering/support/Demangle.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -22,6 +23,17 @@ static report::Function describeFunction(const Function &F) {
   for (const Argument &Parameter : F.args())
     Out.Parameters.push_back(Source.nameOf(Parameter));
   return Out;
+}
+
+static bool isHeld(const Function &F, const Request &Asked) {
+  for (auto Held = Asked.Held.lower_bound({F.getName().str(), ""});
+       Held != Asked.Held.end() && Held->first == F.getName(); ++Held)
+    if (!F.hasLocalLinkage() ||
+        sys::fs::equivalent(
+            locationOf(F).File,
+            (std::filesystem::path(Asked.Root) / Held->second).string()))
+      return true;
+  return false;
 }
 
 std::vector<report::Function> listFunctions(Inputs &All, const Request &Asked,
@@ -41,7 +53,8 @@ std::vector<report::Function> listFunctions(Inputs &All, const Request &Asked,
       // What a file exports is its own, in whichever header it stands.
       bool IsUsers =
           Owner->hasExternalLinkage() || !Counted.userCode().isLibrary(*Owner);
-      if ((IsUsers || Asked.runsCode()) && Numeric.contains(*Owner))
+      if (((IsUsers || Asked.runsCode()) && Numeric.contains(*Owner)) ||
+          isHeld(*Owner, Asked))
         Functions.push_back(describeFunction(F));
     }
   }

@@ -7,11 +7,18 @@
 #include "analyzer/support/Child.h"
 #include "analyzer/verify/Verify.h"
 
+#include <set>
+
 namespace matlens {
 
 struct Request : LoweringRequest {
   /// Globs; none means every function.
   std::vector<std::string> Functions;
+  /// These are listed whatever they compute, since a baseline has them: the
+  /// symbol, and the file as a report names it.
+  std::set<std::pair<std::string, std::string>> Held;
+  /// The one target is that of the file's own flags; see AsBuiltTarget.
+  bool FollowsBuild = false;
   /// What file names in a report are relative to.
   std::string Root;
   /// Where only precision keeps a target from a product, also report what
@@ -35,6 +42,11 @@ struct Request : LoweringRequest {
   /// Such a request is about the code that the engine changes, whoever wrote
   /// it.
   bool runsCode() const { return Verify || Bench; }
+  /// The part of a bundle with this target's code. As they are built, a caller
+  /// and its callee may differ in their targets.
+  std::string partFor(const std::string &TargetName) const {
+    return FollowsBuild ? std::string(AsBuiltTarget) : TargetName;
+  }
   bool impliesStock() const {
     return AddsStock && !llvm::is_contained(Targets, StockTarget);
   }

@@ -21,6 +21,8 @@ public:
       : Opts(Opts), Input(std::move(Input)) {
     for (const Flag &F : Flags) {
       for_each(F.Values, noteRead);
+      Out.LoadsPlugin |=
+          F.Id == clang::options::OPT_fpass_plugin_EQ && loadsOurPlugin(F);
       if (std::optional<std::string> Own = pluginOptionsOf(F))
         Out.PluginOptions += *Own + ";";
     }

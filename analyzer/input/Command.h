@@ -14,6 +14,7 @@ struct ClangCommand {
   Invocation Meaning;
   /// What the flags give to our plugin, which is not loaded.
   std::string PluginOptions;
+  bool LoadsPlugin = false;
   /// The flags say -O0, and the command says -O2.
   bool RaisesLevel = false;
   /// The command has -fenable-matrix, and the flags do not.

@@ -103,6 +103,7 @@ Expected<Input> read(const MemoryBuffer &File, const InputOptions &Opts,
     BackEnd::scheduleMatrixPass(HasMatrices);
   In.Order = layoutOfLlvm();
   In.PluginOptions = Command->PluginOptions;
+  In.LoadsPlugin = Command->LoadsPlugin;
   In.SystemFolders = Command->Meaning.SystemFolders;
   if (In.IsSource && Command->RaisesLevel)
     In.Warnings.emplace_back(CountedAtO2);
@@ -126,8 +127,9 @@ Error simplify(Input &In, Plugin With) {
 }
 
 Input withCode(const Input &In, std::unique_ptr<Module> Code) {
-  return {std::move(Code), In.Machine,       In.Compiler, In.Order,
-          In.IsSource,     In.PluginOptions, In.Warnings, In.SystemFolders};
+  return {std::move(Code), In.Machine,       In.Compiler,
+          In.Order,        In.IsSource,      In.PluginOptions,
+          In.Warnings,     In.SystemFolders, In.LoadsPlugin};
 }
 
 Expected<std::string> precompileModule(const std::string &Path,

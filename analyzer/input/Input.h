@@ -29,6 +29,8 @@ struct Input {
   /// Those of the two above that apply.
   std::vector<std::string> Warnings;
   std::vector<std::string> SystemFolders;
+  /// The flags have clang run our plugin.
+  bool LoadsPlugin = false;
 };
 
 /// Source comes back as clang's front end leaves it, and IR as it stands.

@@ -170,6 +170,8 @@ void printCsv(const r::Diff &D, raw_ostream &OS) {
     Fields Messages;
     for (const r::Finding &F : C.Findings)
       Messages.push_back(F.Message);
+    if (!C.SharedFindings.empty())
+      Messages.push_back(sharedFindings(C));
     Cells.push_back(join(Messages, "; "));
     if (HasBuilds)
       Cells.push_back(C.Build);

@@ -170,18 +170,15 @@ Section describe(const r::Change &C) {
   Section Out{C.title(), formatv("{0}, target {1}, {2}", place(C.File, C.Line),
                                  C.Target, nameOf(C.Is))};
   Listings Source(C.File, C.Line);
-  Notes AboutOneTree;
-  for (auto [Number, F] : enumerate(C.Findings)) {
+  for (const r::Finding &F : C.Findings) {
     Source.add(F.Where, "error", F.Message);
-    AboutOneTree.push_back(
-        {"error", place(F.Where.File, F.Where.Line) + ": " + F.Message});
-    if (Number + 1 < C.Findings.size() &&
-        C.Findings[Number + 1].Expression == F.Expression)
-      continue;
-    Out.Blocks.emplace_back(std::exchange(AboutOneTree, {}));
+    Out.Blocks.emplace_back(
+        Notes{{"error", place(F.Where.File, F.Where.Line) + ": " + F.Message}});
     if (!F.Expression.empty())
       Out.Blocks.emplace_back(Tree{F.Expression});
   }
+  if (!C.SharedFindings.empty())
+    Out.Blocks.emplace_back(Notes{{"error", sharedFindings(C)}});
   Out.Blocks.emplace_back(chartsOf(C));
 
   Notes Trees;
@@ -283,6 +280,8 @@ Document ofDiff(const r::Diff &D) {
   Out.Passed = D.Result == r::Outcome::Pass;
   Out.Footer = D.New + " against " + D.Old + "; " + Out.Footer;
   Notes Warnings;
+  for (const std::string &Problem : D.Errors)
+    Warnings.push_back({"error", Problem});
   for (const std::string &Warning : D.Warnings)
     Warnings.push_back({"warning", Warning});
   Out.Summary.emplace_back(std::move(Warnings));

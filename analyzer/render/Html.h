@@ -3,14 +3,13 @@
 #pragma once
 
 #include "analyzer/render/Document.h"
+#include "analyzer/render/SourceReader.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
 
 namespace matlens {
-
-/// The text of a file that a report names, if it can be found.
-using SourceReader =
-    llvm::function_ref<std::optional<std::string>(const std::string &File)>;
 
 void printHtml(const document::Document &D, SourceReader Read,
                llvm::raw_ostream &OS);

@@ -78,16 +78,20 @@ void printJunit(const r::Diff &D, raw_ostream &OS) {
   for (const r::Change &Change : D.Changes) {
     Case &C = Cases.emplace_back(
         Case{Change.File, nameOf(Change.Name, Change.key())});
-    if (Change.Findings.empty()) {
+    if (!Change.fails()) {
       C.Details = r::nameOf(Change.Is);
       continue;
     }
     C.Outcome = "failure";
-    C.Message = Change.Findings[0].Message;
+    C.Message = Change.Findings.empty() ? sharedFindings(Change)
+                                        : Change.Findings[0].Message;
     for (const r::Finding &F : Change.Findings)
-      C.Details += place(F.Where.File, F.Where.Line) + ": " + F.Message + "\n";
-    C.Details += Change.Findings[0].Expression;
+      C.Details += place(F.Where.File, F.Where.Line) + ": " + F.Message + "\n" +
+                   F.Expression + (F.Expression.empty() ? "" : "\n");
+    C.Details += sharedFindings(Change);
   }
+  for (auto [Number, Problem] : enumerate(D.Errors))
+    Cases.push_back({D.Old, "gate " + utostr(Number + 1), "error", Problem});
   print(std::move(Cases), D.Failed, OS);
 }
 

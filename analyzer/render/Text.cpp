@@ -82,9 +82,8 @@ void printDetails(Entry E, bool NameMachine, raw_ostream &OS) {
   printNotes(adviceNotes(L), OS);
 }
 
-/// Findings about one expression stand together, above its tree.
 void printFindings(const r::Change &C, raw_ostream &OS) {
-  for (auto [Number, F] : enumerate(C.Findings)) {
+  for (const r::Finding &F : C.Findings) {
     paint(OS, Colour::SAVEDCOLOR,
           place(F.Where.File, F.Where.Line) +
               (F.Where.Column ? ":" + utostr(F.Where.Column) : "") + ": ",
@@ -92,13 +91,11 @@ void printFindings(const r::Change &C, raw_ostream &OS) {
     paint(OS, Colour::RED, "error: ", /*Bold=*/true);
     OS << printable(C.title() + ", target " + C.Target + ": " + F.Message)
        << '\n';
-    bool IsLast = Number + 1 == C.Findings.size();
-    if (!F.Expression.empty() &&
-        (IsLast || C.Findings[Number + 1].Expression != F.Expression))
+    if (!F.Expression.empty())
       printTree(F.Expression, OS);
-    if (IsLast)
-      OS << '\n';
   }
+  if (!C.Findings.empty())
+    OS << '\n';
 }
 
 bool saysNoMatrixCode(const r::Report &R, raw_ostream &OS) {

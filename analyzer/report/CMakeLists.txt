@@ -11,13 +11,18 @@ add_library(matlens-report STATIC
   Trees.cpp
   Winner.cpp
   gate/Baseline.cpp
+  gate/Causes.cpp
   gate/Diff.cpp
+  gate/Doubts.cpp
+  gate/Frames.cpp
+  gate/Judge.cpp
   gate/Limits.cpp
   gate/Match.cpp
   gate/Recorded.cpp
   gate/Rules.cpp
   gate/StoredTrees.cpp
   gate/Summary.cpp
+  gate/TreeChanges.cpp
   gate/Update.cpp
   tables/Comparison.cpp
   tables/Speed.cpp

@@ -31,6 +31,7 @@ Gauge gaugeOf(const EstimateMetric &M) {
 
 Gauge gaugeOf(const WorkMetric &M) {
   return {.Name = M.gauge(),
+          .AlwaysWatched = true,
           .Part = Gauge::OfWhole,
           .Read = [M](const Lowering &L) {
             return L.AllWork ? Number(L.AllWork->Total.*M.Field) : std::nullopt;

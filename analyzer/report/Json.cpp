@@ -20,41 +20,23 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::Incomplete, "incomplete"},
                                        {Outcome::Fail, "fail"}})
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Trend, {{Trend::Regressed, "regressed"},
-                                     {Trend::Tolerated, "tolerated"},
-                                     {Trend::Improved, "improved"},
                                      {Trend::New, "new"},
                                      {Trend::Removed, "removed"},
+                                     {Trend::Unread, "unread"},
+                                     {Trend::Tolerated, "tolerated"},
+                                     {Trend::Unsure, "unsure"},
+                                     {Trend::Recounted, "recounted"},
+                                     {Trend::Improved, "improved"},
                                      {Trend::Unchanged, "unchanged"}})
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Breach, {{Breach::Count, "count-increased"},
                                       {Breach::Budget, "over-budget"},
                                       {Breach::Fusion, "fusion-lost"},
-                                      {Breach::Unit, "matrix-unit-lost"}})
-
-NLOHMANN_JSON_SERIALIZE_ENUM(Assumption::Kind,
-                             {{Assumption::Kind::Stated, "stated"},
-                              {Assumption::Kind::Parameter, "parameter"},
-                              {Assumption::Kind::Start, "start"},
-                              {Assumption::Kind::Step, "step"},
-                              {Assumption::Kind::Stride, "stride"},
-                              {Assumption::Kind::Flag, "flag"},
-                              {Assumption::Kind::Pointer, "pointer"},
-                              {Assumption::Kind::Range, "range"},
-                              {Assumption::Kind::Offsets, "offsets"},
-                              {Assumption::Kind::Exit, "exit"},
-                              {Assumption::Kind::Unlikely, "unlikely"},
-                              {Assumption::Kind::Alignment, "alignment"},
-                              {Assumption::Kind::Processor, "processor"},
-                              {Assumption::Kind::Recursion, "recursion"},
-                              {Assumption::Kind::LoadedBound, "loaded-bound"},
-                              {Assumption::Kind::Size, "size"},
-                              {Assumption::Kind::Trips, "trips"},
-                              {Assumption::Kind::Sampled, "sampled"},
-                              {Assumption::Kind::CutShort, "cut-short"},
-                              {Assumption::Kind::Branch, "branch"},
-                              {Assumption::Kind::Irreducible, "irreducible"},
-                              {Assumption::Kind::Call, "call"},
-                              {Assumption::Kind::TileShape, "tile-shape"}})
+                                      {Breach::Unit, "matrix-unit-lost"},
+                                      {Breach::Restrict, "restrict-lost"},
+                                      {Breach::Assumed, "now-assumed"},
+                                      {Breach::NotCounted, "not-counted"},
+                                      {Breach::Strict, "baseline-differs"}})
 
 namespace {
 
@@ -174,6 +156,7 @@ void fields(auto &Field, Subprogram &S) {
   Field("parent", S.Parent);
   Field("self", S.Self);
   Field("inclusive", S.Inclusive);
+  Field.ifPresent("called_at", S.CalledAt);
 }
 
 void fields(auto &Field, Decision &D) {
@@ -189,7 +172,9 @@ void fields(auto &Field, Decision &D) {
 }
 
 void fields(auto &Field, Assumption &A) {
-  Field("kind", A.Is);
+  Field.spelled(
+      "kind", [&] { return std::string(nameOf(A.Is)); },
+      [&](const std::string &Name) { A.Is = assumptionKindOf(Name); });
   Field.ifPresent("line", A.Line);
   Field.ifPresent("name", A.Name);
   Field.ifPresent("amount", A.Amount);
@@ -233,6 +218,8 @@ void fields(auto &Field, WholeInJson &W) {
   Field("not_counted", W.NotCounted);
   Field("explained", W.Explained);
   Field("makes_calls", W.MakesCalls);
+  Field("overlap_tests", W.OverlapTests);
+  Field("hash", W.Hash);
   Field("own", W.Own);
   Field("subprograms", W.Subprograms);
   Field("lines", W.Lines);
@@ -372,6 +359,7 @@ void fields(auto &Field, Lowering &L) {
         L.Is = *Known;
       });
   wholeField(Field, L);
+  Field.ifPresent("why_no_whole", L.WhyNoWhole);
   Field("counts", L.Total);
   Field("if_overlap", L.IfOverlap);
   Field.ifPresent("scalar", L.Scalar);
@@ -400,6 +388,23 @@ void fields(auto &Field, Lowering &L) {
   Field.ifPresent("advice", L.Advised);
 }
 
+void fields(auto &Field, Statement &S) {
+  Field("line", S.Line);
+  Field("code", S.Code);
+  Field.ifPresent("bounds", S.Bounds);
+  Field.ifPresent("loops_end", S.LoopsEnd);
+  Field.ifPresent("products", S.Products);
+  Field.ifPresent("calls", S.Calls);
+}
+
+void fields(auto &Field, Outline &O) {
+  Field("name", O.Name);
+  Field("file", O.Where.File);
+  Field("line", O.Where.Line);
+  Field.ifPresent("restrict", O.Restricted);
+  Field("statements", O.Statements);
+}
+
 void fields(auto &Field, Function &F) {
   Field("name", F.Name);
   Field("symbol", F.Symbol);
@@ -413,6 +418,7 @@ void fields(auto &Field, Function &F) {
   Field("lowerings", F.Lowerings);
   Field.ifPresent("winner", Best);
   Field.ifPresent("tuning", F.Tuning);
+  Field.ifPresent("outlines", F.Outlines);
 }
 
 void fields(auto &Field, Report &R) {
@@ -437,6 +443,8 @@ void fields(auto &Field, Finding &F) {
   Field("old", F.Old);
   Field("new", F.New);
   Field("limit", F.Limit);
+  Field.ifPresent("other_metrics", F.OtherMetrics);
+  Field.ifPresent("other_functions", F.OtherFunctions);
   fields(Field, F.Where);
   Field("expression", F.Expression);
   Field("because", F.Because);
@@ -463,6 +471,7 @@ void fields(auto &Field, Change &C) {
   Field("status", C.Is);
   Field("figures", C.Figures);
   Field("findings", C.Findings);
+  Field.ifPresent("shared_findings", C.SharedFindings);
   Field("expressions", C.Expressions);
 }
 
@@ -473,6 +482,7 @@ void fields(auto &Field, Diff &D) {
   Field("new", D.New);
   Field("verdict", D.Result);
   Field("failed", D.Failed);
+  Field.ifPresent("errors", D.Errors);
   Field("warnings", D.Warnings);
   Field("changes", D.Changes);
 }
@@ -586,6 +596,9 @@ bool isConsistent(const Lowering &L) {
 
 bool isSound(const Function &F) {
   return !F.Lowerings.empty() &&
+         std::ranges::none_of(
+             F.Outlines,
+             [](const Outline &O) { return O.Statements.empty(); }) &&
          std::ranges::all_of(F.Lowerings,
                              [](const Lowering &L) { return isConsistent(L); });
 }
@@ -624,6 +637,9 @@ std::variant<T, std::string> parse(std::string_view Text, StoredFormat Format) {
 
 std::string toJson(const Report &R) { return print(R, ReportFormat); }
 std::string toJson(const Diff &D) { return print(D, DiffFormat); }
+std::string toJson(Outline O) {
+  return Writer::write(O).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 std::variant<Report, std::string> fromJson(std::string_view Text) {
   std::variant<Report, std::string> Read = parse<Report>(Text, ReportFormat);
@@ -638,6 +654,14 @@ std::optional<Function> functionFromJson(std::string_view Text) try {
   Function F;
   Reader::read(Json::parse(Text), F);
   return isSound(F) ? std::optional(std::move(F)) : std::nullopt;
+} catch (const std::exception &) {
+  return std::nullopt;
+}
+
+std::optional<Outline> outlineFromJson(std::string_view Text) try {
+  Outline O;
+  Reader::read(Json::parse(Text), O);
+  return O.Statements.empty() ? std::nullopt : std::optional(std::move(O));
 } catch (const std::exception &) {
   return std::nullopt;
 }

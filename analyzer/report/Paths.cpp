@@ -1,6 +1,5 @@
 #include "analyzer/report/Paths.h"
 
-#include <functional>
 #include <ranges>
 #include <unordered_map>
 
@@ -22,6 +21,8 @@ public:
       rename(Input);
     for (Function &F : R.Functions) {
       rename(F.File);
+      for (Outline &O : F.Outlines)
+        rename(O.Where.File);
       for (Lowering &L : F.Lowerings)
         rename(L);
     }
@@ -36,8 +37,11 @@ private:
   }
 
   void rename(Lowering &L) {
-    for (Subprogram &S : L.Subprograms)
+    for (Subprogram &S : L.Subprograms) {
       rename(S.Where.File);
+      if (S.CalledAt)
+        rename(S.CalledAt->File);
+    }
     for (Decision &D : L.Decisions)
       rename(D.Where.File);
     for (Node &N : L.Nodes) {
@@ -143,9 +147,9 @@ std::string adoptPath(const std::string &File, const PathMap &Map,
                              : Moved.lexically_normal().generic_string();
 }
 
-void adoptPaths(Report &R, const PathMap &Map, const fs::path &Root) {
-  Renamer([&](const std::string &File) { return adoptPath(File, Map, Root); })(
-      R);
+void renameFiles(Report &R,
+                 std::function<std::string(const std::string &)> NewName) {
+  Renamer(std::move(NewName))(R);
 }
 
 } // namespace matlens::report

@@ -6,6 +6,7 @@
 #include "analyzer/report/Report.h"
 
 #include <filesystem>
+#include <functional>
 
 namespace matlens::report {
 
@@ -38,7 +39,7 @@ struct PathMap {
 /// For names that were written elsewhere: relative ones stay relative.
 std::string adoptPath(const std::string &File, const PathMap &Map,
                       const std::filesystem::path &Root);
-void adoptPaths(Report &R, const PathMap &Map,
-                const std::filesystem::path &Root);
+void renameFiles(Report &R,
+                 std::function<std::string(const std::string &)> NewName);
 
 } // namespace matlens::report

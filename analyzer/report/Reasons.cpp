@@ -1,5 +1,6 @@
 #include "analyzer/report/Reasons.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace matlens::report {
@@ -14,6 +15,30 @@ void Decision::setReason(std::string_view Sentence) {
   if (declines(DecisionKind::Fuse) && Sentence.starts_with(NotFused))
     Sentence.remove_prefix(NotFused.size());
   Cause = Sentence;
+}
+
+/// In the order of the kinds.
+static constexpr auto KindNames = std::to_array<std::string_view>(
+    {"parameter", "start",       "step",      "stride",       "flag",
+     "pointer",   "range",       "offsets",   "loaded-bound", "size",
+     "trips",     "sampled",     "cut-short", "branch",       "exit",
+     "unlikely",  "irreducible", "alignment", "processor",    "tile-shape",
+     "stated",    "call",        "recursion"});
+static_assert(KindNames.size() == size_t(Assumption::Kind::Recursion) + 1);
+
+std::string_view nameOf(Assumption::Kind Is) { return KindNames[size_t(Is)]; }
+
+Assumption::Kind assumptionKindOf(std::string_view Name) {
+  const auto *Found = std::ranges::find(KindNames, Name);
+  return Found == KindNames.end() ? Assumption::Kind::Stated
+                                  : Assumption::Kind(Found - KindNames.begin());
+}
+
+bool Assumption::leavesSizeOpen() const {
+  return std::ranges::count(
+      std::array{Kind::Parameter, Kind::Range, Kind::Offsets, Kind::LoadedBound,
+                 Kind::Size, Kind::Trips, Kind::CutShort, Kind::Irreducible},
+      Is);
 }
 
 /// " at gemm.h:40 (called from layer.h:12, called from line 7)".

@@ -76,6 +76,8 @@ struct Assumption {
   auto operator<=>(const Assumption &) const = default;
   /// Whether `--set` would replace it.
   bool namesInput() const { return Is <= Kind::Offsets; }
+  /// The work may be any multiple of what is counted.
+  bool leavesSizeOpen() const;
   bool leavesOutWork() const { return Is >= Kind::Call; }
   /// Of one that leaves out work: "printf", "the recursion of solve".
   std::string subject() const;
@@ -84,5 +86,9 @@ struct Assumption {
 private:
   std::string place() const;
 };
+
+std::string_view nameOf(Assumption::Kind Is);
+/// Stated for a name that it does not know.
+Assumption::Kind assumptionKindOf(std::string_view Name);
 
 } // namespace matlens::report

@@ -5,6 +5,7 @@
 
 #include "analyzer/report/Counts.h"
 #include "analyzer/report/Estimate.h"
+#include "analyzer/report/Outline.h"
 #include "analyzer/report/Reasons.h"
 #include "analyzer/report/RowKey.h"
 #include "analyzer/report/Verification.h"
@@ -109,6 +110,8 @@ struct Subprogram {
   std::optional<unsigned> Parent;
   Counts Self;
   Counts Inclusive;
+  /// In its parent; the first call, if there are several.
+  std::optional<Location> CalledAt;
 };
 
 /// See KernelArgument in lowering/support/Launch.h.
@@ -214,6 +217,8 @@ struct Lowering {
   std::optional<std::vector<Advice>> Advised;
   /// Absent where there is no code, or only its remarks.
   std::optional<Whole> AllWork;
+  /// If there is code and the optimizer has failed on it, a sentence.
+  std::string WhyNoWhole;
 
   LoweringKey key() const {
     std::string Given;
@@ -276,8 +281,18 @@ struct Function {
   /// Beside its parameters, what `--set` can give: the members and globals that
   /// steer it.
   std::vector<std::string> Members;
+  /// Of itself and of the user's functions in its wholes, where the code has
+  /// line numbers.
+  std::vector<Outline> Outlines;
 
   FunctionKey key() const { return {File, Symbol, Build}; }
+  const Outline *outlineOf(const std::string &Callee,
+                           const Location &Where) const {
+    auto Found = std::ranges::find_if(Outlines, [&](const Outline &O) {
+      return O.Where == Where && O.Name == Callee;
+    });
+    return Found == Outlines.end() ? nullptr : &*Found;
+  }
   std::string title() const { return titleOf(Name, key()); }
 };
 
@@ -301,6 +316,8 @@ struct Report {
   Settings MadeWith;
   /// The inputs that could not be read, or only in part.
   std::vector<std::string> Failed;
+
+  bool hasOnlyFailures() const { return Inputs.empty() && !Failed.empty(); }
 };
 
 } // namespace matlens::report

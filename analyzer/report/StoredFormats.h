@@ -31,7 +31,7 @@ struct StoredFormat {
 
 inline constexpr StoredFormat ReportFormat{"report", 1};
 inline constexpr StoredFormat DiffFormat{"diff", 1};
-inline constexpr StoredFormat BaselineFormat{"baseline", 1};
+inline constexpr StoredFormat BaselineFormat{"baseline", 2};
 inline constexpr StoredFormat TuningFormat{"tuning", 1};
 inline constexpr StoredFormat SurveyFormat{"remarks", 1};
 

@@ -28,6 +28,7 @@ struct Work {
   constexpr uint64_t operations() const {
     return addCounts(addCounts(Loads, Stores), addCounts(Compute, Shuffles));
   }
+  constexpr uint64_t arithmetic() const { return addCounts(Flops, IntOps); }
 };
 
 struct WorkMetric {
@@ -94,6 +95,11 @@ struct Whole {
   Work Own;
   /// Some of the work is in functions that were not inlined.
   bool MakesCalls = false;
+  /// The places at which the code tests whether two arrays overlap. The figures
+  /// are for arrays that do not.
+  unsigned OverlapTests = 0;
+  /// Of the structure of the counted code, with all that it may call.
+  std::string Hash;
   std::vector<Callee> Subprograms;
   std::vector<LineWork> Lines;
 };

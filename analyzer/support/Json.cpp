@@ -112,6 +112,11 @@ uint64_t JsonCursor::count() const {
   return Value->get<uint64_t>();
 }
 
+int64_t JsonCursor::integer() const {
+  expect(Value->is_number_integer(), "a whole number");
+  return Value->get<int64_t>();
+}
+
 double JsonCursor::number() const {
   expect(Value->is_number(), "a number");
   return Value->get<double>();

@@ -37,6 +37,7 @@ public:
   std::string text() const;
   std::vector<std::string> texts() const;
   uint64_t count() const;
+  int64_t integer() const;
   double number() const;
   bool flag() const;
   const nlohmann::json &value() const { return *Value; }

@@ -1,5 +1,6 @@
 #include "gui/model/NoteModel.h"
 
+#include "analyzer/report/tables/Words.h"
 #include "gui/model/Wording.h"
 
 namespace matlens::gui {
@@ -8,7 +9,7 @@ namespace {
 QString whatChanged(const report::Change &change) {
   QStringList figures, causes;
   for (const auto &[metric, old, now, isAssumed] : change.Figures) {
-    QString name = text(metric).replace('_', ' ');
+    QString name = text(label(metric));
     if (old && now && old != now)
       figures << name + ' ' + grouped(*old) + " → " + grouped(*now);
     else if (!old && now > 0U)
@@ -16,6 +17,7 @@ QString whatChanged(const report::Change &change) {
   }
   for (const report::Finding &finding : change.Findings)
     causes << prose(finding.Because);
+  causes << text(sharedFindings(change));
   causes.removeDuplicates();
   causes.prepend(figures.join(", "));
   causes.removeAll(QString());
@@ -77,9 +79,11 @@ std::vector<Note> changeNotes(const report::Diff &diff, const Run &run) {
   std::vector<Note> notes;
   notes.reserve(diff.Changes.size());
   for (const report::Change &change : diff.Changes) {
-    Note::Tone tone = change.Is == Trend::Improved    ? Note::Better
-                      : change.Is <= Trend::Tolerated ? Note::Worse
-                                                      : Note::Neutral;
+    bool isWorse =
+        change.Is == Trend::Regressed || change.Is == Trend::Tolerated;
+    Note::Tone tone = change.Is == Trend::Improved ? Note::Better
+                      : isWorse                    ? Note::Worse
+                                                   : Note::Neutral;
     QString sign = QStringList{"", "▼ ", "▲ "}[tone];
     notes.push_back({tone,
                      {sign + nameOf(change.Is).data(), text(change.title()),
@@ -89,6 +93,8 @@ std::vector<Note> changeNotes(const report::Diff &diff, const Run &run) {
                      change.Findings.empty() ? report::Location()
                                              : change.Findings[0].Where});
   }
+  for (const std::string &problem : diff.Errors)
+    notes.push_back({Note::Worse, {"error", "", "", text(problem)}});
   for (const std::string &warning : diff.Warnings)
     notes.push_back({Note::Neutral, {"note", "", "", text(warning)}});
   return notes;

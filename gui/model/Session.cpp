@@ -65,7 +65,7 @@ report::Diff changesBetween(const Run &before, const Run &after) {
       return {.Warnings = {*problem}};
   return worthShowing(
       report::diff(report::summarize(std::get<report::Report>(old)),
-                   std::get<report::Report>(now), {}),
+                   std::get<report::Report>(now)),
       after);
 }
 
@@ -300,7 +300,7 @@ void Session::compareWithBaseline(const QByteArray &report) {
       [this](const Outcome &outcome) {
         auto parsed = report::diffFromJson(outcome.output.toStdString());
         auto *diff = std::get_if<report::Diff>(&parsed);
-        if (!diff) {
+        if (!diff || diff->Changes.empty()) {
           unpin();
           fail("The baseline could not be read.", outcome.messages);
         } else if (!addTargetsOf(*diff)) {

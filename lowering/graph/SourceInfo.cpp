@@ -200,7 +200,13 @@ std::string SourceInfo::nameOf(const Value &V) const {
     return std::to_string(Parameter->getArgNo());
   }
   // In compiled code, the IR's names of instructions are the compiler's own.
-  return F.getSubprogram() ? "" : V.getName().str();
+  // With only line tables, a local has no other.
+  const DISubprogram *Compiled = F.getSubprogram();
+  bool HasVariables =
+      Compiled && Compiled->getUnit() &&
+      Compiled->getUnit()->getEmissionKind() == DICompileUnit::FullDebug;
+  return !Compiled || (!HasVariables && isa<AllocaInst>(V)) ? V.getName().str()
+                                                            : "";
 }
 
 const DIType *SourceInfo::typeOf(const Value &V) const {

@@ -122,6 +122,8 @@ inline constexpr std::array TargetNames = {
 
 /// LLVM's own lowering. It is no Target, since the engine has no part in it.
 inline constexpr std::string_view StockTarget = "stock";
+/// Stands for what a file's own flags build: `stock`, or the plugin's target.
+inline constexpr std::string_view AsBuiltTarget = "as-built";
 
 inline constexpr std::array LayoutNames = {
     Spelling<Layout>{"column-major", Layout::ColumnMajor},

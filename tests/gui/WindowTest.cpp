@@ -369,7 +369,7 @@ private slots:
                       "znver4 --tile tiles=4x2x1 --narrow bf16 --contract "
                       "--reassoc --set n=48 -- '-DNOTE=a b'");
     click("reset");
-    QCOMPARE(cell(bytesStoredRow, Tiles), "4,096");
+    QCOMPARE(cell(bytesStoredRow, Tiles), "~4,096");
     QCOMPARE(child<QLineEdit>("value n")->text(), "");
   }
 
@@ -576,7 +576,7 @@ private slots:
   void agreesWithABaselineOfAnyTarget_data() {
     QTest::addColumn<QStringList>("options");
     QTest::newRow("default") << QStringList();
-    QTest::newRow("stock") << QStringList({"--target", "stock"});
+    QTest::newRow("auto") << QStringList({"--target", "auto"});
   }
   void agreesWithABaselineOfAnyTarget() {
     QFETCH(QStringList, options);
@@ -589,6 +589,7 @@ private slots:
     answer("Open baseline", "b.json");
     QVERIFY(session().changes());
     QVERIFY(session().changes()->Warnings.empty());
+    QVERIFY(session().changes()->Errors.empty());
     QVERIFY(session().changes()->Changes.empty());
   }
 

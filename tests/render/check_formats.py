@@ -94,8 +94,11 @@ def check_sarif() -> None:
         log = json.loads(Path(name).read_text())
         (only,) = log["runs"]
         assert log["version"] == "2.1.0" and only["invocations"][0]["executionSuccessful"]
+        for rule in only["tool"]["driver"]["rules"]:
+            assert 0 < len(rule["fullDescription"]["text"]) <= 1024 and rule["help"]["text"]
         for result in only["results"]:
             assert only["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
+            assert result["partialFingerprints"]["primaryLocationLineHash"]
             uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
             assert re.fullmatch(r"[\w%/.-]+", uri, re.ASCII) and unquote(uri) == FILE
         return only["results"]
@@ -106,11 +109,11 @@ def check_sarif() -> None:
     found, moved = results("check.sarif"), results("moved.sarif")
     first = found[0]
     assert (first["ruleId"], first["level"], line(first)) == ("count-increased", "error", 6)
-    assert [first["properties"][key] for key in ("metric", "old", "new", "limit")] == ["loads", 4, 12, 4]
+    assert [first["properties"][key] for key in ("metric", "old", "new", "limit")] == ["whole.flops", 16, 32, 16]
     assert first["locations"][0]["logicalLocations"][0]["fullyQualifiedName"] == ODD
     assert r"\[c\](d)\\N{{0}}" in first["message"]["text"]
     prints = [result["partialFingerprints"]["matlens/v1"] for result in found]
-    assert len(set(prints)) == len(prints) > 2
+    assert len(set(prints)) == len(prints) == 2
     assert [(r["partialFingerprints"]["matlens/v1"], line(r) - 2) for r in moved] == list(zip(prints, map(line, found)))
     assert [result["ruleId"] for result in results("report.sarif")].count("cost") == 3
     assert any(result["ruleId"] == "declined" for result in results("compare.sarif"))
@@ -122,7 +125,7 @@ def check_junit() -> None:
     assert [(case.get("name"), case.get("classname"), case.find("failure") is not None) for case in suite] == [
         (f"{name} [vector on x86-64-v3]", FILE, name != PIPE) for name in (ODD, LESS, PIPE)
     ]
-    assert suite[0].find("failure").get("message").startswith("loads 4 → 12")
+    assert suite[0].find("failure").get("message").startswith("whole.flops 16 → 32")
     assert len(ElementTree.parse("compare.junit").findall(".//skipped")) == 3
 
 

@@ -8,7 +8,7 @@ namespace {
 
 Diff between(const Lowering &Old, const Lowering &New,
              const std::vector<Rule> &Rules = {}) {
-  return diff(summarize(reportOf(Old)), reportOf(New), Rules);
+  return diff(summarize(reportOf(Old)), reportOf(New), {Rules});
 }
 
 Lowering deciding(Lowering L, DecisionKind Kind, bool Taken,

@@ -40,7 +40,10 @@ TEST(Json, ABaselineKeepsKeysAndCertainty) {
   ASSERT_EQ(Read.Functions.size(), 2U);
   for (size_t Row = 0; Row < 2; ++Row) {
     EXPECT_EQ(Read.Functions[Row].key(), Written.Functions[Row].key());
-    EXPECT_EQ(Read.Functions[Row].Figures, Written.Functions[Row].Figures);
+    for (const auto &[Name, Own] : Written.Functions[Row].Figures) {
+      EXPECT_EQ(Read.Functions[Row].figure(Name).Value, Own.Value);
+      EXPECT_EQ(Read.Functions[Row].figure(Name).Is, Own.Is);
+    }
     EXPECT_EQ(Read.Functions[Row].Expressions[0].Destination, "%C");
   }
 }

@@ -11,7 +11,7 @@ using Strings = std::vector<std::string>;
 Summary row(const FunctionKey &Function, uint64_t Loads = 1,
             const LoweringKey &Lowering = {"auto"}) {
   return {{Function, Lowering},
-          "",
+          Function.Symbol,
           false,
           {{"loads", {Loads, Certainty::Counted}}}};
 }
@@ -32,6 +32,33 @@ TEST(Match, FollowsAMovedFileUnlessThatIsInDoubt) {
   EXPECT_EQ(pairs({row({"x/a.c", "f"}), row({"x/b.c", "f"})},
                   {row({"y/b.c", "f"}), row({"y/c.c", "f"})}),
             (Strings{"1>0", "->1", "0>-"}));
+}
+
+TEST(Match, FollowsAFunctionWhoseTypesChange) {
+  EXPECT_EQ(pairs({row({"a.c", "f(M<4>)"}), row({"a.c", "f(M<6>)"})},
+                  {row({"a.c", "f(M<9>)"}), row({"a.c", "f(M<4>)"})}),
+            (Strings{"1>0", "0>1"}));
+  EXPECT_EQ(pairs({row({"a.c", "f(M<4>)"})}, {row({"b.c", "f(M<9>)"})}),
+            (Strings{"->0", "0>-"}));
+}
+
+TEST(Match, AlignsRowsByTheirCode) {
+  // Each letter is a row.
+  auto Aligned = [](std::string_view Old, std::string_view New) {
+    std::array<std::vector<Row>, 2> Sides;
+    for (char Code : Old)
+      Sides[0].push_back({{.Code = {Code}}});
+    for (char Code : New)
+      Sides[1].push_back({{.Code = {Code}}});
+    std::string Out;
+    for (auto [Was, Now] : matchRows(Sides[0], Sides[1]))
+      Out += (Was ? Was->Code : "-") + (Now ? Now->Code : "-") + " ";
+    return Out;
+  };
+  EXPECT_EQ(Aligned("haaa", "haba"), "hh aa ab aa ");
+  EXPECT_EQ(Aligned("hab", "haxb"), "hh aa -x bb ");
+  EXPECT_EQ(Aligned("haxb", "gab"), "hg aa x- bb ");
+  EXPECT_EQ(Aligned("habc", "hbca"), "hh bb cc aa ");
 }
 
 TEST(Match, PrefersTheWholeKey) {

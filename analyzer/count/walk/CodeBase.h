@@ -33,6 +33,8 @@ public:
   /// Null if there is none.
   const llvm::Function *definitionOf(const llvm::Function &F) const;
   std::shared_ptr<const walk::Program> programOf(const llvm::Function &F);
+  /// A hash of \p F and of all the functions that it can reach.
+  uint64_t hashOfReach(const llvm::Function &F);
 
   /// Until the next call, \p Changed stands for the function of its name. It is
   /// read as it is now, and may be null.
@@ -44,6 +46,12 @@ private:
   const llvm::Function *Substitute = nullptr;
   llvm::DenseMap<const llvm::Function *, std::shared_ptr<const walk::Program>>
       Programs;
+  struct Hashed {
+    uint64_t Body = 0;
+    /// Null for one without a definition.
+    std::vector<const llvm::Function *> Mentioned;
+  };
+  llvm::DenseMap<const llvm::Function *, Hashed> Hashes;
 };
 
 } // namespace matlens

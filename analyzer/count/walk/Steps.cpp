@@ -129,8 +129,11 @@ Scalar Walker::compare(const Frame &F, const Step &S, const Scalar &A,
     if (IsBoundTest)
       wishForBound(A, B, {F.Context, S.At});
     else if (A.Base != B.Base || !A.Base)
-      if (std::optional<Scalar> Decided = comparePointers(Test, A, B))
+      if (std::optional<Scalar> Decided = comparePointers(Test, A, B)) {
+        if (bool(A.Base) == bool(B.Base) && !ICmpInst::isEquality(Test))
+          Found.OverlapTests.insert(S.At);
         return *Decided;
+      }
     if (A.IsKnown && B.IsKnown)
       return Scalar::unknown({}, A.movesAt() | B.movesAt());
     return undecided(A, B,

@@ -50,6 +50,8 @@ struct Trace {
   /// The data work, as Block::Work measures it.
   uint64_t Work = 0;
   uint64_t MostIterations = 0;
+  /// The comparisons that ask whether two arrays overlap.
+  llvm::DenseSet<const llvm::Instruction *> OverlapTests;
 
   uint64_t total(const Context &In, unsigned Counter) const {
     return Totals[In.FirstCounter + Counter];

@@ -8,6 +8,7 @@
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/GlobPattern.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -121,6 +122,14 @@ std::string nameBuild(const BuildStep &Step, const Project &Whole) {
   return fs::path(Step.Output).lexically_proximate(Home).generic_string();
 }
 
+bool writesSelectedOutput(const BuildStep &Step, const Project &Whole) {
+  return Whole.Outputs.empty() ||
+         any_of(Whole.Outputs, [&](const std::string &Glob) {
+           return cantFail(GlobPattern::create(Glob))
+               .match(nameBuild(Step, Whole));
+         });
+}
+
 /// Only a file with several builds needs names for them, and those differ.
 void settleBuildNames(std::vector<TranslationUnit> &All) {
   std::map<std::string, std::vector<std::string *>> ByFile;
@@ -149,6 +158,8 @@ Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
   std::map<std::tuple<std::string, std::string, Words>, size_t> Seen;
   Units Out;
   for (const BuildStep &Step : Steps) {
+    if (!writesSelectedOutput(Step, Whole))
+      continue;
     bool IsSelected = Selected.takes(Step.File);
     if (std::optional<StringRef> Why = whySkipped(Step, Driven)) {
       if (IsSelected)
@@ -210,7 +221,8 @@ Error TranslationUnit::enter(InputOptions &Opts) const {
   return Error::success();
 }
 
-Units listWholeBuild(const Project &Whole, const InputOptions &Given) {
+Units listWholeBuild(Project Whole, const InputOptions &Given) {
+  Whole.Outputs.clear();
   Selection Everything({});
   return unitsOfBuild(
       expectedToOptional(readSteps(Whole)).value_or(std::vector<BuildStep>()),
@@ -245,7 +257,7 @@ Expected<Units> listUnits(const Project &Whole, const InputOptions &Given) {
   if (Out.All.empty())
     return errorAt({Whole.BuildDirectory},
                    Twine("it compiles no C or C++ file") +
-                       (Whole.Inputs.empty() ? "" : " among those named"));
+                       (Whole.isPartOfBuild() ? " among those named" : ""));
   return Out;
 }
 

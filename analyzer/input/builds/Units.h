@@ -26,6 +26,10 @@ struct Project {
   std::vector<std::string> QueryDrivers;
   /// The bytes of the one input, if it was read already; a pipe reads once.
   const llvm::MemoryBuffer *Contents = nullptr;
+  /// Globs that select compile commands by their outputs; none means all.
+  std::vector<std::string> Outputs;
+
+  bool isPartOfBuild() const { return !Inputs.empty() || !Outputs.empty(); }
 };
 
 /// One file, and how its build compiles it.
@@ -62,6 +66,6 @@ llvm::Expected<Units> listUnits(const Project &Whole,
                                 const InputOptions &Given);
 
 /// All those of the project's build, whatever its inputs, and without a word.
-Units listWholeBuild(const Project &Whole, const InputOptions &Given);
+Units listWholeBuild(Project Whole, const InputOptions &Given);
 
 } // namespace matlens

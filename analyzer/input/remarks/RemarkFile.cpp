@@ -1,6 +1,7 @@
 #include "analyzer/input/remarks/RemarkFile.h"
 
 #include "analyzer/input/remarks/RemarkYaml.h"
+#include "analyzer/report/Paths.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Reads.h"
 #include "lowering/support/Place.h"
@@ -14,6 +15,7 @@
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
+namespace fs = std::filesystem;
 
 namespace matlens {
 namespace {
@@ -94,9 +96,11 @@ Expected<std::vector<std::string>> findRemarkFiles(const std::string &Folder) {
            Next(Folder, Problem, /*follow_symlinks=*/false),
        End;
        Next != End && !Problem; Next.increment(Problem))
-    // With LTO the names go on, as in a.opt.ld.yaml or a.opt.yaml.thin.1.yaml.
-    if (hasRemarkName(Next->path()) &&
-        sys::path::filename(Next->path()).contains(".opt."))
+    // The linker writes a-opt.ld.yaml, and for ThinLTO
+    // a-opt.ld.yaml.thin.1.yaml.
+    if (StringRef Name = sys::path::filename(Next->path());
+        hasRemarkName(Name) &&
+        (Name.contains(".opt.") || Name.contains("opt.ld.")))
       Found.push_back(Next->path());
   if (Problem)
     return errorAt({Folder}, "cannot search it: " + Problem.message());
@@ -117,6 +121,23 @@ openRemarkFile(const std::string &Path) {
   if (!File)
     return errorAt({Path}, "cannot open it: " + File.getError().message());
   return std::move(*File);
+}
+
+fs::path locateSource(const fs::path &Written, const fs::path &RemarkFile) {
+  if (Written.is_absolute())
+    return Written == Written.lexically_normal() ? Written
+                                                 : report::resolve(Written);
+  std::error_code Ignored;
+  fs::path Home = report::resolveFolder(RemarkFile).parent_path();
+  for (fs::path Folder = Home; Folder.has_relative_path();
+       Folder = Folder.parent_path())
+    if (fs::is_regular_file(Folder / Written, Ignored))
+      return report::resolve(Folder / Written);
+  // Where the sources are not at hand, k.opt.yaml still lies beside k.c.
+  if (!fs::exists(Written, Ignored) && !Written.has_parent_path() &&
+      RemarkFile.stem() == Written.stem().concat(".opt"))
+    return Home / Written;
+  return Written.lexically_normal();
 }
 
 Error readRemarks(const MemoryBuffer &File, RemarkSink Take) {

@@ -7,6 +7,8 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <filesystem>
+
 namespace matlens {
 
 /// The record's strings last only for the call.
@@ -24,6 +26,12 @@ findRemarkFiles(const std::string &Folder);
 /// Unlike other inputs, a remark file may be empty or of any size.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 openRemarkFile(const std::string &Path);
+
+/// A record names its source as the compile command did, and does not say where
+/// that ran. The nearest folder around the remark file that has the source
+/// counts. The result is absolute, unless there is none such.
+std::filesystem::path locateSource(const std::filesystem::path &Written,
+                                   const std::filesystem::path &RemarkFile);
 
 /// Hands over every record that can be read. The error says where the others
 /// are.

@@ -147,9 +147,11 @@ private:
                        .Default(Unknown);
     if (R.RemarkType == Unknown)
       return fail(Text.begin(), ExpectedRecord);
-    bool HasFunction = false;
+    // Clang leaves the pass empty in a remark that a pragma asks for.
+    bool HasPass = false, HasFunction = false;
     auto ReadField = [&](StringRef Key, yaml::KeyValueNode &Field) {
       yaml::Node *Value = Field.getValue();
+      HasPass |= Key == "Pass";
       HasFunction |= Key == "Function";
       return Key == "Pass"       ? read(Value, R.PassName)
              : Key == "Name"     ? read(Value, R.RemarkName)
@@ -160,7 +162,7 @@ private:
                                  : unknown(Key, Field);
     };
     return forEachField(N, ReadField) &&
-           ((HasFunction && !R.PassName.empty() && !R.RemarkName.empty()) ||
+           ((HasFunction && HasPass && !R.RemarkName.empty()) ||
             fail(Text.begin(), "the record lacks its Pass, Name or Function"));
   }
 

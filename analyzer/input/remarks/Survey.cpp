@@ -99,10 +99,18 @@ public:
                          [](auto Globs, StringRef Symbol) {
                            return isSelected(Symbol, Globs);
                          })),
-        Files(Out.Memory, [&](StringRef File) {
-          std::string Moved = Q.Moved(File.str());
-          return matchesPath(Q.Files, Moved) ? std::optional(Moved)
-                                             : std::nullopt;
+        Files(Out.Memory,
+              [&](StringRef File) {
+                StringRef Name = *Sources(File);
+                return matchesPath(Q.Files, Name) ||
+                               matchesPath(Q.Files, Q.Moved(File.str()))
+                           ? std::optional(Name.str())
+                           : std::nullopt;
+              }),
+        Sources(Out.Memory, [&, Here = report::resolve(".")](StringRef File) {
+          std::filesystem::path Found =
+              locateSource(Q.Moved(File.str()), Out.Path);
+          return report::pathWithin(Found, Here).value_or(Found).string();
         }) {}
 
   void operator()(const remarks::Remark &R) {
@@ -147,8 +155,7 @@ private:
       Kept.emplace_back(Strings.save(A.Key), Strings.save(A.Val));
       Kept.back().Loc = A.Loc;
       if (A.Loc)
-        Kept.back().Loc->SourceFilePath =
-            Strings.save(Q.Moved(A.Loc->SourceFilePath.str()));
+        Kept.back().Loc->SourceFilePath = *Sources(A.Loc->SourceFilePath);
     }
     return ArrayRef(Kept).copy(Out.Memory);
   }
@@ -176,6 +183,9 @@ private:
   UniqueStringSaver Strings;
   Duplicates Seen;
   Filter Passes, Names, Functions, Files;
+  /// It passes all, and names them from the current directory if they lie in
+  /// it.
+  Filter Sources;
   SmallString<512> Bytes;
 };
 

@@ -33,20 +33,52 @@ ExpressionSummary readExpression(const JsonCursor &From) {
   return E;
 }
 
-Summary readRow(const JsonCursor &From) {
+Row readRow(const JsonCursor &From) {
+  Row R{{.Code = From["code"].text(),
+         .Products = unsigned(From.count("products"))}};
+  for (const JsonCursor &Bound : From.elements("bounds"))
+    R.Bounds.push_back(Bound.integer());
+  for (const JsonCursor &Callee : From.elements("calls"))
+    R.Calls.push_back(Callee.text());
+  for (const WorkMetric &M : WorkMetrics)
+    R.Done.*M.Field = From.count(M.Name);
+  return R;
+}
+
+Frame readFrame(const JsonCursor &From) {
+  Frame F{From["path"].texts(), unsigned(From.count("restrict"))};
+  for (const JsonCursor &Line : From["rows"].elements())
+    F.Rows.push_back(readRow(Line));
+  if (F.Rows.empty())
+    From.reject("rows", "a frame needs a row");
+  return F;
+}
+
+Assumption readAssumption(const JsonCursor &From) {
+  std::optional<JsonCursor> Amount = From.find("amount");
+  return {.Is = assumptionKindOf(From["kind"].text()),
+          .Name = From.text("name"),
+          .Amount = Amount ? Amount->integer() : 0};
+}
+
+Summary readFunction(const JsonCursor &From) {
   Summary S{{{From["file"].text(), From["symbol"].text(), From.text("build")},
              {From["target"].text(), From["cpu"].text(), From.text("sizes")}}};
   S.Name = From.find("name") ? From.text("name") : S.Symbol;
   S.Declined = From.flag("declined");
   JsonCursor Numbers = From["counts"];
-  bool IsAssumed = From.flag("assumed");
-  Scope Covers = From.flag("without_callees") ? Scope::Own : Scope::WithCallees;
+  for (const JsonCursor &Entry : From.elements("assumptions"))
+    S.Assumed.push_back(readAssumption(Entry));
+  bool IsAssumed = !std::ranges::all_of(S.Assumed, &Assumption::leavesOutWork);
   for (const Gauge &G : gauges())
     if (std::optional<JsonCursor> Own = Numbers.find(G.Name))
-      S.Figures[G.Name] = {Own->count(),
-                           IsAssumed && G.CountsRuns ? Certainty::Assumed
-                                                     : Certainty::Counted,
-                           Covers};
+      S.Figures[G.Name] = {Own->count(), IsAssumed && G.CountsRuns
+                                             ? Certainty::Assumed
+                                             : Certainty::Counted};
+  S.Hash = From.text("hash");
+  S.OverlapTests = From.count("overlap_tests");
+  for (const JsonCursor &Entry : From.elements("frames"))
+    S.Frames.push_back(readFrame(Entry));
   S.Decisions = readDecisions(From);
   for (const JsonCursor &E : From.elements("expressions"))
     S.Expressions.push_back(readExpression(E));
@@ -74,6 +106,17 @@ std::string onLines(std::string_view Brackets, const Items &All,
                    Break + Brackets[1];
 }
 
+std::string listOf(const std::vector<std::string> &Texts) {
+  Items Quoted;
+  std::ranges::transform(Texts, std::back_inserter(Quoted), asJson);
+  return onOneLine("[]", Quoted);
+}
+
+void addUnlessZero(Items &Fields, std::string_view Key, auto Number) {
+  if (Number != 0)
+    Fields.push_back(field(Key, std::to_string(Number)));
+}
+
 void addDecisions(Items &Fields, std::span<const Decision> Decisions) {
   Items Kinds;
   for (const Decision &D : Decisions)
@@ -87,12 +130,49 @@ void addDecisions(Items &Fields, std::span<const Decision> Decisions) {
 std::string print(const ExpressionSummary &E) {
   Items Fields{field("tree", asJson(E.Tree))};
   for (const Metric &M : Metrics)
-    if (E.Cost.*M.Field != 0)
-      Fields.push_back(field(M.Name, std::to_string(E.Cost.*M.Field)));
-  if (E.Products != 0)
-    Fields.push_back(field("products", std::to_string(E.Products)));
+    addUnlessZero(Fields, M.Name, E.Cost.*M.Field);
+  addUnlessZero(Fields, "products", E.Products);
   addDecisions(Fields, E.Decisions);
   return onOneLine("{}", Fields);
+}
+
+std::string print(const Row &R) {
+  Items Fields{field("code", asJson(R.Code))}, Bounds;
+  for (int64_t Bound : R.Bounds)
+    Bounds.push_back(std::to_string(Bound));
+  if (R.isLoop())
+    Fields.push_back(field("bounds", onOneLine("[]", Bounds)));
+  addUnlessZero(Fields, "products", R.Products);
+  if (!R.Calls.empty())
+    Fields.push_back(field("calls", listOf(R.Calls)));
+  for (const WorkMetric &M : WorkMetrics)
+    addUnlessZero(Fields, M.Name, R.Done.*M.Field);
+  return onOneLine("{}", Fields);
+}
+
+std::string print(const Frame &F) {
+  Items Fields{field("path", listOf(F.Path))}, Rows;
+  addUnlessZero(Fields, "restrict", F.Restricted);
+  for (const Row &R : F.Rows)
+    Rows.push_back(print(R));
+  Fields.push_back(field("rows", onLines("[]", Rows, 4)));
+  return onOneLine("{}", Fields);
+}
+
+std::string print(const Assumption &A) {
+  Items Fields{field("kind", asJson(nameOf(A.Is)))};
+  // A stated one has its line in its sentence.
+  if (!A.Name.empty() && A.Is != Assumption::Kind::Stated)
+    Fields.push_back(field("name", asJson(A.Name)));
+  addUnlessZero(Fields, "amount", A.Amount);
+  return onOneLine("{}", Fields);
+}
+
+Items printEach(const auto &All) {
+  Items Printed;
+  for (const auto &Item : All)
+    Printed.push_back(print(Item));
+  return Printed;
 }
 
 std::string print(const Summary &S) {
@@ -106,23 +186,24 @@ std::string print(const Summary &S) {
   Fields.push_back(field("cpu", asJson(S.Cpu)));
   if (!S.Sizes.empty())
     Fields.push_back(field("sizes", asJson(S.Sizes)));
-  if (std::ranges::any_of(S.Figures, [](const auto &Own) {
-        return Own.second.Is == Certainty::Assumed;
-      }))
-    Fields.push_back(field("assumed", "true"));
-  if (S.figure("compute").Covers == Scope::Own)
-    Fields.push_back(field("without_callees", "true"));
+  if (!S.Assumed.empty())
+    Fields.push_back(
+        field("assumptions", onLines("[]", printEach(S.Assumed), 3)));
   if (S.Declined)
     Fields.push_back(field("declined", "true"));
-  Items Figures, Expressions;
+  if (!S.Hash.empty())
+    Fields.push_back(field("hash", asJson(S.Hash)));
+  addUnlessZero(Fields, "overlap_tests", S.OverlapTests);
+  Items Figures;
   for (const Gauge &G : gauges())
     if (auto Own = S.Figures.find(G.Name); Own != S.Figures.end())
       Figures.push_back(field(G.Name, std::to_string(Own->second.Value)));
   Fields.push_back(field("counts", onOneLine("{}", Figures)));
   addDecisions(Fields, S.Decisions);
-  for (const ExpressionSummary &E : S.Expressions)
-    Expressions.push_back(print(E));
-  Fields.push_back(field("expressions", onLines("[]", Expressions, 3)));
+  Fields.push_back(
+      field("expressions", onLines("[]", printEach(S.Expressions), 3)));
+  if (!S.Frames.empty())
+    Fields.push_back(field("frames", onLines("[]", printEach(S.Frames), 3)));
   return onLines("{}", Fields, 2);
 }
 
@@ -145,8 +226,8 @@ Baseline readBaseline(const JsonCursor &Top) {
              Top["default_triple"].text()};
   for (const std::string &Name : Top["settings"].keys())
     B.MadeWith[Name] = Top["settings"][Name].texts();
-  for (const JsonCursor &Row : Top["functions"].elements())
-    B.Functions.push_back(readRow(Row));
+  for (const JsonCursor &Entry : Top["functions"].elements())
+    B.Functions.push_back(readFunction(Entry));
   if (std::optional<JsonCursor> Inputs = Top.find("inputs"))
     B.Inputs = Inputs->texts();
   if (B.Functions.empty())
@@ -156,11 +237,8 @@ Baseline readBaseline(const JsonCursor &Top) {
 
 std::string printBaseline(const Baseline &B) {
   Items Recorded, Functions;
-  for (const auto &[Name, Values] : B.MadeWith) {
-    Items Quoted;
-    std::ranges::transform(Values, std::back_inserter(Quoted), asJson);
-    Recorded.push_back(field(Name, onOneLine("[]", Quoted)));
-  }
+  for (const auto &[Name, Values] : B.MadeWith)
+    Recorded.push_back(field(Name, listOf(Values)));
   for (const Summary &S : B.Functions)
     Functions.push_back(print(S));
   Items Fields{field("schema", std::to_string(BaselineFormat.Schema)),

@@ -1,5 +1,5 @@
 // The file that `check` compares with. It has no line numbers and no wording of
-// ours, so it changes only when a count, an expression or a decision does.
+// ours, so it changes only when the code or its counts do.
 
 #pragma once
 

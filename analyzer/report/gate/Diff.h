@@ -9,28 +9,41 @@
 
 namespace matlens::report {
 
-enum class Breach { Count, Budget, Fusion, Unit };
+enum class Breach {
+  Count,
+  Budget,
+  Fusion,
+  Unit,
+  Restrict,
+  Assumed,
+  NotCounted,
+  Strict ///< A function is new or gone.
+};
 
 constexpr std::string_view nameOf(Breach B) {
-  return std::array{"count-increased", "over-budget", "fusion-lost",
-                    "matrix-unit-lost"}[size_t(B)];
+  return std::array{"count-increased",  "over-budget",     "fusion-lost",
+                    "matrix-unit-lost", "restrict-lost",   "now-assumed",
+                    "not-counted",      "baseline-differs"}[size_t(B)];
 }
 
 /// One reason to fail.
 struct Finding {
   Breach Broken = Breach::Count;
-  /// A gauge, FusionMetric or UnitMetric. The last two count products, and
-  /// their limit is the least that passes.
+  /// A gauge, or one of LossMetrics. FusionMetric and UnitMetric count
+  /// products, and their limit is the least that passes.
   std::string Metric;
   std::optional<uint64_t> Old;
   uint64_t New = 0;
   uint64_t Limit = 0;
+  /// The line that was edited, if that is known.
   Location Where;
-  /// The tree that changed most, and the decision behind that.
+  /// The tree that changed there, if any.
   std::string Expression;
   std::string Because;
   /// The figures and the cause, in one line.
   std::string Message;
+  /// What else the same cause takes past its limit.
+  std::vector<std::string> OtherMetrics, OtherFunctions;
 };
 
 struct FigureChange {
@@ -48,12 +61,22 @@ struct ChangedExpression {
   Counts Old, New;
 };
 
-/// Tolerated means that something grew, but no further than its limit.
-enum class Trend { Regressed, Tolerated, Improved, New, Removed, Unchanged };
+enum class Trend {
+  Regressed,
+  New,
+  Removed,
+  Unread,    ///< Its file was not among the inputs.
+  Tolerated, ///< Something grew, but no further than its limit.
+  Unsure,    ///< Something fell, but the two sides are not known alike.
+  Recounted, ///< The code is the same, and a figure is not.
+  Improved,
+  Unchanged
+};
 
 constexpr std::string_view nameOf(Trend T) {
-  return std::array{"regressed", "tolerated", "improved",
-                    "new",       "removed",   "unchanged"}[size_t(T)];
+  return std::array{"regressed", "new",       "removed",
+                    "unread",    "tolerated", "unsure",
+                    "recounted", "improved",  "unchanged"}[size_t(T)];
 }
 
 /// One function under one target.
@@ -63,13 +86,17 @@ struct Change : RowKey {
   Trend Is = Trend::Unchanged;
   std::vector<FigureChange> Figures;
   std::vector<Finding> Findings;
+  /// The places of other functions' findings that hold for this one too.
+  std::vector<Location> SharedFindings;
   std::vector<ChangedExpression> Expressions;
 
+  bool fails() const { return !Findings.empty() || !SharedFindings.empty(); }
   const RowKey &key() const { return *this; }
   std::string title() const { return titleOf(Name, *this); }
 };
 
-/// Incomplete means that nothing regressed, but an input failed.
+/// Incomplete means that nothing regressed, but an input failed or there is an
+/// error.
 enum class Outcome { Pass, Incomplete, Fail };
 
 struct Diff {
@@ -79,12 +106,24 @@ struct Diff {
   std::string Old, New;
   Outcome Result = Outcome::Pass;
   std::vector<std::string> Failed;
+  /// Why a pass would mean nothing.
+  std::vector<std::string> Errors;
   std::vector<std::string> Warnings;
-  /// In the order of Trend.
+  /// In the order of Trend, and the largest regression first.
   std::vector<Change> Changes;
 };
 
+struct Terms {
+  std::span<const Rule> Rules;
+  /// What is new, removed or unread fails too.
+  bool IsStrict = false;
+  /// The old rows in files that the new side has not read.
+  std::set<RowKey> Unread;
+  /// Rows that this run leaves to others. A limit may be meant for them.
+  std::span<const Summary> Elsewhere;
+};
+
 Diff diff(std::span<const Summary> Old, const Report &New,
-          std::span<const Rule> Rules);
+          const Terms &Agreed = {});
 
 } // namespace matlens::report

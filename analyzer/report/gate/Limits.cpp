@@ -27,16 +27,33 @@ bool Rule::covers(const Summary &S) const {
           Matches("* " + Function + "(*", S.Name));
 }
 
+bool Rule::names(const Gauge &G) const {
+  return G.Name == Metric || G.Name == "whole." + Metric;
+}
+
+std::string Rule::spell() const {
+  return Function + (Function.empty() || Metric.empty() ? "" : ":") + Metric +
+         (Target.empty() ? "" : "@" + Target);
+}
+
 Limit limitFor(std::span<const Rule> Rules, const Summary &S, const Gauge &G) {
   Limit Found;
   auto Override = [](auto &Old, const auto &New) { Old = New ? New : Old; };
+  bool IsArithmetic = G.Name == "whole.flops" || G.Name == "whole.int_ops";
   for (const Rule &R : Rules) {
-    if ((!R.Metric.empty() && R.Metric != G.Name) || !R.covers(S))
+    // The whole has no multiply-adds, and counts them among its arithmetic.
+    bool IsInherited = IsArithmetic && R.Metric == "macs";
+    if ((!R.Metric.empty() && !R.names(G) && !IsInherited) || !R.covers(S))
       continue;
     Override(Found.Ignore, R.Sets.Ignore);
     if (R.Metric.empty() && !G.AlwaysWatched)
       continue;
     Override(Found.Percent, R.Sets.Percent);
+    if (IsInherited) {
+      if (R.Sets.Absolute)
+        Found.Absolute = multiplyCounts(*R.Sets.Absolute, 2);
+      continue;
+    }
     Override(Found.Absolute, R.Sets.Absolute);
     Override(Found.Budget, R.Sets.Budget);
   }

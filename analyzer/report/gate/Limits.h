@@ -9,6 +9,11 @@ namespace matlens::report {
 /// Rules can name these like metrics, but only to ignore them.
 inline constexpr const char *FusionMetric = "fusion";
 inline constexpr const char *UnitMetric = "unit";
+inline constexpr const char *RestrictMetric = "restrict";
+inline constexpr const char *AssumedMetric = "assumed";
+inline constexpr const char *NotCountedMetric = "not_counted";
+inline constexpr std::array<std::string_view, 5> LossMetrics = {
+    FusionMetric, UnitMetric, RestrictMetric, AssumedMetric, NotCountedMetric};
 
 struct Limit {
   std::optional<double> Percent;
@@ -29,6 +34,13 @@ struct Rule {
   Limit Sets;
 
   bool covers(const Summary &S) const;
+  /// A plain name, such as `loads`, also stands for that of the whole.
+  bool names(const Gauge &G) const;
+  bool hasNumber() const {
+    return Sets.Percent || Sets.Absolute || Sets.Budget;
+  }
+  /// As a flag would name it.
+  std::string spell() const;
 };
 
 /// Later rules override what earlier ones set.

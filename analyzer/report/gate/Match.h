@@ -1,5 +1,5 @@
-// Says which old function or expression each new one continues. Lines play no
-// part in it.
+// Says which old function, expression, frame or row each new one continues.
+// Line numbers play no part in it.
 
 #pragma once
 
@@ -19,5 +19,11 @@ std::vector<Pair<Summary>> matchFunctions(std::span<const Summary> Old,
 std::vector<Pair<ExpressionSummary>>
 matchExpressions(std::span<const ExpressionSummary> Old,
                  std::span<const ExpressionSummary> New);
+std::vector<Pair<Frame>> matchFrames(std::span<const Frame> Old,
+                                     std::span<const Frame> New);
+/// The new ones in their order, with each that is gone where it stood. Neither
+/// side is empty.
+std::vector<Pair<Row>> matchRows(std::span<const Row> Old,
+                                 std::span<const Row> New);
 
 } // namespace matlens::report

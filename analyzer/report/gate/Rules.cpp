@@ -15,26 +15,29 @@ std::pair<std::string_view, std::string_view> splitLast(std::string_view Text,
   return {Text.substr(0, At), At == Text.npos ? "" : Text.substr(At + 1)};
 }
 
+bool isFigure(std::string_view Name) {
+  return findGauge(Name) || findGauge("whole." + std::string(Name));
+}
+
 bool isMetric(std::string_view Name) {
-  return findGauge(Name) || Name == FusionMetric || Name == UnitMetric;
+  return isFigure(Name) || std::ranges::count(LossMetrics, Name);
 }
 
 /// Empty for a rule that makes sense.
 std::string_view flawOf(const Rule &R) {
   const Limit &L = R.Sets;
-  bool HasNumber = L.Percent || L.Absolute || L.Budget;
   if (!R.Metric.empty() && !isMetric(R.Metric))
     return "unknown metric";
   if (!R.Target.empty() && R.Target != StockTarget &&
       !lookUp(TargetNames, R.Target))
     return "unknown target";
-  if (!HasNumber && !L.Ignore)
+  if (!R.hasNumber() && !L.Ignore)
     return R"(expected "percent", "absolute", "budget" or "ignore")";
   if (L.Percent && (!std::isfinite(*L.Percent) || *L.Percent < 0))
     return "a tolerance cannot be negative";
   if (L.Budget && R.Metric.empty())
     return "a budget needs a metric";
-  if (HasNumber && !R.Metric.empty() && !findGauge(R.Metric))
+  if (R.hasNumber() && !R.Metric.empty() && !isFigure(R.Metric))
     return "this metric can only be ignored";
   return "";
 }

@@ -26,6 +26,14 @@ std::string briefTree(std::string_view Full) {
   return Line;
 }
 
+bool isSameTree(std::string_view Stored, std::string_view Brief) {
+  constexpr std::string_view Gap = " ...";
+  size_t At = Stored.find(Gap);
+  return Stored == Brief ||
+         (At != Stored.npos && Brief.starts_with(Stored.substr(0, At)) &&
+          Brief.ends_with(Stored.substr(At + Gap.size())));
+}
+
 /// A tree spells each product once, in the first expression that needs it.
 unsigned productsInTree(std::string_view Full) {
   unsigned Count = 0;

@@ -6,21 +6,6 @@
 namespace matlens::report {
 namespace {
 
-constexpr size_t MaxTreeLength = 120;
-
-std::string withoutItsMiddle(const std::string &Line) {
-  if (Line.size() <= MaxTreeLength)
-    return Line;
-  // A cut at a space never splits a character.
-  size_t Head = Line.rfind(' ', MaxTreeLength * 2 / 3);
-  size_t Tail = Line.find(' ', Line.size() - MaxTreeLength / 3);
-  Head = Head == std::string::npos ? Line.find('(') + 1 : Head;
-  Tail = Tail == std::string::npos ? Line.rfind(' ') : Tail;
-  return Tail == std::string::npos || Tail <= Head
-             ? Line
-             : Line.substr(0, Head) + " ..." + Line.substr(Tail);
-}
-
 /// By node: the first expression that needs it.
 std::vector<std::optional<unsigned>> expressionsOfNodes(const Lowering &L) {
   std::vector<std::optional<unsigned>> OfNode(L.Nodes.size());
@@ -44,7 +29,7 @@ void describeFromGraph(const Lowering &L, std::vector<ExpressionSummary> &All) {
   std::vector<std::string> Trees = spellTrees(L.Nodes, Roots, TreeStyle::Brief);
   for (size_t Id = 0; Id < Roots.size(); ++Id) {
     const Node &Root = L.Nodes[Roots[Id]];
-    All[Id].Tree = withoutItsMiddle(Trees[Id]);
+    All[Id].Tree = std::move(Trees[Id]);
     All[Id].Destination = Root.At ? "%" + Root.At->Name : Root.Op;
   }
   std::vector<std::optional<unsigned>> Owners = expressionsOfNodes(L);
@@ -54,7 +39,7 @@ void describeFromGraph(const Lowering &L, std::vector<ExpressionSummary> &All) {
 }
 
 void describeFromText(ExpressionSummary &E) {
-  E.Tree = withoutItsMiddle(briefTree(E.Text));
+  E.Tree = briefTree(E.Text);
   E.Products = productsInTree(E.Text);
   E.Destination = destinationOfTree(E.Text);
 }
@@ -63,6 +48,12 @@ Summary summarize(const Function &F, const Lowering &L) {
   Summary S{keyOf(F, L), F.Name, L.isDeclined(), figuresOf(L)};
   S.Line = F.Line;
   S.WhyDeclined = S.Declined ? L.whyDeclined() : "";
+  S.Assumed = L.Assumed;
+  if (L.AllWork) {
+    S.Hash = L.AllWork->Hash;
+    S.OverlapTests = L.AllWork->OverlapTests;
+    S.Frames = framesOf(F, *L.AllWork);
+  }
   for (const Expression &E : L.Expressions) {
     S.Expressions.push_back({.Cost = E.Own, .Where = E.Where, .Text = E.Text});
     S.Expressions.back().Cost += E.Shared;
@@ -79,6 +70,12 @@ Summary summarize(const Function &F, const Lowering &L) {
 }
 
 } // namespace
+
+uint64_t Summary::operations() const {
+  std::string Of = hasWhole() ? "whole." : "";
+  return (figure(Of + "loads") + figure(Of + "stores") + figure(Of + "compute"))
+      .Value;
+}
 
 void sortByKey(std::vector<Summary> &All) {
   std::ranges::sort(All, {}, &Summary::key);

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "analyzer/report/Figures.h"
+#include "analyzer/report/gate/Frames.h"
 
 namespace matlens::report {
 
 struct ExpressionSummary {
-  /// On one line and without places; a long one loses its middle.
+  /// On one line and without places.
   std::string Tree;
   /// Its own and its shared operations.
   Counts Cost;
@@ -30,6 +31,12 @@ struct Summary : RowKey {
   std::vector<ExpressionSummary> Expressions;
   /// Those that are about no one expression.
   std::vector<Decision> Decisions;
+  /// A baseline keeps none of their places.
+  std::vector<Assumption> Assumed;
+  /// These three come with a whole.
+  std::string Hash;
+  unsigned OverlapTests = 0;
+  std::vector<Frame> Frames;
   /// A baseline keeps neither of these.
   unsigned Line = 0;
   std::string WhyDeclined;
@@ -39,6 +46,9 @@ struct Summary : RowKey {
     auto Found = Figures.find(GaugeName);
     return Found == Figures.end() ? Figure() : Found->second;
   }
+  bool hasWhole() const { return Figures.contains("whole.loads"); }
+  /// Loads, stores and compute, of the whole if there is one.
+  uint64_t operations() const;
 };
 
 void sortByKey(std::vector<Summary> &All);

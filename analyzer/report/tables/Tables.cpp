@@ -38,19 +38,35 @@ bool haveOneTarget(std::span<const Entry> Entries) {
       Entries, [&](Entry E) { return E.L->Target == Entries[0].L->Target; });
 }
 
-/// The metrics that every change shows, and any other that changed.
-std::vector<std::string> metricsToShow(const r::Diff &D) {
+/// The operations that decide, and any other figure that has changed or failed.
+/// Where wholes decide, the counts of the engine are left out.
+std::vector<std::string> metricsToShow(const r::Diff &D, bool Unchanged) {
   std::set<std::string> Wanted;
   for (const r::Change &C : D.Changes) {
+    if ((C.Is == r::Trend::Unchanged) != Unchanged)
+      continue;
+    auto Loads =
+        std::ranges::find(C.Figures, "whole.loads", &r::FigureChange::Metric);
+    bool HasOneSide = C.Is >= r::Trend::New && C.Is <= r::Trend::Unread;
+    bool ByWhole =
+        Loads != C.Figures.end() && (HasOneSide || (Loads->Old && Loads->New));
+    for (const r::Metric &M : r::Metrics)
+      if (!ByWhole)
+        Wanted.insert(M.Name);
+    if (ByWhole)
+      Wanted.insert({"whole.loads", "whole.stores", "whole.compute",
+                     "whole.shuffles", "whole.flops"});
     for (const r::Finding &F : C.Findings)
       Wanted.insert(F.Metric);
     for (const r::FigureChange &F : C.Figures)
-      if (C.Is != r::Trend::Unchanged && F.Old && F.New && F.Old != F.New)
+      if (const r::Gauge *G = r::findGauge(F.Metric);
+          G && F.Old && F.New && F.Old != F.New &&
+          !(ByWhole && G->Part == G->OfCounts))
         Wanted.insert(F.Metric);
   }
   std::vector<std::string> Names;
   for (const r::Gauge &G : r::gauges())
-    if ((G.AlwaysWatched && G.Part == G.OfCounts) || Wanted.contains(G.Name))
+    if (Wanted.contains(G.Name))
       Names.push_back(G.Name);
   return Names;
 }
@@ -201,9 +217,13 @@ Table verdictTable(const r::Report &R) {
 }
 
 Table changeTable(const r::Diff &D, bool Unchanged) {
-  std::vector<std::string> Shown = metricsToShow(D);
+  std::vector<std::string> Shown = metricsToShow(D, Unchanged);
   Table Out{{{"", "function", "file", "target"}}, /*TextColumns=*/4};
-  std::ranges::transform(Shown, std::back_inserter(Out.Rows[0]), label);
+  bool HasCounts =
+      !Shown.empty() && r::findGauge(Shown[0])->Part == r::Gauge::OfCounts;
+  for (const std::string &Name : Shown)
+    Out.Rows[0].emplace_back(
+        label(HasCounts ? Name : Name.substr(Name.find('.') + 1)));
   for (const r::Change &C : D.Changes) {
     if ((C.Is == r::Trend::Unchanged) != Unchanged)
       continue;

@@ -246,23 +246,37 @@ std::string verdict(const r::Report &R) {
          std::to_string(Tally[r::Verdict::NotRun]) + " not run";
 }
 
-std::string tally(const r::Diff &D) {
+std::string tally(std::span<const r::Change> Changes) {
   std::map<r::Trend, size_t> Tally;
-  for (const r::Change &C : D.Changes)
+  for (const r::Change &C : Changes)
     ++Tally[C.Is];
   std::vector<std::string> Parts;
-  if (!D.Failed.empty())
-    Parts.push_back(counted(D.Failed.size(), "input") + " failed");
+  Parts.reserve(Tally.size());
   for (auto [Is, Count] : Tally)
     Parts.push_back(withSeparators(Count) + " " + std::string(nameOf(Is)));
-  return Parts.empty() ? "no matrix code" : joined(Parts);
+  return joined(Parts);
+}
+
+std::string sharedFindings(const r::Change &C) {
+  std::vector<std::string> Places;
+  Places.reserve(C.SharedFindings.size());
+  for (const r::Location &Where : C.SharedFindings)
+    Places.push_back(place(Where.File, Where.Line));
+  return Places.empty() ? "" : "see the finding at " + joined(Places);
 }
 
 std::string verdict(const r::Diff &D) {
+  std::vector<std::string> Parts;
+  if (!D.Failed.empty())
+    Parts.push_back(counted(D.Failed.size(), "input") + " failed");
+  else if (!D.Errors.empty())
+    Parts.push_back(counted(D.Errors.size(), "error"));
+  if (!D.Changes.empty())
+    Parts.push_back(tally(D.Changes));
   return (D.Result == r::Outcome::Pass   ? "Passed: "
           : D.Result == r::Outcome::Fail ? "Failed: "
                                          : "Incomplete: ") +
-         tally(D);
+         joined(Parts);
 }
 
 } // namespace matlens

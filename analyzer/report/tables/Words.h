@@ -59,8 +59,10 @@ std::string inputsOf(const report::Report &R);
 /// "5 ok, 1 wrong, 0 not run", for a report that was verified.
 std::string verdict(const report::Report &R);
 /// "1 regressed, 2 improved, 9 unchanged".
-std::string tally(const report::Diff &D);
-/// The same after "Passed: ", "Failed: " or "Incomplete: ".
+std::string tally(std::span<const report::Change> Changes);
+/// "see the finding at k.c:4", for a function that shares those of others.
+std::string sharedFindings(const report::Change &C);
+/// The tally after "Passed: ", "Failed: " or "Incomplete: ".
 std::string verdict(const report::Diff &D);
 
 } // namespace matlens
