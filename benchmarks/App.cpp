@@ -7,9 +7,12 @@
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QLineEdit>
 #include <QSettings>
 #include <QTemporaryDir>
+#include <QtConcurrent>
 
 #include <benchmark/benchmark.h>
 
@@ -49,8 +52,9 @@ std::string projectReport(int Functions) {
   QString Examples =
       QApplication::applicationDirPath() + "/../share/matlens/examples/";
   Session Source;
-  Source.setTargets({"tiles", "amx", "spirv"});
-  Source.open({Examples + "narrow_gemm.c", Examples + "quant_layer.c"});
+  Source.open({Examples + "narrow_gemm.c", Examples + "quant_layer.c"},
+              Request{.overviewTargets = {"tiles", "amx", "spirv"},
+                      .targets = {"tiles", "amx", "spirv"}});
   runUntil([&] { return !Source.isBusy(); });
   if (!Source.selection().run())
     qFatal("%s", qPrintable(Source.message().details));
@@ -130,6 +134,80 @@ void openAndFilter(benchmark::State &State, const QTemporaryDir *Folder,
   }
 }
 
+/// Builds it as `make -j` would.
+bool compileProject(const QString &Root) {
+  QFile Database(Root + "/build/compile_commands.json");
+  if (!Database.open(QIODevice::ReadOnly))
+    return false;
+  QJsonArray Entries = QJsonDocument::fromJson(Database.readAll()).array();
+  auto Statuses = QtConcurrent::blockingMapped<QList<int>>(
+      Entries.toVariantList(), [&](const QVariant &Entry) {
+        QStringList Words = Entry.toMap()["arguments"].toStringList();
+        Words.last() = "/dev/null";
+        return QProcess::execute(Words[0], Words.mid(1));
+      });
+  return Statuses.count(0) == Entries.size();
+}
+
+struct Overview {
+  double FirstRows, AllCounts, AllCycles;
+};
+
+/// The seconds from \p Start until the list has these.
+Overview timeOverview(Session &Open, const std::function<void()> &Start) {
+  Overview Took{};
+  QElapsedTimer Clock;
+  Clock.start();
+  auto Until = [&](const std::function<bool()> &Holds) {
+    runUntil(Holds);
+    return Clock.nsecsElapsed() / 1e9;
+  };
+  Start();
+  Took.FirstRows =
+      Until([&] { return Open.selection().function() || !Open.isBusy(); });
+  Took.AllCounts = Until([&] { return !Open.isLoading(); });
+  Took.AllCycles = Until([&] { return !Open.isBusy(); });
+  return Took;
+}
+
+void openProject(benchmark::State &State) {
+  QTemporaryDir Folder;
+  qputenv("MATLENS_CACHE", Folder.filePath("cache").toUtf8());
+  QString Root = Folder.filePath("project");
+  if (QProcess::execute("python3", {SOURCE_DIR "/benchmarks/project.py", Root,
+                                    CLANG, EIGEN_DIR}))
+    return State.SkipWithError("cannot write the project");
+  while (State.KeepRunning()) {
+    bool Compiles = false;
+    double Build = seconds([&] { Compiles = compileProject(Root); });
+    if (!Compiles)
+      return State.SkipWithError("clang failed");
+    MainWindow Window;
+    Session &Open = Window.session();
+    Window.show();
+    Overview Cold = timeOverview(Open, [&] { Open.open({Root}); });
+    Overview Unchanged = timeOverview(Open, [&] { Open.open({Root}); });
+    QFile Source(Root + "/robot/pose_float.cpp");
+    if (!Source.open(QIODevice::Append) || !Source.putChar('\n') ||
+        !Source.flush())
+      return State.SkipWithError("cannot edit the project");
+    Overview Saved = timeOverview(Open, [&] { Open.reload(); });
+    double Alone = seconds([&] {
+      QProcess::execute(QApplication::applicationDirPath() + "/matlens",
+                        {"compare", Source.fileName(), "-p", Root,
+                         "--target=as-built,auto", "--no-cache", "-o",
+                         "/dev/null"});
+    });
+    State.SetIterationTime(Cold.AllCounts);
+    State.counters["build_s"] = Build;
+    State.counters["first_rows_s"] = Cold.FirstRows;
+    State.counters["cold_over_build"] = Cold.AllCounts / Build;
+    State.counters["with_cycles_over_build"] = Cold.AllCycles / Build;
+    State.counters["unchanged_over_build"] = Unchanged.AllCycles / Build;
+    State.counters["saved_over_that_file"] = Saved.AllCounts / Alone;
+  }
+}
+
 } // namespace
 
 int main(int Count, char **Words) {
@@ -152,5 +230,9 @@ int main(int Count, char **Words) {
         ->Iterations(3)
         ->UseManualTime()
         ->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark("app/project", openProject)
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kSecond);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -30,5 +30,7 @@ add_custom_target(benchmarks DEPENDS matlens matlens-plugin matlens-benchmarks m
 if(TARGET matlens-app)
   matlens_app_program(matlens-gui-benchmarks App.cpp)
   target_link_libraries(matlens-gui-benchmarks PRIVATE benchmark::benchmark)
+  target_compile_definitions(matlens-gui-benchmarks PRIVATE
+    CLANG="${MATLENS_CLANG}" SOURCE_DIR="${PROJECT_SOURCE_DIR}" EIGEN_DIR="${MATLENS_EIGEN}")
   add_dependencies(benchmarks matlens-gui-benchmarks)
 endif()

@@ -11,13 +11,14 @@ include(GNUInstallDirs)
 
 # The models hold the logic and know no widget; the views only show them.
 add_library(matlens-app OBJECT
-  model/ComparisonModel.cpp model/ComparisonWords.cpp
+  model/Changes.cpp model/ComparisonModel.cpp model/ComparisonWords.cpp model/Counter.cpp
   model/FunctionModel.cpp model/GraphLayout.cpp model/Job.cpp
-  model/Layers.cpp model/Listing.cpp model/NoteModel.cpp
-  model/Request.cpp model/Run.cpp model/Selection.cpp model/Session.cpp model/Wording.cpp
+  model/Layers.cpp model/Listing.cpp model/Memory.cpp model/NoteModel.cpp model/Pieces.cpp
+  model/Request.cpp model/Run.cpp model/Selection.cpp model/Session.cpp
+  model/SessionChanges.cpp model/SessionTrials.cpp model/Wording.cpp
   view/Banner.cpp view/ChartView.cpp view/CodeView.cpp view/ComparisonPanel.cpp
   view/FunctionPanel.cpp view/GraphItems.cpp view/GraphView.cpp view/Highlighter.cpp
-  view/MainWindow.cpp view/NoteView.cpp view/OutputView.cpp view/Parts.cpp view/RooflineView.cpp
+  view/ListingPane.cpp view/MainWindow.cpp view/NoteView.cpp view/OutputView.cpp view/Parts.cpp view/RooflineView.cpp
   view/SourcePanel.cpp view/TextView.cpp view/Theme.cpp view/TilingView.cpp view/WelcomePage.cpp
   view/WhatIfPanel.cpp view/Workspace.cpp)
 target_link_libraries(matlens-app PUBLIC matlens-report Qt6::Widgets Qt6::Concurrent Qt6::Svg)

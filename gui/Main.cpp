@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QFileInfo>
 #include <QRegularExpression>
 #include <QSettings>
 #include <QTemporaryDir>
@@ -26,18 +27,20 @@ void addOptions(QCommandLineParser &parser) {
       "Shows the lowerings of matrix code side by side.\n"
       "Flags after -- go to clang.");
   parser.addPositionalArgument(
-      "INPUT", "Source, IR, a build directory, remark files or a saved report.",
+      "INPUT", "A project, source, IR, remark files or a saved report.",
       "[INPUT...]");
   parser.addOptions(
       {{"p", "A build directory with compile_commands.json.", "DIR"},
        {"target", "The columns, of " + knownTargets().join(", ") + '.', "A,B"},
        {"cpu", "A CPU name, or native.", "CPU"},
        {"set", "A value for a function parameter.", "NAME=VALUE"},
-       {"estimate", "Add modelled cycles, spills and code size."},
+       {"profile", "A .profdata of clang's instrumentation.", "FILE"},
+       {"estimate", "As for `matlens compare`; the app always estimates."},
        {"advise", "List the changes that would pay."},
        {"baseline", "Show the changes from this input.", "FILE"},
        {"function", "Select this function.", "NAME"},
        {"verify", "Verify the selected function."},
+       {"measure", "Time the selected function."},
        {"view", "One of " + Workspace::viewNames().join(", ") + '.', "NAME"},
        {"theme", "One of system, light, dark.", "NAME"},
        {"screenshot", "Save the loaded window and exit.", "FILE.png"}});
@@ -65,7 +68,10 @@ QString checkChoices(const QCommandLineParser &parser) {
 WhatIf whatIfFrom(const QCommandLineParser &parser, const QStringList &flags) {
   WhatIf whatIf{.cpu = parser.value("cpu"),
                 .flags = joinForShell(flags),
-                .estimate = parser.isSet("estimate"),
+                .profile =
+                    parser.isSet("profile")
+                        ? QFileInfo(parser.value("profile")).absoluteFilePath()
+                        : "",
                 .advise = parser.isSet("advise")};
   for (const matlens::OptionSpec *option : matlens::optionsOf(matlens::InApp))
     if (QString name = text(option->Name); parser.isSet(name))
@@ -144,11 +150,13 @@ int main(int count, char **words) {
   Session &session = window.session();
   if (parser.isSet("theme"))
     window.setTheme(parser.value("theme"));
-  if (parser.isSet("target"))
-    session.setTargets(parser.values("target").join(',').split(','));
-  session.setWhatIf(whatIfFrom(parser, clangFlags));
   window.workspace().showView(parser.value("view"));
   window.open(parser.values("p") + parser.positionalArguments());
+  // What is given here counts over what the project remembers.
+  if (parser.isSet("target"))
+    session.setTargets(parser.values("target").join(',').split(','));
+  if (WhatIf given = whatIfFrom(parser, clangFlags); given != WhatIf())
+    session.setForAll(given);
   window.show();
   whenIdle(session, [&] {
     if (parser.isSet("function"))
@@ -157,6 +165,8 @@ int main(int count, char **words) {
       session.openBaseline(parser.value("baseline"));
     if (parser.isSet("verify"))
       session.verify();
+    if (parser.isSet("measure"))
+      session.measure();
     if (parser.isSet("screenshot"))
       whenIdle(session, [&] {
         QApplication::exit(saveScreenshot(window, parser.value("screenshot")));

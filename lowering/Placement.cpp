@@ -26,12 +26,13 @@ void placeEngine(PassBuilder &Builder,
       });
 }
 
-void prepareForEngine(PassBuilder &Builder, std::function<bool()> RaisesLoops) {
+void prepareForEngine(PassBuilder &Builder, std::function<bool()> RaisesLoops,
+                      bool *HasKept) {
   Builder.registerLateLoopOptimizationsEPCallback(
-      [RaisesLoops = std::move(RaisesLoops)](LoopPassManager &Passes,
-                                             OptimizationLevel Level) {
+      [RaisesLoops = std::move(RaisesLoops), HasKept](LoopPassManager &Passes,
+                                                      OptimizationLevel Level) {
         if (RaisesLoops() && Level != OptimizationLevel::O0)
-          keepNestsRolled(Passes);
+          keepNestsRolled(Passes, HasKept);
       });
   markOptOuts(Builder);
 }

@@ -17,7 +17,9 @@ void placeEngine(llvm::PassBuilder &Builder,
 
 /// Adds the passes that run before that point: they mark the code that has
 /// opted out, and if the engine \p RaisesLoops, keep its nests from unrolling.
+/// \p HasKept is set if they keep any.
 void prepareForEngine(llvm::PassBuilder &Builder,
-                      std::function<bool()> RaisesLoops);
+                      std::function<bool()> RaisesLoops,
+                      bool *HasKept = nullptr);
 
 } // namespace matlens

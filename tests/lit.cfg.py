@@ -26,6 +26,8 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment["MATLENS_CHECK_STAGES"] = "1"
+config.environment["MATLENS_CACHE"] = str(build / "tests" / "cache")
+config.environment["MATLENS_CACHE_MIB"] = "200"
 
 # Debian's SPIRV-Tools and lavapipe predate the matrix extensions.
 spirv: Path = Path(lit_config.params["spirv"])

@@ -4,6 +4,7 @@
 #include "analyzer/cli/Manual.h"
 #include "analyzer/cli/Output.h"
 #include "analyzer/cli/Settings.h"
+#include "analyzer/input/builds/BuildFlags.h"
 #include "analyzer/report/gate/Recorded.h"
 #include "analyzer/report/gate/Rules.h"
 #include "analyzer/support/Files.h"
@@ -21,8 +22,8 @@ namespace {
 /// The options in this group are the ones that reports and baselines record.
 constexpr const char *SettingsGroup = "Settings, which affect the counts";
 
-/// Its file is recorded as any other is: relative to the root.
-constexpr const char *TuningSetting = "tuning";
+/// Their files are recorded as any other is: relative to the root.
+constexpr const char *TuningSetting = "tuning", *ProfileSetting = "profile";
 constexpr const char *DefaultTuningFile = "matlens-tuning.json";
 
 struct FormatSpelling {
@@ -69,33 +70,35 @@ void addAllSettings(CLI::App &App, Request &Asked, Command C) {
   App.option_defaults()->group(SettingsGroup);
   std::vector<std::string> Targets = namesIn(TargetNames);
   Targets.emplace_back(StockTarget);
-  bool MayFollowBuild =
-      C == Command::Report || C == Command::Diff || C == Command::Check;
-  if (MayFollowBuild)
+  bool OnlyCounts =
+      C != Command::Lower && C != Command::Verify && C != Command::Bench;
+  if (OnlyCounts)
     Targets.emplace_back(AsBuiltTarget);
   CLI::Option *Target =
       App.add_option(
              "--target", Asked.Targets,
              std::string("How to lower; stock is what plain clang builds") +
-                 (MayFollowBuild ? ", and as-built what each file's flags build"
-                                 : "") +
+                 (OnlyCounts ? ", and as-built what each file's flags build"
+                             : "") +
                  " (default " + join(defaultTargets(C), ",") + ")")
           ->check(CLI::IsMember(Targets))
           ->allow_extra_args(false);
   C == Command::Report || C == Command::Lower ? Target->expected(1)
                                               : Target->delimiter(',');
-  if (C != Command::Lower)
-    addParsed(App, "--set", "NAME=VALUE",
-              "A value for a parameter, or for a member such as l.rows",
-              "NAME=VALUE with a whole number as the value",
-              [&](StringRef Text) {
-                auto [Name, Value] = Text.split('=');
-                Name.consume_front("%");
-                return !Name.empty() &&
-                       !Value.getAsInteger(10, Asked.Settings[Name.str()]);
-              });
+  addParsed(App, "--set", "NAME=VALUE",
+            "A value for a parameter, or for a member such as l.rows",
+            "NAME=VALUE with a whole number as the value", [&](StringRef Text) {
+              auto [Name, Value] = Text.split('=');
+              Name.consume_front("%");
+              return !Name.empty() &&
+                     !Value.getAsInteger(10, Asked.Settings[Name.str()]);
+            });
   addSettings(App, Asked);
-  if (C != Command::Lower && C != Command::Verify && C != Command::Bench) {
+  if (OnlyCounts) {
+    App.add_option("--profile", Asked.Input.ProfileFile,
+                   "Take sizes, branches and calls from this .profdata of "
+                   "clang's instrumentation")
+        ->type_name("FILE");
     App.add_flag("--estimate", Asked.Estimate,
                  "Compile each lowering, and add its instructions, spills, "
                  "sizes and modelled cycles");
@@ -118,10 +121,11 @@ report::Settings settingsGivenTo(const CLI::App &App, const Request &Asked) {
       if (Flag->get_expected() == 0)
         Values = {Flag->as<bool>() ? "true" : "false"};
     }
-  if (Given.contains(TuningSetting))
-    Given[TuningSetting] = {report::resolve(Asked.TuningFile)
-                                .lexically_proximate(Asked.Root)
-                                .generic_string()};
+  for (const char *Name : {TuningSetting, ProfileSetting})
+    if (Given.contains(Name))
+      Given[Name] = {report::resolve(Given[Name].back())
+                         .lexically_proximate(Asked.Root)
+                         .generic_string()};
   if (!Asked.Input.ClangFlags.empty())
     Given[report::ClangSetting] =
         report::portableFlags(Asked.Input.ClangFlags, Asked.Root);
@@ -172,6 +176,7 @@ public:
 
   std::variant<Arguments, ExitStatus> parse(int Count, char **Words) {
     char **End = std::find(Words, Words + Count, std::string_view("--"));
+    Args.Whole.LooksForBuild = End == Words + Count;
     if (End != Words + Count)
       Args.Asked.Input.ClangFlags.assign(End + 1, Words + Count);
     try {
@@ -263,6 +268,20 @@ private:
     }
     addSeconds(Own, "--stock-time-limit", Args.Asked.StockLimits.Time,
                "For LLVM's own pass");
+    Own.add_flag("--screen-flags", ScreensFlags,
+                 "Leave out the flags after -- that load code or write files");
+    if (C == Command::Report || C == Command::Compare) {
+      Own.add_option(
+          "--stock-size-limit", Args.Asked.StockSizeLimit,
+          "Do not try LLVM's own pass on a function with more matrix "
+          "operations than this (default 0, for no limit)");
+      Own.add_flag("--stream", Args.Streams,
+                   "Print each input's report as JSON as soon as it is there")
+          ->excludes("--format", "--output");
+    }
+    if (C != Command::Lower && C != Command::Verify && C != Command::Bench)
+      Own.add_flag("!--no-cache", Args.Whole.UsesCache,
+                   "Count everything again");
     addAllSettings(Own, Args.Asked, C);
     Own.footer(
         std::string(
@@ -285,6 +304,8 @@ private:
         addAnalysis(Command::Lower, "lower", "Writes the lowered code");
     addChoice(Own, "--emit", Args.Emit, CodeKindNames,
               "asm and obj are what clang with the plugin gives (default ll)");
+    Own.add_flag("--count-blocks", Args.Asked.CountsBlocks,
+                 "Name each block after how often it runs in one call");
     Options &Engine = Args.Asked.Engine;
     Engine.Print = [](const std::string &Text) { errs() << Text; };
     addParsed(Own, "--print-after", "graph|rewrites|plan",
@@ -452,9 +473,10 @@ private:
       throw CLI::RequiredError("INPUT or -p");
     if (!Whole.Outputs.empty() && !HasBuild)
       throw CLI::RequiresError("--build", "-p");
-    if (Asked.Targets.size() > 1 && is_contained(Asked.Targets, AsBuiltTarget))
-      throw CLI::ValidationError("--target",
-                                 "as-built takes no other beside it");
+    if (ScreensFlags)
+      if (Error Unread = screenRecordedFlags(Asked.Input.ClangFlags)
+                             .moveInto(Asked.Input.ClangFlags))
+        throw CLI::ValidationError(toString(std::move(Unread)));
     if (Asked.Root.empty())
       Asked.Root = report::defaultRoot(
           Args.Run != Command::Diff && !Whole.Inputs.empty() ? Whole.Inputs[0]
@@ -495,7 +517,7 @@ private:
   VerifyOptions Running;
   BenchOptions Timing;
   std::string OutputFile = "-";
-  bool WithStock = false;
+  bool WithStock = false, ScreensFlags = false;
   std::vector<std::string> GroupBy;
 };
 
@@ -523,6 +545,9 @@ Error applySettings(const report::Settings &Recorded, Request &Asked) {
   }
   if (Recorded.contains(TuningSetting))
     Asked.TuningFile = std::filesystem::path(Asked.Root) / Asked.TuningFile;
+  if (Recorded.contains(ProfileSetting))
+    Asked.Input.ProfileFile =
+        std::filesystem::path(Asked.Root) / Asked.Input.ProfileFile;
   return Error::success();
 }
 

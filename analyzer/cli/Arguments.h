@@ -53,6 +53,9 @@ struct Arguments {
   std::vector<Output> Outputs;
   CodeKind Emit = CodeKind::Ir;
 
+  /// Each input's report is printed as it comes, in the place of the outputs.
+  bool Streams = false;
+
   std::string BaselineFile;
   bool Update = false;
   bool Strict = false;

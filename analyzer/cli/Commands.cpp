@@ -2,6 +2,8 @@
 
 #include "analyzer/cli/Formats.h"
 #include "analyzer/cli/Output.h"
+#include "analyzer/driver/LikeForLike.h"
+#include "analyzer/input/builds/FindBuild.h"
 #include "analyzer/pass/TuningFile.h"
 #include "analyzer/report/gate/Recorded.h"
 #include "analyzer/report/tables/Words.h"
@@ -9,6 +11,7 @@
 #include "lowering/support/Place.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -51,6 +54,10 @@ void warnAboutUnusedOptions(const report::Report &R, const Request &Asked) {
   if (Asked.Advise &&
       any_of(costliestFirst(R), [](Entry E) { return !E.L->Advised; }))
     warn("--advise needs code, which reports and remarks do not have");
+  if (!Asked.Input.ProfileFile.empty() && !R.Functions.empty() &&
+      none_of(R.Functions,
+              [](const report::Function &F) { return F.Calls.has_value(); }))
+    warn("the profile has none of these functions, or is of older code");
   warnAboutUnusedSizes(R, Asked);
 }
 
@@ -86,8 +93,7 @@ void applyToSaved(report::Report &R, const report::Settings &Given,
     R.MadeWith[report::TargetSetting] = Targets->second;
 }
 
-/// What did not run never counts as a pass. A target that declines has given
-/// an answer, but LLVM's pass declines only by failing.
+/// What did not run never counts as a pass.
 ExitStatus judge(const report::Report &R, bool Verifying) {
   ExitStatus Status = R.Failed.empty() ? Fine : Failure;
   bool RanAny = false;
@@ -98,7 +104,7 @@ ExitStatus judge(const report::Report &R, bool Verifying) {
                          F.Name + ", target " + L.Target + ": " + Why));
         Status = std::max(Status, Worse);
       };
-      bool IsAnswer = L.isDeclined() && L.Target != StockTarget;
+      bool IsAnswer = L.isDeclined() && !L.hasFailed();
       if (!Verifying) {
         if (L.isDeclined() && !IsAnswer)
           Say(Failure, L.whyDeclined());
@@ -144,6 +150,23 @@ Error loadTuning(Request &Asked) {
   return readTuning(Asked.TuningFile).moveInto(Asked.Engine.Tuned);
 }
 
+/// One message here is better than one from clang for each file.
+Error settleProfile(std::string &Path) {
+  if (Path.empty())
+    return Error::success();
+  Expected<std::unique_ptr<MemoryBuffer>> File = readFile(Path);
+  if (!File)
+    return File.takeError();
+  if (Error Invalid =
+          IndexedInstrProfReader::create(std::move(*File)).takeError())
+    return errorAt({Path},
+                   "this is no profile that clang can use (" +
+                       toString(std::move(Invalid)) +
+                       "); `llvm-profdata merge` makes one of .profraw files");
+  Path = report::resolve(Path);
+  return Error::success();
+}
+
 /// Keeps what the file has for other functions and other machines.
 Error saveTuning(const report::Report &R, Request Asked) {
   if (all_of(R.Functions,
@@ -171,9 +194,20 @@ report::Report readInputs(const Arguments &Args,
   Request Asked = Args.Asked;
   if (complain(loadTuning(Asked)) != Fine)
     return {.Failed = {Asked.TuningFile}};
+  if (complain(settleProfile(Asked.Input.ProfileFile)) != Fine)
+    return {.Failed = {Asked.Input.ProfileFile}};
+  Project Whole = Args.Whole;
+  findBuild(Whole, Asked.Input, Args.Streams ? nulls() : errs());
+  Listener Print = [](const report::StreamedPart &Part) {
+    outs() << Part.print();
+    outs().flush();
+  };
   report::Report All;
-  if (complain(gather(Args.Whole, Asked, MadeWith).moveInto(All)) != Fine)
-    return {.Failed = {Args.Whole.BuildDirectory}};
+  if (complain(gather(Whole, Asked, MadeWith, Args.Streams ? Print : nullptr)
+                   .moveInto(All)) != Fine)
+    return {.Failed = {Whole.BuildDirectory}};
+  if (Args.Run == Command::Compare && !Args.Streams)
+    recountBesideAmx(All, Whole, Asked, MadeWith);
   // Among many messages, the names are easily lost.
   if (!All.Failed.empty() && All.Inputs.size() + All.Failed.size() > 2)
     complain(errorAt({"matlens"}, counted(All.Failed.size(), "input") +
@@ -187,6 +221,8 @@ report::Report readInputs(const Arguments &Args,
 
 ExitStatus runReport(const Arguments &Args) {
   report::Report All = readInputs(Args, report::overlay({}, Args.Given));
+  if (Args.Streams)
+    return judge(All, /*Verifying=*/false);
   // A mistyped name must not cost the last whole report. In a whole project,
   // one broken file is an ordinary result. A verdict for CI must never stay.
   Arguments Writing = Args;
@@ -218,6 +254,8 @@ ExitStatus runLower(Arguments Args) {
   if (Error Invalid = loadTuning(Args.Asked))
     return complain(std::move(Invalid));
   InputOptions &Opts = Args.Asked.Input;
+  if (!sys::fs::is_directory(Args.Whole.Inputs[0]))
+    findBuild(Args.Whole, Opts, errs());
   std::string Path = Args.Whole.Inputs[0], Output = Args.Outputs[0].Path;
   // A build's command runs in another directory.
   if (Output != "-" && !Args.Whole.BuildDirectory.empty())

@@ -165,6 +165,9 @@ private:
                         any_of(Own.Rules, [&](const report::Rule &R) {
                           return R.names(G) && R.Sets.Ignore != true;
                         });
+    // Release 0.1.0 took no flags from a database that it was not given.
+    if (!Own.Update && StringRef(Old.Matlens).starts_with("0.1."))
+      Own.Whole.LooksForBuild = false;
     if (!Own.Update)
       for (const report::Summary &S : Old.Functions)
         Asked.Held.emplace(S.Symbol, S.File);
@@ -200,8 +203,7 @@ private:
     Baseline Seen = Old;
     Baseline Unseen = takeUnseen(Seen, New, Args);
     // What a whole build does not compile is gone from it.
-    if (IsStored &&
-        (Args.Whole.BuildDirectory.empty() || Args.Whole.isPartOfBuild()))
+    if (IsStored && Args.Whole.isPartOfBuild())
       for (const report::Summary &S : Unseen.Functions)
         Agreed.Unread.insert(S.key());
     Agreed.Elsewhere = Unseen.Functions;

@@ -15,6 +15,8 @@ matlens_library(matlens-count SOURCES
   Outline.cpp
   Outlined.cpp
   Pressure.cpp
+  Profile.cpp
+  ProfileFit.cpp
   Scenario.cpp
   Surroundings.cpp
   UnitInstructions.cpp

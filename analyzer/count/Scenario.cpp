@@ -1,6 +1,7 @@
 #include "analyzer/count/Scenario.h"
 
 #include "analyzer/count/CallTree.h"
+#include "analyzer/count/ProfileFit.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -43,7 +44,8 @@ public:
     for (unsigned Round = 0; Round < MaxRounds; ++Round) {
       gather(Found);
       if (!grantSizes(/*Named=*/true) &&
-          !(ChoosesAll && (grantStrides(Found) || grantFlags(Found))) &&
+          !(ChoosesAll &&
+            (fitSizes(Found) || grantStrides(Found) || grantFlags(Found))) &&
           !grantSizes(/*Named=*/false))
         break;
       Found = walk();
@@ -57,10 +59,14 @@ public:
 
   const std::deque<Input> &inputs() { return Walk.inputs().inputs(); }
 
+  GivenSizes Profiled;
+
 private:
-  Trace walk() {
-    for (;; Ladder = Ladder.drop_front()) {
-      Detail Next = Ladder.front();
+  Trace walk() { return walk(Ladder); }
+
+  Trace walk(ArrayRef<Detail> &Rungs) {
+    for (;; Rungs = Rungs.drop_front()) {
+      Detail Next = Rungs.front();
       Next.Budget /= Walks;
       if (std::optional<Trace> Found = Walk.run(Next))
         return std::move(*Found);
@@ -142,6 +148,41 @@ private:
     return false;
   }
 
+  /// Gives the sizes that have been assumed so far their values from a profile.
+  bool fitSizes(const Trace &Found) {
+    auto HasProfile = [](const Context &In) {
+      return any_of(In.Code->Loops,
+                    [](auto &L) { return L.Profiled.has_value(); });
+    };
+    if (none_of(Found.Contexts, HasProfile))
+      return false;
+    std::vector<InputId> Ids;
+    std::vector<int64_t *> Values;
+    for (InputId Id : seq<InputId>(inputs().size()))
+      if (Input &Own = input(Id); Own.Chosen &&
+                                  Own.Chosen->As <= Role::Offsets &&
+                                  Own.GivenAs.empty() && !Own.Name.empty() &&
+                                  Fitted.insert(Id).second) {
+        Ids.push_back(Id);
+        Values.push_back(&Own.Chosen->Value);
+      }
+    if (Ids.empty())
+      return false;
+    ArrayRef<Detail> Closely = ForCounts;
+    for (auto [Id, How] :
+         zip(Ids, fitToProfile(Values, [&] { return walk(Closely); }))) {
+      if (How == Fit::None)
+        continue;
+      const Input &Own = input(Id);
+      erase_if(Made, [&](const Doubt &D) { return D.Name == Own.Name; });
+      if (Own.Chosen->As != Role::Offsets)
+        Profiled[Own.Name] = Own.Chosen->Value;
+      if (How == Fit::Mean)
+        Made.push_back({Kind::Mean, {}, Own.Name, Own.Chosen->Value});
+    }
+    return true;
+  }
+
   bool grantStrides(const Trace &Found) {
     int64_t Longest = std::clamp<uint64_t>(Found.MostIterations, AssumedBound,
                                            INT16_MAX * 64);
@@ -195,6 +236,7 @@ private:
   /// For each input its wishes, the weightiest first.
   MapVector<InputId, std::vector<Wish>> Open;
   std::vector<Doubt> Made;
+  DenseSet<InputId> Fitted;
 };
 
 void addDoubts(const Trace &Found, const UserCode *Whose,
@@ -235,6 +277,7 @@ Scenario chooseScenario(const Function &F, CodeBase &Code,
     if (Own.Chosen && !Own.Name.empty())
       Names.insert(Own.GivenAs.empty() ? Own.Name : Own.GivenAs);
   }
+  Out.Profiled = std::move(Survey.Profiled);
   Out.Names.assign(Names.begin(), Names.end());
   return Out;
 }

@@ -15,6 +15,8 @@ struct Scenario {
   /// The names that `--set` could give a value to, or has.
   std::vector<std::string> Names;
   const UserCode *Whose = nullptr;
+  /// The sizes that a profile has given.
+  GivenSizes Profiled;
 };
 
 /// \p F is as the source has it: simplified, but not yet lowered or vectorized.

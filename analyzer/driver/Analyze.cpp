@@ -1,5 +1,6 @@
 #include "analyzer/driver/Analyze.h"
 
+#include "analyzer/count/Profile.h"
 #include "analyzer/count/Whole.h"
 #include "analyzer/driver/Advice.h"
 #include "analyzer/driver/Listing.h"
@@ -12,6 +13,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -19,6 +21,14 @@ using namespace llvm;
 
 namespace matlens {
 namespace {
+
+/// The child ends soon, and freeing a file's debug information would take a
+/// tenth of its time.
+LLVMContext &lastingContext() {
+  auto *Context = new LLVMContext;
+  BuryPointer(Context);
+  return *Context;
+}
 
 Expected<Inputs> readInputs(const MemoryBuffer &File, Request &Asked,
                             const Bundle &Compiled, LLVMContext &Context) {
@@ -40,18 +50,19 @@ bool isOfRuntime(StringRef Symbol, const TargetLibraryInfoImpl &Library) {
 
 void addSymbols(const Module &M, std::string &Bytes) {
   TargetLibraryInfoImpl Library(M.getTargetTriple());
-  std::string Defines, Needs;
+  std::string Defines, Needs, Expects;
   for (const GlobalValue &V : M.global_values()) {
     auto *F = dyn_cast_or_null<Function>(V.getAliaseeObject());
     if (!F || F->isIntrinsic() || V.hasLocalLinkage())
       continue;
-    if (!F->isDeclaration())
-      Defines += V.getName().str() + '\0';
-    else if (!V.use_empty() && !isOfRuntime(V.getName(), Library))
-      Needs += V.getName().str() + '\0';
+    (F->isDeclaration() ? Needs : Defines) += V.getName().str() + '\0';
+    if (F->isDeclaration() && !V.use_empty() &&
+        !isOfRuntime(V.getName(), Library))
+      Expects += V.getName().str() + '\0';
   }
   addPart(Bytes, part::Defines, Defines);
   addPart(Bytes, part::Needs, Needs);
+  addPart(Bytes, part::Expects, Expects);
 }
 
 using Pending = std::vector<std::pair<report::Function *, report::Lowering *>>;
@@ -107,7 +118,7 @@ void addWholes(const Input &In, Request Asked, const std::string &TargetName,
     if (Compiled.contains(part::failureOf(TargetName)))
       return createStringError(Compiled.lookup(part::failureOf(TargetName)));
     return Compiled.empty() ? ship(In, Asked, TargetName, Failed)
-                            : Compiled.lookup(Part).str();
+                            : Compiled.lookup(TargetName).str();
   };
   if (!Plain.empty())
     addWholes(Shipped(), Part, In, Counted, Plain);
@@ -122,7 +133,9 @@ void complete(report::Function &F, Inputs &All, const Request &Asked,
               Calls &Counted) {
   const Function &Code =
       *All.of(F.Lowerings[0].Target).Code->getFunction(F.Symbol);
-  F.Members = Counted.callOf(Code).Inputs.Names;
+  const Scenario &Call = Counted.callOf(Code).Inputs;
+  F.Calls = profiledCalls(Code);
+  F.Members = Call.Names;
   erase_if(F.Members, [&](const std::string &Name) {
     return is_contained(F.Parameters, Name);
   });
@@ -133,6 +146,8 @@ void complete(report::Function &F, Inputs &All, const Request &Asked,
       return !is_contained(F.Parameters, Size.first) &&
              !is_contained(F.Members, Size.first);
     });
+    L.Sizes.insert(Call.Profiled.begin(), Call.Profiled.end());
+    L.IsAsBuilt = L.Target == Asked.BuiltTarget;
     for (report::Lowering &Narrowed : L.IfNarrowed)
       Narrowed.Sizes = L.Sizes;
     if (L.Target == StockTarget)
@@ -151,21 +166,19 @@ bool isOnlyPlainStock(const report::Function &F) {
 } // namespace
 
 Expected<std::string> compileToBundle(const MemoryBuffer &File, Request Asked) {
-  LLVMContext Context;
+  LLVMContext &Context = lastingContext();
   Expected<Inputs> All = readInputs(File, Asked, {}, Context);
   if (!All)
     return All.takeError();
   std::string Bytes;
-  const Input &Source = All->source(), &Stock = All->of(StockTarget);
-  addSymbols(*Source.Code, Bytes);
-  addPart(Bytes, part::Source, bitcodeOf(*Source.Code));
-  if (Stock.Code && &Stock != &Source)
-    addPart(Bytes, part::StockSource, bitcodeOf(*Stock.Code));
+  addSymbols(*All->source().Code, Bytes);
+  addPart(Bytes, AsBuiltTarget, Asked.BuiltTarget);
+  All->save(Bytes);
   for (const std::string &Name : All->targets(Asked)) {
     if (!isOptimized(Name))
       continue;
     if (Expected<std::string> Bitcode = ship(All->of(Name), Asked, Name))
-      addPart(Bytes, Asked.partFor(Name), *Bitcode);
+      addPart(Bytes, Name, *Bitcode);
     else
       addPart(Bytes, part::failureOf(Name), toString(Bitcode.takeError()));
   }
@@ -174,7 +187,7 @@ Expected<std::string> compileToBundle(const MemoryBuffer &File, Request Asked) {
 
 Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked,
                                  const Bundle &Compiled, Linker Link) {
-  LLVMContext Context;
+  LLVMContext &Context = lastingContext();
   Expected<Inputs> All = readInputs(File, Asked, Compiled, Context);
   if (!All)
     return All.takeError();

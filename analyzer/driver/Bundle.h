@@ -15,11 +15,13 @@ class Module;
 namespace matlens {
 
 /// The names of a bundle's parts. Each target names its own bitcode, unless it
-/// has failed.
+/// has failed. The part AsBuiltTarget holds the name of a target.
 namespace part {
-inline constexpr llvm::StringLiteral Source = "source",
-                                     StockSource = "source without plugin",
-                                     Defines = "defines", Needs = "needs";
+inline constexpr llvm::StringLiteral
+    Source = "source",
+    StockSource = "source without plugin", Defines = "defines", Needs = "needs",
+    /// Those that no library of the system has.
+    Expects = "expects";
 inline std::string failureOf(llvm::StringRef Target) {
   return ("failure of " + Target).str();
 }

@@ -1,19 +1,25 @@
 matlens_library(matlens-driver SOURCES
   Advice.cpp
   Analyze.cpp
+  BlockNames.cpp
   Bundle.cpp
+  Cache.cpp
+  CacheKeys.cpp
   Calls.cpp
   Compile.cpp
+  Dependencies.cpp
   Excerpt.cpp
   Gather.cpp
   Inputs.cpp
   Isolate.cpp
   Kernels.cpp
   Listing.cpp
+  LikeForLike.cpp
   LowerModule.cpp
   Measure.cpp
   Progress.cpp
   ProjectCode.cpp
+  ReadUnit.cpp
   RegionMarks.cpp
   Ship.cpp
   Stock.cpp

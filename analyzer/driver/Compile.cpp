@@ -1,6 +1,7 @@
 #include "analyzer/driver/Compile.h"
 
 #include "analyzer/count/Scenario.h"
+#include "analyzer/driver/BlockNames.h"
 #include "analyzer/driver/Excerpt.h"
 #include "analyzer/driver/Inputs.h"
 #include "analyzer/driver/Isolate.h"
@@ -65,6 +66,11 @@ Error checkLowered(const Module &M) {
 Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
                                        MachineCodeKind Kind) {
   const std::string &Name = Asked.Targets[0];
+  BlockNamer Blocks;
+  auto NameBlocks = [&](Module &M, ModuleAnalysisManager &) {
+    Blocks.name(M);
+    return Error::success();
+  };
   auto Lower = [&](Module &M, ModuleAnalysisManager &MAM) -> Error {
     auto &FAM =
         MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
@@ -72,6 +78,7 @@ Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
       FAM.clear();
     if (Error Failed = keepSelected(M, Asked.Functions))
       return Failed;
+    Blocks.chooseCalls(M, Asked);
     if (Error Failed =
             lowerModule(M, FAM, loweringFor(In, Asked, Consumer::Pipeline)))
       return Failed;
@@ -80,17 +87,20 @@ Expected<std::string> writeMachineCode(Input &In, const Request &Asked,
   // AddressSanitizer writes the module's name into the object.
   if (In.IsSource)
     In.Code->setModuleIdentifier(In.Code->getSourceFileName());
-  return In.Compiler.compile(*In.Code,
-                             In.IsSource ? std::optional(Asked.pluginFor(Name))
-                                         : std::nullopt,
-                             Lower, Kind);
+  return In.Compiler.compile(
+      *In.Code,
+      In.IsSource ? std::optional(Asked.pluginFor(Name)) : std::nullopt, Lower,
+      Kind, Asked.CountsBlocks ? BackEnd::Engine(NameBlocks) : nullptr);
 }
 
 Error lowerInPlace(Input &In, FunctionAnalysisManager &FAM,
                    const Request &Asked) {
+  BlockNamer Blocks;
+  Blocks.chooseCalls(*In.Code, Asked);
   if (Error Failed = lowerModule(*In.Code, FAM,
                                  loweringFor(In, Asked, Consumer::Optimizer)))
     return Failed;
+  Blocks.name(*In.Code);
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))
     if (F.isIntrinsic() && F.use_empty())

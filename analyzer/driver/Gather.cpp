@@ -1,41 +1,41 @@
+// A file of a build is first compiled to a bundle, and then counted with the
+// bundles of its callees. The cache has four entries for it:
+//
+//   its flags and the settings  -> the names of what it depends on
+//   those, and what they hold   -> its bundle; its lists of symbols
+//   the same of all its callees -> its report
+//
+// Any other source is compiled and counted in one go, and has no bundle.
+
 #include "analyzer/driver/Gather.h"
 
 #include "analyzer/driver/Analyze.h"
-#include "analyzer/driver/Isolate.h"
+#include "analyzer/driver/CacheKeys.h"
 #include "analyzer/driver/Progress.h"
 #include "analyzer/driver/ProjectCode.h"
+#include "analyzer/driver/ReadUnit.h"
 #include "analyzer/input/builds/Definitions.h"
-#include "analyzer/input/remarks/Rebuild.h"
-#include "analyzer/input/remarks/RemarkFile.h"
+#include "analyzer/input/clang/Language.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/report/Merge.h"
-#include "analyzer/support/JsonFile.h"
+#include "analyzer/support/Isolate.h"
 #include "analyzer/support/Strings.h"
-#include "analyzer/support/Symbols.h"
-#include "lowering/support/Place.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Threading.h"
+
+#include <deque>
 
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
-Expected<report::Report> readSaved(const MemoryBuffer &File) {
-  std::variant<report::Report, std::string> Saved =
-      report::fromJson(File.getBuffer());
-  if (auto *Problem = std::get_if<std::string>(&Saved))
-    return errorAt({File.getBufferIdentifier().str()}, *Problem);
-  auto &Out = std::get<report::Report>(Saved);
-  for (const std::string &Input : Out.Failed)
-    errs() << File.getBufferIdentifier()
-           << ": error: the report is incomplete: " << Input << " failed\n";
-  return std::move(Out);
-}
+/// The parts of what a child sends and of the cache's entries.
+constexpr StringLiteral CodePart = "code", ReportPart = "report",
+                        ErrorPart = "error", MessagesPart = "messages",
+                        CalleesPart = "callees";
 
 /// The merged report names only the first.
 void warnAboutVersions(ArrayRef<report::Report> Parts) {
@@ -49,217 +49,375 @@ void warnAboutVersions(ArrayRef<report::Report> Parts) {
         << printable(join(Versions, ", ")) << '\n';
 }
 
-/// The file of a unity build is nothing that the user wrote.
-void reportByMembers(const TranslationUnit &U, report::Report &R) {
-  if (U.Members.empty())
-    return;
-  auto IsIn = [](const report::Function &F, const std::string &File) {
-    return sys::fs::equivalent(F.File, File);
-  };
-  erase_if(R.Functions, [&](const report::Function &F) {
-    return any_of(U.OtherMembers, std::bind_front(IsIn, std::cref(F)));
-  });
-  if (none_of(R.Functions,
-              [&](const report::Function &F) { return IsIn(F, U.Path); }))
-    R.Inputs.clear();
-  append_range(R.Inputs, U.Members);
+std::string symbolsOf(const Bundle &Code) {
+  std::string Parts;
+  for (StringRef Name : {part::Defines, part::Needs, part::Expects})
+    addPart(Parts, Name, Code.lookup(Name));
+  return Parts;
 }
 
-void reportByBuilds(const TranslationUnit &U, report::Report &R) {
-  if (U.Builds.empty())
-    return;
-  for (const report::Function &F : std::exchange(R.Functions, {}))
-    for (const std::string &Build : U.Builds)
-      R.Functions.emplace_back(F).Build = Build;
-}
+/// One input, and how far it has come.
+struct Task {
+  const TranslationUnit *Unit;
+  /// Otherwise it is there only for the functions that others call.
+  bool IsAsked = true;
+  /// Of its flags and the settings; and of those with all that it has read.
+  std::string Name, Key;
+  Dependencies Needs;
+  bool MayBeKept = false, HasBundle = false, HasFailed = false, IsShown = false;
+  std::string CompilerSaid, Said;
+  /// As JSON, and the key of the code that it was counted with.
+  std::string Counted, CountedWith;
+  bool IsFromCache = false;
 
-/// Runs in a child.
-Expected<report::Report> readUnit(const TranslationUnit &U,
-                                  const Project &Whole, Request Asked,
-                                  const report::Settings &MadeWith,
-                                  ProjectCode *Compiled) {
-  if (Error Failed = U.enter(Asked.Input))
-    return Failed;
-  // A build may well compile an empty file.
-  std::unique_ptr<MemoryBuffer> Own = MemoryBuffer::getMemBuffer("", U.Path);
-  if (!Whole.Contents && U.Directory.empty())
-    if (Error Failed =
-            (hasRemarkName(U.Path) ? openRemarkFile : readFile)(U.Path)
-                .moveInto(Own))
-      return Failed;
-  const MemoryBuffer &File = Whole.Contents ? *Whole.Contents : *Own;
-
-  bool IsRemarks = isRemarkFile(File);
-  if (!IsRemarks && !isJson(File)) {
-    Expected<report::Report> Out =
-        Compiled ? analyze(File, Asked, Compiled->bundleOf(U),
-                           Compiled->linkerFor(U))
-                 : analyze(File, Asked);
-    if (Out) {
-      Out->MadeWith = MadeWith;
-      reportByMembers(U, *Out);
-      reportByBuilds(U, *Out);
-      report::makePathsRelative(*Out, Asked.Root);
-    }
-    return Out;
+  std::string path() const {
+    return Unit->Path == "-" ? "<stdin>" : Unit->Path;
   }
-  if (Asked.Verify || Asked.Bench)
-    return errorAt({U.Path},
-                   Twine(IsRemarks ? "a remark file" : "a saved report") +
-                       " has no code to run");
-  Expected<report::Report> Out =
-      IsRemarks ? rebuildReport(File) : readSaved(File);
-  if (Out) {
-    erase_if(Out->Functions, [&](const report::Function &F) {
-      return !isSelected(F.Symbol, Asked.Functions);
-    });
-    report::renameFiles(*Out, [&](const std::string &Written) {
-      std::string Moved = Whole.Moved(Written);
-      return report::adoptPath(IsRemarks ? locateSource(Moved, U.Path).string()
-                                         : Moved,
-                               {}, Asked.Root);
-    });
-  }
-  return Out;
-}
-
-using UnitList = std::vector<const TranslationUnit *>;
+  std::string failure() const { return path() + ": error: cannot process it"; }
+};
+using Tasks = std::vector<Task *>;
 
 class Gatherer {
 public:
   Gatherer(const Project &Whole, const Request &Asked,
-           const std::vector<TranslationUnit> &All)
-      : Whole(Whole), Asked(Asked), All(All), Parts(All.size()),
-        Jobs(hardware_concurrency(Whole.Jobs).compute_thread_count()),
-        Bar(All.size()) {}
-
-  /// The first phase, after which a call can be followed into any file.
-  void compileBuild() {
-    Code.emplace();
-    UnitList Sources;
-    for (const TranslationUnit &U : All)
-      if (!U.Directory.empty())
-        Sources.push_back(&U);
-    compile(Sources, [&](const TranslationUnit &U, Error Failed,
-                         const std::string &Messages) {
-      Bar.step(Messages + fail(&U - All.data(), std::move(Failed)));
-    });
-    if (Whole.isPartOfBuild() && !Code->missingCallees().empty())
-      compileCallees();
+           const report::Settings &MadeWith, const Units &Listed,
+           const Listener &Hears)
+      : Whole(Whole), Asked(Asked), MadeWith(MadeWith), Hears(Hears),
+        Kept(Whole.UsesCache && !Whole.Contents &&
+             mayBeCached(Asked, MadeWith)),
+        Keys(Asked, MadeWith, Files), Bar(Listed.All.size()) {
+    for (const TranslationUnit &U : Listed.All)
+      Wanted.push_back(&add(U));
   }
 
-  std::vector<report::Report> count(const report::Settings &MadeWith) {
-    std::vector<size_t> Sound;
-    for (auto [Number, Part] : enumerate(Parts))
-      if (Part.Failed.empty())
-        Sound.push_back(Number);
-    runInChildren(
-        Sound.size(), Jobs,
-        [&](size_t Number, raw_ostream &OS) {
-          sendReport(readUnit(All[Sound[Number]], Whole, Asked, MadeWith,
-                              Code ? &*Code : nullptr),
-                     OS);
-        },
-        [&](size_t Number, ChildOutcome Outcome) {
-          const TranslationUnit &U = All[Sound[Number]];
-          std::string Messages = std::move(Outcome.Messages);
-          Messages += fail(Sound[Number],
-                           receiveReport(failureOf(U), std::move(Outcome))
-                               .moveInto(Parts[Sound[Number]]));
-          Bar.step(Messages, /*Files=*/!Code || U.Directory.empty());
-        });
-    return std::move(Parts);
+  std::vector<report::Report> run() {
+    for (Task *T : Wanted)
+      recall(*T);
+    for (Task *T : Wanted)
+      recallReport(*T);
+    start(
+        select(Wanted, [&](Task &T) { return !T.HasBundle && !isSettled(T); }));
+    if (Whole.isPartOfBuild() && !Code.missingCallees().empty())
+      compileCallees();
+    for (Task *T : Wanted)
+      recallReport(*T);
+    auto IsOpen = [&](Task &T) { return !isSettled(T); };
+    restoreBundlesFor(select(Wanted, IsOpen));
+    inChildren(select(Wanted, IsOpen), &Gatherer::count);
+
+    std::vector<report::Report> Parts;
+    for (Task *T : Wanted)
+      Parts.push_back(finish(*T));
+    return Parts;
   }
 
 private:
-  static std::string nameOf(const TranslationUnit &U) {
-    return U.Path == "-" ? "<stdin>" : U.Path;
+  static Tasks select(const Tasks &From, function_ref<bool(Task &)> Holds) {
+    Tasks Some;
+    copy_if(From, std::back_inserter(Some), [&](Task *T) { return Holds(*T); });
+    return Some;
   }
-  static std::string failureOf(const TranslationUnit &U) {
-    return nameOf(U) + ": error: cannot process it";
+
+  Task &add(const TranslationUnit &U) {
+    Task &T = All.emplace_back(Task{.Unit = &U, .Name = Keys.forCompiling(U)});
+    T.Key = T.Name;
+    return *(ByUnit[&U] = &T);
+  }
+
+  bool isLinked(const Task &T) const {
+    return !T.Unit->Directory.empty() && !Asked.runsCode();
+  }
+
+  /// Of the files that its calls may lead to, as far as they are known.
+  std::string calleesOf(const Task &T) const {
+    if (!T.HasBundle)
+      return "";
+    Words Parts;
+    for (std::vector Reach = Code.reachOf(*T.Unit);
+         const TranslationUnit *U : drop_begin(Reach))
+      Parts.push_back(Code.keyOf(*U));
+    return digestOf(Parts);
+  }
+
+  std::string reportKeyOf(const Task &T, StringRef Callees) const {
+    return digestOf({Keys.Counting, T.Key, Callees.str()});
+  }
+  std::string reportKeyOf(const Task &T) const {
+    return reportKeyOf(T, calleesOf(T));
+  }
+
+  bool isSettled(const Task &T) const {
+    return T.HasFailed ||
+           (!T.Counted.empty() && T.CountedWith == reportKeyOf(T));
+  }
+
+  void identify(Task &T, Dependencies Needs) {
+    T.Needs = std::move(Needs);
+    bool IsCode = languageOf(T.Unit->Path).Is != Language::Other;
+    T.MayBeKept = Kept && IsCode && T.Unit->Problem.empty() &&
+                  !T.Needs.Files.empty() && Files.areSteady(T.Needs);
+    T.Key =
+        T.MayBeKept ? digestOf({T.Name, Files.digestOfAll(T.Needs)}) : T.Name;
+  }
+
+  void recall(Task &T) {
+    std::optional<Cache::Entry> Names = Kept.load(T.Name);
+    if (!Names)
+      return;
+    identify(T, Dependencies::read(Names->Parts));
+    for_each(T.Needs.Files, noteRead);
+    if (std::optional<Cache::Entry> Symbols = T.MayBeKept && isLinked(T)
+                                                  ? Kept.load(digestOf({T.Key}))
+                                                  : std::nullopt) {
+      Code.declare(*T.Unit, T.Key, Symbols->Parts);
+      T.HasBundle = true;
+      T.CompilerSaid = Symbols->Parts.lookup(MessagesPart);
+    }
+  }
+
+  void recallReport(Task &T) {
+    if (!T.MayBeKept || isSettled(T) || isLinked(T) != T.HasBundle)
+      return;
+    std::string Key = reportKeyOf(T);
+    if (std::optional<Cache::Entry> Entry = Kept.load(Key)) {
+      T.Counted = Entry->Parts.lookup(ReportPart);
+      T.CountedWith = Key;
+      T.IsFromCache = true;
+      show(T, Entry->Parts.lookup(MessagesPart));
+    }
+  }
+
+  // These three run in children, and give parts.
+
+  std::string compile(Task &T) {
+    auto Compile = [&]() -> Expected<std::string> {
+      Request Own = Asked;
+      if (Error Failed = T.Unit->enter(Own.Input))
+        return Failed;
+      return compileToBundle(*MemoryBuffer::getMemBuffer("", T.Unit->Path),
+                             Own);
+    };
+    return withReads(CodePart, Compile);
+  }
+
+  std::string count(Task &T) {
+    auto Count = [&]() -> Expected<std::string> {
+      Expected<report::Report> Own = readUnit(*T.Unit, Whole, Asked, MadeWith,
+                                              T.HasBundle ? &Code : nullptr);
+      if (!Own)
+        return Own.takeError();
+      return report::toJsonLine(*Own);
+    };
+    std::string Parts = withReads(ReportPart, Count);
+    addPart(Parts, CalleesPart, calleesOf(T));
+    return Parts;
+  }
+
+  /// A file is counted at once if its callees are at hand, or if someone waits.
+  std::string compileAndCount(Task &T) {
+    if (!isLinked(T))
+      return count(T);
+    Expected<std::string> Compiled = isolate(
+        T.failure(), [&]() -> Expected<std::string> { return compile(T); });
+    if (!Compiled)
+      return errorPart(Compiled.takeError());
+    Bundle Parts = readBundle(*Compiled);
+    if (!T.IsAsked || !Parts.contains(CodePart))
+      return std::move(*Compiled);
+    Code.declare(*T.Unit, T.Key, readBundle(Parts[CodePart]));
+    Code.lend(*T.Unit, Parts[CodePart]);
+    T.HasBundle = true;
+    if ((!Hears && !Code.hasCalleesOf(*T.Unit)) ||
+        any_of(Code.reachOf(*T.Unit),
+               [&](const TranslationUnit *U) { return !Code.hasBundleOf(*U); }))
+      return std::move(*Compiled);
+    Expected<std::string> Counted = isolate(
+        T.failure(), [&]() -> Expected<std::string> { return count(T); });
+    // Of two parts of one name the later stands, so that what the compiler has
+    // read does.
+    return (Counted ? *Counted : errorPart(Counted.takeError())) + *Compiled;
+  }
+
+  static std::string errorPart(Error Failed) {
+    std::string Parts;
+    addPart(Parts, ErrorPart, toString(std::move(Failed)));
+    return Parts;
+  }
+
+  static std::string withReads(StringRef Name,
+                               function_ref<Expected<std::string>()> Work) {
+    std::string Parts;
+    ReadLog Log = logReads([&] {
+      if (Expected<std::string> Result = Work())
+        addPart(Parts, Name, *Result);
+      else
+        Parts = errorPart(Result.takeError());
+    });
+    Dependencies::from(Log).write(Parts);
+    return Parts;
+  }
+
+  void start(const Tasks &Some) {
+    inChildren(Some, &Gatherer::compileAndCount);
+  }
+
+  void inChildren(const Tasks &Some, std::string (Gatherer::*Work)(Task &)) {
+    runInChildren(
+        Some.size(), hardware_concurrency(Whole.Jobs).compute_thread_count(),
+        [&](size_t Number, raw_ostream &OS) {
+          send((this->*Work)(*Some[Number]), OS);
+        },
+        [&](size_t Number, ChildOutcome Outcome) {
+          Task &T = *Some[Number];
+          std::string Messages = std::move(Outcome.Messages);
+          Expected<std::string> Parts =
+              receive(T.failure(), std::move(Outcome));
+          take(T, Parts ? *Parts : errorPart(Parts.takeError()), Messages);
+        });
+  }
+
+  void take(Task &T, const std::string &Bytes, std::string Messages) {
+    Bundle Parts = readBundle(Bytes);
+    std::string Problem = Parts.lookup(ErrorPart).str();
+    if (Parts.contains(CodePart) || !T.HasBundle) {
+      identify(T, Dependencies::read(Parts));
+      if (std::string Names; T.MayBeKept && Problem.empty()) {
+        T.Needs.write(Names);
+        Kept.store(T.Name, Names);
+      }
+    }
+    if (Parts.contains(CodePart)) {
+      T.CompilerSaid = std::exchange(Messages, "");
+      Problem += toString(takeBundle(T, Parts[CodePart]));
+    }
+    if (!Problem.empty()) {
+      T.HasFailed = true;
+      report::Report Failure{.Failed = {T.path()}};
+      report::makePathsRelative(Failure, Asked.Root);
+      T.Counted = report::toJsonLine(Failure);
+      show(T, Messages + Problem + "\n");
+    } else if (Parts.contains(ReportPart)) {
+      T.Counted = Parts[ReportPart];
+      T.CountedWith = reportKeyOf(T, Parts.lookup(CalleesPart));
+      T.IsFromCache = false;
+      show(T, Messages);
+    }
+  }
+
+  Error takeBundle(Task &T, StringRef Bytes) {
+    Bundle Parts = readBundle(Bytes);
+    Code.declare(*T.Unit, T.Key, Parts);
+    T.HasBundle = true;
+    T.MayBeKept &= !Bytes.contains(TimeLimitCause);
+    if (T.MayBeKept) {
+      std::string Symbols = symbolsOf(Parts);
+      addPart(Symbols, MessagesPart, T.CompilerSaid);
+      Kept.store(T.Key, Bytes);
+      Kept.store(digestOf({T.Key}), Symbols);
+    }
+    return Code.keep(*T.Unit, Bytes);
   }
 
   /// A file that was not asked for may fail; its functions are then not
   /// counted.
+  void show(Task &T, StringRef Messages) {
+    if (!T.IsAsked)
+      return;
+    bool IsFirst = !std::exchange(T.IsShown, true);
+    bool IsNews = IsFirst || T.Said != Messages;
+    T.Said = Messages;
+    Bar.step(Hears ? ""
+                   : (IsFirst ? T.CompilerSaid : "") + (IsNews ? T.Said : ""),
+             IsFirst);
+    if (Hears)
+      Hears({digestOf({T.Unit->Path, digestOf(T.Unit->Builds)}), T.path(),
+             Whole.BuildDirectory, Bar.done(), Wanted.size(), T.HasFailed,
+             T.CompilerSaid + T.Said, T.Needs.OwnFiles, T.Counted});
+  }
+
   void compileCallees() {
     Others = listWholeBuild(Whole, Asked.Input);
-    StringSet<> Done(from_range,
-                     map_range(All, std::mem_fn(&TranslationUnit::Path)));
-    StringMap<UnitList> ByName;
+    StringSet<> Done;
+    for (const Task *T : Wanted)
+      Done.insert(T->Unit->Path);
+    StringMap<std::vector<const TranslationUnit *>> ByName;
     for (const TranslationUnit &U : Others.All)
       if (!Done.contains(U.Path))
         for (const std::string &File :
              concat<const std::string>(ArrayRef(U.Path), U.Members))
           for (const auto &Name : findDefinedNames(File))
             ByName[Name.getKey()].push_back(&U);
-    SetVector<const TranslationUnit *> Taken;
     while (true) {
-      size_t Before = Taken.size();
-      for (StringRef Symbol : Code->missingCallees())
-        Taken.insert_range(ByName.lookup(definedNameOf(Symbol)));
-      if (Taken.size() == Before)
+      Tasks Next;
+      for (StringRef Symbol : Code.missingCallees())
+        for (const TranslationUnit *U : ByName.lookup(definedNameOf(Symbol)))
+          if (!ByUnit.contains(U))
+            Next.push_back(&add(*U));
+      if (Next.empty())
         return;
-      compile(Taken.getArrayRef().drop_front(Before),
-              [](const TranslationUnit &, Error Failed, const std::string &) {
-                consumeError(std::move(Failed));
-              });
+      for (Task *T : Next) {
+        T->IsAsked = false;
+        recall(*T);
+      }
+      start(select(Next, [](Task &T) { return !T.HasBundle; }));
     }
   }
 
-  /// Gives the message, if there is an error.
-  std::string fail(size_t Number, Error Failed) {
-    if (!Failed)
-      return "";
-    Parts[Number].Failed = {nameOf(All[Number])};
-    report::makePathsRelative(Parts[Number], Asked.Root);
-    return toString(std::move(Failed)) + "\n";
+  /// The cache may have dropped a bundle and kept its symbols.
+  void restoreBundlesFor(const Tasks &Open) {
+    SetVector<Task *> Lost;
+    for (const Task *T : Open)
+      for (const TranslationUnit *U : Code.reachOf(*T->Unit))
+        if (!Code.hasBundleOf(*U))
+          Lost.insert(ByUnit[U]);
+    inChildren({Lost.begin(), Lost.end()}, &Gatherer::compile);
   }
 
-  void compile(
-      const UnitList &Some,
-      function_ref<void(const TranslationUnit &, Error, const std::string &)>
-          Done) {
-    auto InChild = [&](const TranslationUnit &U) -> Expected<std::string> {
-      Request Own = Asked;
-      if (Error Failed = U.enter(Own.Input))
-        return Failed;
-      return compileToBundle(*MemoryBuffer::getMemBuffer("", U.Path), Own);
+  report::Report finish(Task &T) {
+    auto IsKept = [&](const TranslationUnit *U) {
+      return ByUnit[U]->MayBeKept;
     };
-    runInChildren(
-        Some.size(), Jobs,
-        [&](size_t Number, raw_ostream &OS) {
-          send(InChild(*Some[Number]), OS);
-        },
-        [&](size_t Number, ChildOutcome Outcome) {
-          const TranslationUnit &U = *Some[Number];
-          std::string Messages = std::move(Outcome.Messages);
-          Expected<std::string> Bytes =
-              receive(failureOf(U), std::move(Outcome));
-          Done(U, Bytes ? Code->add(U, *Bytes) : Bytes.takeError(), Messages);
-        });
+    // What ran into a time limit may not on a quieter machine.
+    if (T.MayBeKept && !T.HasFailed && !T.IsFromCache && isSettled(T) &&
+        !StringRef(T.Counted).contains(TimeLimitCause) &&
+        (!T.HasBundle || all_of(Code.reachOf(*T.Unit), IsKept))) {
+      std::string Parts;
+      addPart(Parts, ReportPart, T.Counted);
+      addPart(Parts, MessagesPart, T.Said);
+      Kept.store(T.CountedWith, Parts);
+    }
+    auto Read = report::fromJson(std::exchange(T.Counted, ""));
+    if (auto *Own = std::get_if<report::Report>(&Read))
+      return std::move(*Own);
+    errs() << T.failure() << ": " << std::get<std::string>(Read) << '\n';
+    return {.Failed = {T.path()}};
   }
 
   const Project &Whole;
   const Request &Asked;
-  const std::vector<TranslationUnit> &All;
-  std::vector<report::Report> Parts;
-  unsigned Jobs;
+  const report::Settings &MadeWith;
+  const Listener &Hears;
+  FileStates Files;
+  Cache Kept;
+  CacheKeys Keys;
   Progress Bar;
   Units Others;
-  std::optional<ProjectCode> Code;
+  ProjectCode Code{Kept};
+  std::deque<Task> All;
+  Tasks Wanted;
+  std::map<const TranslationUnit *, Task *> ByUnit;
 };
 
 } // namespace
 
 Expected<report::Report> gather(const Project &Whole, const Request &Asked,
-                                const report::Settings &MadeWith) {
+                                const report::Settings &MadeWith,
+                                const Listener &Hears) {
   Expected<Units> Listed = listUnits(Whole, Asked.Input);
   if (!Listed)
     return Listed.takeError();
-  Gatherer Files(Whole, Asked, Listed->All);
-  if (!Whole.BuildDirectory.empty() && !Asked.runsCode())
-    Files.compileBuild();
-  std::vector<report::Report> Parts = Files.count(MadeWith);
+  std::vector<report::Report> Parts =
+      Gatherer(Whole, Asked, MadeWith, *Listed, Hears).run();
   warnAboutVersions(Parts);
   return report::merge(std::move(Parts));
 }

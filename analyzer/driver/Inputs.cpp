@@ -1,6 +1,7 @@
 #include "analyzer/driver/Inputs.h"
 
 #include "analyzer/count/Outline.h"
+#include "analyzer/count/Profile.h"
 #include "analyzer/driver/Calls.h"
 #include "analyzer/pass/PassOptions.h"
 #include "lowering/raise/intrinsics/Shapes.h"
@@ -30,17 +31,34 @@ Error adoptPluginOptions(Input &In, Request &Asked) {
   if (!Asked.TuningFile.empty())
     Both.Tuned = Given.Tuned;
   if (is_contained(Asked.Targets, AsBuiltTarget)) {
-    Asked.Targets = {
-        std::string(In.LoadsPlugin ? nameOf(Both.Goal) : StockTarget)};
-    Asked.FollowsBuild = true;
+    Asked.BuiltTarget = In.LoadsPlugin ? nameOf(Both.Goal) : StockTarget;
+    erase(Asked.Targets, Asked.BuiltTarget);
+    replace(Asked.Targets, std::string(AsBuiltTarget), Asked.BuiltTarget);
   }
-  Both.RaiseLoops =
-      Given.RaiseLoops && (Both.RaiseLoops || !Asked.FollowsBuild);
+  bool FollowsPlugin = !Asked.BuiltTarget.empty() && In.LoadsPlugin;
+  Both.RaiseLoops = Given.RaiseLoops && (Both.RaiseLoops || !FollowsPlugin);
   if (Given.Limit)
     Both.Limit = Given.Limit;
   if (Given.Narrow)
     Both.Narrow = Given.Narrow;
   return Error::success();
+}
+
+/// Compiles the source once more, since the flags that use a profile would
+/// change the code.
+Error addProfile(const MemoryBuffer &File, InputOptions Opts, Module &Into) {
+  append_values(Opts.ClangFlags, "-fno-profile-instr-generate",
+                "-fno-profile-generate", "-fno-coverage-mapping", "-w",
+                "-fprofile-instr-use=" + Opts.ProfileFile);
+  LLVMContext Context;
+  Expected<Input> Weighted = readInput(File, Opts, Context);
+  if (!Weighted)
+    return Weighted.takeError();
+  Expected<bool> IsFromFrontEnd =
+      Weighted->Compiler.applyProfile(*Weighted->Code);
+  if (IsFromFrontEnd)
+    recordProfile(*Weighted->Code, *IsFromFrontEnd, Into);
+  return IsFromFrontEnd.takeError();
 }
 
 Error bringToEngine(Input &In, Plugin With) {
@@ -64,9 +82,14 @@ const std::string *firstEngineTarget(const Request &Asked) {
 Expected<Input> readForRequest(const MemoryBuffer &File, Request &Asked,
                                LLVMContext &Context) {
   Expected<Input> In = readInput(File, Asked.Input, Context);
-  if (In)
-    if (Error Invalid = adoptPluginOptions(*In, Asked))
-      return errorAt({In->Code->getName().str()}, toString(std::move(Invalid)));
+  if (!In)
+    return In;
+  if (Error Invalid = adoptPluginOptions(*In, Asked))
+    return errorAt({In->Code->getName().str()}, toString(std::move(Invalid)));
+  if (In->IsSource && !Asked.Input.ProfileFile.empty() &&
+      Asked.Input.Compiled.empty())
+    if (Error Failed = addProfile(File, Asked.Input, *In->Code))
+      return Failed;
   return In;
 }
 
@@ -89,11 +112,22 @@ Expected<Inputs> Inputs::prepare(Input Read, const Request &Asked) {
           return F.isDeclaration() || hasMatrixCode(F);
         }))
       All.ForStock = {};
+    if (All.ForStock.Code && !All.ForEngine.IsSteered) {
+      All.SharesModule = true;
+      All.ForStock = {};
+    }
   }
   if (All.ForStock.Code)
     if (Error Failed = bringToEngine(All.ForStock, Plugin::Absent))
       return Failed;
   return All;
+}
+
+void Inputs::save(std::string &Bundled) {
+  addPart(Bundled, part::Source, bitcodeOf(*source().Code));
+  if (SharesModule || (ForEngine.Code && ForStock.Code))
+    addPart(Bundled, part::StockSource,
+            SharesModule ? "" : bitcodeOf(*ForStock.Code));
 }
 
 Expected<Inputs> Inputs::restore(Input Read, const Request &Asked,
@@ -107,12 +141,13 @@ Expected<Inputs> Inputs::restore(Input Read, const Request &Asked,
       return Damaged;
     All.ForStock = withCode(Read, std::move(Own));
   }
+  All.SharesModule = Compiled.contains(part::StockSource) && !All.ForStock.Code;
   (firstEngineTarget(Asked) ? All.ForEngine : All.ForStock) = std::move(Read);
   return All;
 }
 
 std::vector<std::string> Inputs::targets(const Request &Asked) const {
-  return ForStock.Code ? Asked.allTargets() : Asked.Targets;
+  return ForStock.Code || SharesModule ? Asked.allTargets() : Asked.Targets;
 }
 
 } // namespace matlens

@@ -1,5 +1,5 @@
-// One file at the engine's point. Clang gets there by another way without the
-// plugin than with it, so `stock` has a module of its own.
+// One file at the engine's point. Where clang gets there by another way without
+// the plugin than with it, `stock` has a module of its own.
 
 #pragma once
 
@@ -30,11 +30,15 @@ public:
   std::vector<std::string> targets(const Request &Asked) const;
 
   Input &of(std::string_view TargetName) {
-    return TargetName == StockTarget ? ForStock : ForEngine;
+    return TargetName == StockTarget && !SharesModule ? ForStock : ForEngine;
   }
+
+  /// Adds the parts that restore() needs.
+  void save(std::string &Bundled);
 
 private:
   Input ForEngine, ForStock;
+  bool SharesModule = false;
 };
 
 } // namespace matlens

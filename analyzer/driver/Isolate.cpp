@@ -6,15 +6,15 @@ using namespace llvm;
 
 namespace matlens {
 
-void sendReport(Expected<report::Report> Result, raw_ostream &OS) {
+static void sendReport(Expected<report::Report> Result, raw_ostream &OS) {
   if (Result)
-    send(report::toJson(*Result), OS);
+    send(report::toJsonLine(*Result), OS);
   else
     send(Result.takeError(), OS);
 }
 
-Expected<report::Report> receiveReport(const Twine &Failure,
-                                       ChildOutcome Outcome) {
+static Expected<report::Report> receiveReport(const Twine &Failure,
+                                              ChildOutcome Outcome) {
   Expected<std::string> Json = receive(Failure, std::move(Outcome));
   if (!Json)
     return Json.takeError();

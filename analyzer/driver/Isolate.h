@@ -17,9 +17,4 @@ isolateLowering(const llvm::Twine &Failure,
                 llvm::function_ref<llvm::Expected<report::Lowering>()> Work,
                 ChildLimits Limits);
 
-/// The two ends of isolateReport, for a caller that starts the child itself.
-void sendReport(llvm::Expected<report::Report> Result, llvm::raw_ostream &OS);
-llvm::Expected<report::Report> receiveReport(const llvm::Twine &Failure,
-                                             ChildOutcome Outcome);
-
 } // namespace matlens

@@ -39,14 +39,18 @@ struct Build {
 
 Expected<Build> buildInPlace(Input &In, const Request &Asked,
                              const report::Function &Described,
-                             const Scenario &Call, const report::Lowering &L) {
+                             const Scenario &Call, CodeBase::Finder Elsewhere,
+                             const report::Lowering &L) {
   Function &F = keepOnly(*In.Code, Described.Symbol);
   Module &M = *In.Code;
   ParameterValues Values = parametersIn(Call, F);
   Options Engine = Asked.engineFor(L.Target, In.Order);
   Analyses Known(In.Machine.get());
   StringRef Model = F.getFnAttribute("target-cpu").getValueAsString();
-  if (L.MatrixOps != 0 && !featuresOf(F).lookup("amx-tile"))
+  // Cycles compare only within one model.
+  if ((L.MatrixOps != 0 ||
+       (Described.usesAmx() && (!L.IsAsBuilt || !Asked.Input.Cpu.empty()))) &&
+      !featuresOf(F).lookup("amx-tile"))
     Model = AmxReferenceCpu;
   std::optional<run::LazyBuffers> Memory;
   if (Asked.Bench)
@@ -81,7 +85,9 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
   }
   Machine Cpu =
       describeMachine(F, In.Machine->getTargetTransformInfo(F), Engine);
-  Expected<Compiled> Code = compileAndEstimate(F, *In.Machine, Call, Model);
+  CodeBase Callees(M, std::move(Elsewhere));
+  Expected<Compiled> Code =
+      compileAndEstimate(F, *In.Machine, Callees, Call, Model);
   if (!Code)
     return Code.takeError();
   addRoofs(L, Cpu, Out.Found.Estimated.emplace(Code->Estimated));
@@ -97,7 +103,8 @@ Expected<Build> build(Input &In, const Request &Asked, Calls &Counted,
   Expected<std::string> Sent = isolate(
       "the back end failed",
       [&]() -> Expected<std::string> {
-        Expected<Build> Own = buildInPlace(In, Asked, F, Call, L);
+        Expected<Build> Own = buildInPlace(
+            In, Asked, F, Call, Counted.finderFor(Asked.partFor(L.Target)), L);
         if (!Own)
           return Own.takeError();
         return report::toJson(
@@ -130,6 +137,16 @@ bool setsMember(const report::Function &F, const report::Lowering &L) {
   });
 }
 
+/// An estimated lowering with the very same code.
+const report::Lowering *findTwin(const report::Function &F,
+                                 const report::Lowering &L) {
+  auto Found = find_if(F.Lowerings, [&](const report::Lowering &Other) {
+    return Other.Estimated && Other.AllWork && L.isLeftAsItIs() &&
+           Other.AllWork->Hash == L.AllWork->Hash;
+  });
+  return Found == F.Lowerings.end() ? nullptr : &*Found;
+}
+
 void estimateNarrowed(Input &In, Request Asked, Calls &Counted,
                       const report::Function &F, report::Lowering &L) {
   Asked.Engine.Narrow = lookUp(NarrowNames, L.Narrow);
@@ -150,7 +167,10 @@ void addEstimates(Inputs &All, const Request &Asked, Calls &Counted,
     Input &In = All.of(L.Target);
     std::optional<std::string> Problem = whyNoMachineCode(L, Asked);
     Build Own;
-    if (Error Failed = Problem
+    const report::Lowering *Twin = Asked.Bench ? nullptr : findTwin(F, L);
+    if (Twin)
+      Own.Found.Estimated = Twin->Estimated;
+    if (Error Failed = Problem || Twin
                            ? Error::success()
                            : build(In, Asked, Counted, F, L).moveInto(Own)) {
       Problem = toString(std::move(Failed));
@@ -158,9 +178,6 @@ void addEstimates(Inputs &All, const Request &Asked, Calls &Counted,
     }
     L.Estimated = Own.Found.Estimated;
     L.Timed = Own.Found.Timed;
-    if (L.Estimated && L.AllWork && L.AllWork->MakesCalls)
-      L.Warnings.emplace_back(
-          "the estimate leaves out the functions that are called");
     if (Asked.Bench && !Problem && setsMember(F, L))
       Problem = "bench makes up the memory, so --set reaches only parameters";
     if (Asked.Bench && Problem) {

@@ -25,7 +25,7 @@ void Progress::step(std::string_view Messages, size_t Files) {
 void Progress::draw() const {
   constexpr size_t Width = 30;
   if (Shown)
-    errs() << formatv("[{0,-30}] {1}/{2} files",
+    errs() << formatv("[{0,-30}] {1} of {2} files",
                       std::string(Width * Done / Steps, '='), Done, Steps)
                   .str();
 }

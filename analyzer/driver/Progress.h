@@ -17,6 +17,7 @@ public:
 
   /// Prints the messages of a finished step above the bar.
   void step(std::string_view Messages, size_t Files = 1);
+  size_t done() const { return Done; }
 
 private:
   void draw() const;

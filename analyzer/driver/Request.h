@@ -17,8 +17,8 @@ struct Request : LoweringRequest {
   /// These are listed whatever they compute, since a baseline has them: the
   /// symbol, and the file as a report names it.
   std::set<std::pair<std::string, std::string>> Held;
-  /// The one target is that of the file's own flags; see AsBuiltTarget.
-  bool FollowsBuild = false;
+  /// What AsBuiltTarget stood for, once the file's flags are known.
+  std::string BuiltTarget;
   /// What file names in a report are relative to.
   std::string Root;
   /// Where only precision keeps a target from a product, also report what
@@ -31,6 +31,8 @@ struct Request : LoweringRequest {
   bool ListsLibraries = false;
   /// Its seed, cases and time limit are used.
   std::optional<VerifyOptions> Verify;
+  /// For lowered code; see BlockNamer.
+  bool CountsBlocks = false;
   bool Estimate = false;
   /// Each of these needs the estimates too.
   bool Advise = false;
@@ -38,6 +40,9 @@ struct Request : LoweringRequest {
   /// Where the engine's tuning comes from, if it has any.
   std::string TuningFile;
   ChildLimits StockLimits{std::chrono::seconds(60), uint64_t{4} << 30};
+  /// `stock` declines a function whose matrix types have more operations than
+  /// this, unless it is 0.
+  uint64_t StockSizeLimit = 0;
 
   /// Such a request is about the code that the engine changes, whoever wrote
   /// it.
@@ -45,7 +50,7 @@ struct Request : LoweringRequest {
   /// The part of a bundle with this target's code. As they are built, a caller
   /// and its callee may differ in their targets.
   std::string partFor(const std::string &TargetName) const {
-    return FollowsBuild ? std::string(AsBuiltTarget) : TargetName;
+    return TargetName == BuiltTarget ? std::string(AsBuiltTarget) : TargetName;
   }
   bool impliesStock() const {
     return AddsStock && !llvm::is_contained(Targets, StockTarget);

@@ -1,13 +1,17 @@
 #include "analyzer/driver/Ship.h"
 
+#include "analyzer/count/Instructions.h"
 #include "analyzer/count/MergedLoops.h"
 #include "analyzer/driver/Bundle.h"
 #include "analyzer/driver/LowerModule.h"
 #include "analyzer/driver/Stock.h"
 #include "analyzer/input/Analyses.h"
 #include "analyzer/support/Isolate.h"
+#include "analyzer/support/Strings.h"
+#include "lowering/graph/Operations.h"
 #include "lowering/raise/intrinsics/Shapes.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -31,6 +35,18 @@ StringSet<> findUsersOfMatrixTypes(const Module &M) {
         if (auto *Call = dyn_cast<CallBase>(U))
           Pending.push_back(Call->getFunction());
   return Found;
+}
+
+std::optional<std::string> whyTooLargeForStock(const Function &F,
+                                               const Request &Asked) {
+  uint64_t Size = 0;
+  for (const Instruction &I : instructions(F))
+    if (Asked.StockSizeLimit && isMatrixIntrinsic(I))
+      Size += elementsOfWork(I) / 2 + elementCount(I.getType());
+  if (Size <= Asked.StockSizeLimit)
+    return std::nullopt;
+  return "LLVM's pass would take long to unroll its " + withSeparators(Size) +
+         " matrix operations";
 }
 
 /// Changes the module, so it belongs in a child.
@@ -67,7 +83,9 @@ Expected<std::string> ship(const Input &In, const Request &Asked,
     Without = findUsersOfMatrixTypes(*In.Code);
   SmallVector<Function *> AtRisk;
   for (Function &F : *In.Code)
-    if (IsStock && hasMatrixCode(F) && !Without.contains(F.getName()))
+    if (IsStock && whyTooLargeForStock(F, Asked))
+      Without.insert(F.getName());
+    else if (IsStock && hasMatrixCode(F) && !Without.contains(F.getName()))
       AtRisk.push_back(&F);
   ChildLimits Limits = AtRisk.empty() ? ChildLimits() : Asked.StockLimits;
   auto Try = [&] {

@@ -15,6 +15,10 @@ bool isOptimized(std::string_view TargetName);
 /// The functions that have matrix types, or call one that does.
 llvm::StringSet<> findUsersOfMatrixTypes(const llvm::Module &M);
 
+/// Nothing unless the function is past the request's limit for `stock`.
+std::optional<std::string> whyTooLargeForStock(const llvm::Function &F,
+                                               const Request &Asked);
+
 /// Gives bitcode. \p In stays as it is. The functions \p Without get no code,
 /// nor do those on which LLVM's matrix pass fails.
 llvm::Expected<std::string> ship(const Input &In, const Request &Asked,

@@ -86,6 +86,12 @@ public:
   }
 
   void withStock() {
+    erase_if(Functions, [&](report::Function *F) {
+      std::optional<std::string> Why = whyTooLargeForStock(code(*F), Asked);
+      if (Why)
+        F->Lowerings.push_back(declined(*F, *Why, DecisionKind::Unroll));
+      return Why.has_value();
+    });
     for (auto [F, L] : zip(Functions, countWithStock(Functions))) {
       if (Asked.Verify && L.Nodes.empty() && !L.isDeclined())
         continue;
@@ -136,15 +142,15 @@ private:
     return Apart;
   }
 
-  report::Lowering declined(const report::Function &F, std::string Why) {
-    return {
-        .Target = std::string(StockTarget),
-        .Cpu = code(F).getFnAttribute("target-cpu").getValueAsString().str(),
-        .Triple = Lowered->getTargetTriple().str(),
-        .Layout = std::string(nameOf(Engine.Order)),
-        .Is = report::Status::Declined,
-        .Decisions = {
-            {DecisionKind::Target, false, std::move(Why), {F.File, F.Line}}}};
+  report::Lowering declined(const report::Function &F, std::string Why,
+                            DecisionKind Kind = DecisionKind::Target) {
+    return {.Target = std::string(StockTarget),
+            .Cpu =
+                code(F).getFnAttribute("target-cpu").getValueAsString().str(),
+            .Triple = Lowered->getTargetTriple().str(),
+            .Layout = std::string(nameOf(Engine.Order)),
+            .Is = report::Status::Declined,
+            .Decisions = {{Kind, false, std::move(Why), {F.File, F.Line}}}};
   }
 
   const Input &In;

@@ -10,12 +10,14 @@ matlens_library(matlens-input SOURCES
   Analyses.cpp
   Command.cpp
   Cpu.cpp
+  Header.cpp
   Input.cpp
   Ir.cpp
   builds/BuildFlags.cpp
   builds/BuildStep.cpp
   builds/CompileCommands.cpp
   builds/Definitions.cpp
+  builds/FindBuild.cpp
   builds/ModuleFiles.cpp
   builds/Toolchain.cpp
   builds/Units.cpp

@@ -1,6 +1,7 @@
 #include "analyzer/input/Command.h"
 
 #include "analyzer/input/Cpu.h"
+#include "analyzer/input/Header.h"
 #include "analyzer/input/clang/Language.h"
 #include "analyzer/support/Reads.h"
 
@@ -144,7 +145,11 @@ Expected<ClangCommand> commandForSource(const std::string &Path,
   std::string Name = Opts.SpelledPath.empty() ? Path : Opts.SpelledPath;
   if (Name.starts_with('-') || Name.starts_with('@'))
     Name.insert(0, "./");
-  Words Input{"-x", languageOf(Path, Flags).Name, Name};
+  Language Written = languageOf(Path, Flags);
+  Words Input{"-x",
+              Written.Is == Language::Header ? languageOfHeader(Path)
+                                             : Written.Name,
+              Name};
   CommandBuilder Command(std::move(Flags), Opts, std::move(Input));
   if (Error Unknown = Command.nameMachine(Path))
     return Unknown;
@@ -154,6 +159,10 @@ Expected<ClangCommand> commandForSource(const std::string &Path,
   Command.allowMatrixTypes();
   Command.readHeaderAsText();
   Command.describeSource();
+  // Only debug info says which functions are the header's own.
+  if (languageOf(Path).Is == Language::Header)
+    Command.add("-g", "-Xclang", "-femit-all-decls",
+                "-Wno-pragma-once-outside-header");
   return Command.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/input/Command.h"
 #include "analyzer/input/Cpu.h"
+#include "analyzer/input/Header.h"
 #include "analyzer/input/Ir.h"
 #include "analyzer/input/clang/FrontEnd.h"
 #include "analyzer/input/clang/Language.h"
@@ -59,6 +60,8 @@ Expected<ClangCommand> readSource(const std::string &Path,
           parseIr(*MemoryBuffer::getMemBuffer(*Bitcode, Path), Context)
               .moveInto(In.Code))
     return Invalid;
+  if (languageOf(Path).Is == Language::Header && Opts.Compiled.empty())
+    keepFunctionsOf(Path, *In.Code);
   if (Error Unknown = machineFor(*In.Code, "").moveInto(In.Machine))
     return Unknown;
   return Command;
@@ -123,7 +126,8 @@ Expected<Input> readInput(const MemoryBuffer &File, const InputOptions &Opts,
 Error simplify(Input &In, Plugin With) {
   if (!In.IsSource)
     return Error::success();
-  return In.Compiler.simplify(std::move(In.Code), With).moveInto(In.Code);
+  return In.Compiler.simplify(std::move(In.Code), With, In.IsSteered)
+      .moveInto(In.Code);
 }
 
 Input withCode(const Input &In, std::unique_ptr<Module> Code) {

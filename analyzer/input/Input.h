@@ -31,6 +31,8 @@ struct Input {
   std::vector<std::string> SystemFolders;
   /// The flags have clang run our plugin.
   bool LoadsPlugin = false;
+  /// The plugin's passes before the engine may have changed the code.
+  bool IsSteered = false;
 };
 
 /// Source comes back as clang's front end leaves it, and IR as it stands.

@@ -24,6 +24,8 @@ struct InputOptions {
   std::string SpelledPath;
   /// After which clang names the files that it writes beside an object.
   std::string OutputPath = "-";
+  /// A .profdata, by its absolute path.
+  std::string ProfileFile;
   /// The source's bitcode, if it has been compiled already.
   std::string_view Compiled;
 };

@@ -26,7 +26,7 @@ std::string cellOf(std::optional<uint64_t> Number) {
 
 /// The columns that only some reports have come after the others.
 struct Extras {
-  bool Scalar, Estimates, Times, Builds, Whole;
+  bool Scalar, Estimates, Times, Builds, Whole, Calls;
 };
 
 std::vector<std::string> gaugeNames(r::Gauge::Family Part) {
@@ -69,6 +69,8 @@ Fields rowOf(const r::Function &F, const r::Lowering &L, std::string Status,
     append_values(Cells, L.restsOnAssumption() ? "yes" : "no",
                   join(L.notCounted(), "; "));
   }
+  if (With.Calls)
+    Cells.push_back(cellOf(F.Calls));
   return Cells;
 }
 
@@ -91,7 +93,8 @@ void printCsv(const r::Report &R, raw_ostream &OS) {
               any_of(All, [](Entry E) { return E.L->Estimated; }),
               any_of(All, [](Entry E) { return E.L->Timed; }),
               any_of(All, [](Entry E) { return !E.F->Build.empty(); }),
-              any_of(All, [](Entry E) { return E.L->AllWork; })};
+              any_of(All, [](Entry E) { return E.L->AllWork; }),
+              any_of(All, [](Entry E) { return E.F->Calls; })};
   Fields Heading{"function", "symbol", "file",   "line",
                  "target",   "cpu",    "status", "narrow"};
   append_range(Heading, gaugeNames(r::Gauge::OfCounts));
@@ -110,6 +113,8 @@ void printCsv(const r::Report &R, raw_ostream &OS) {
     append_range(Heading, gaugeNames(r::Gauge::OfWhole));
     append_values(Heading, "assumed", "not_counted");
   }
+  if (With.Calls)
+    Heading.emplace_back("calls");
   printCsvRow(Heading, OS);
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings) {

@@ -228,6 +228,13 @@ Document ofComparison(const r::Report &R) {
     return withoutMatrixCode(R);
   Document Out = start("What one call executes on each target", R);
   Out.Summary.emplace_back(Paragraph{WidthsDiffer});
+  if (R.Changes)
+    append_values(
+        Out.Summary,
+        Paragraph{
+            "Changes against " + R.Changes->Old + ": " +
+            (R.Changes->Changes.empty() ? "none" : tally(R.Changes->Changes))},
+        changeTable(*R.Changes));
   addLegend(costliestFirst(R), Out);
   for (const r::Function &F : R.Functions) {
     Comparison Targets = comparison(F);

@@ -61,8 +61,7 @@ void printJunit(const r::Report &R, raw_ostream &OS) {
       Case &C = Cases.emplace_back(Case{F.File, nameOf(F.Name, keyOf(F, L)), "",
                                         "", join(totals(L), "\n")});
       if (L.isDeclined()) {
-        // LLVM's pass declines only by failing.
-        C.Outcome = L.Target == "stock" ? "error" : "skipped";
+        C.Outcome = L.hasFailed() ? "error" : "skipped";
         C.Message = L.whyDeclined();
       } else if (L.Verified && L.Verified->Result != r::Verdict::Ok) {
         C.Outcome =

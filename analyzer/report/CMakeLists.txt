@@ -8,6 +8,7 @@ add_library(matlens-report STATIC
   Reasons.cpp
   ReportIndex.cpp
   Roofline.cpp
+  Stream.cpp
   Trees.cpp
   Winner.cpp
   gate/Baseline.cpp
@@ -25,6 +26,7 @@ add_library(matlens-report STATIC
   gate/TreeChanges.cpp
   gate/Update.cpp
   tables/Comparison.cpp
+  tables/Overview.cpp
   tables/Speed.cpp
   tables/Tables.cpp
   tables/Words.cpp)

@@ -20,11 +20,14 @@ struct Estimate {
   uint64_t CodeBytes = 0;
   uint64_t StackBytes = 0;
 
-  /// For one of many calls in a row, with all data in the first-level cache.
-  /// Absent if LLVM has no scheduling model of the CPU.
+  /// For one of many calls in a row, with all data in the first-level cache,
+  /// and with the callees that its file defines. Absent if LLVM has no
+  /// scheduling model of the CPU.
   std::optional<double> Cycles;
   /// Where the cycles come from, in words.
   std::string Model;
+  /// There is work in callees that the cycles do not have.
+  bool LacksCallees = false;
   /// The two roofs of a roofline.
   double PeakMacsPerCycle = 0;
   double PeakBytesPerCycle = 0;

@@ -289,6 +289,7 @@ void fields(auto &Field, Estimate &E) {
     Field(M.Name, E.*M.Field);
   Field("cycles", E.Cycles);
   Field("model", E.Model);
+  Field.ifPresent("lacks_callees", E.LacksCallees);
   Field("peak_macs_per_cycle", E.PeakMacsPerCycle);
   Field("peak_bytes_per_cycle", E.PeakBytesPerCycle);
 }
@@ -344,6 +345,7 @@ void fields(auto &Field, Advice &A) {
 
 void fields(auto &Field, Lowering &L) {
   Field("target", L.Target);
+  Field.ifPresent("as_built", L.IsAsBuilt);
   Field("cpu", L.Cpu);
   Field("triple", L.Triple);
   Field("layout", L.Layout);
@@ -412,6 +414,7 @@ void fields(auto &Field, Function &F) {
   Field("line", F.Line);
   Field.ifPresent("build", F.Build);
   Field.ifPresent("inline", F.Inline);
+  Field.ifPresent("calls", F.Calls);
   Field("parameters", F.Parameters);
   Field.ifPresent("members", F.Members);
   std::optional<Winner> Best = winnerOf(F);
@@ -419,15 +422,6 @@ void fields(auto &Field, Function &F) {
   Field.ifPresent("winner", Best);
   Field.ifPresent("tuning", F.Tuning);
   Field.ifPresent("outlines", F.Outlines);
-}
-
-void fields(auto &Field, Report &R) {
-  Field("matlens", R.Matlens);
-  Field("llvm", R.Llvm);
-  Field("inputs", R.Inputs);
-  Field.ifPresent("failed", R.Failed);
-  Field.ifPresent("settings", R.MadeWith);
-  Field("functions", R.Functions);
 }
 
 void fields(auto &Field, FigureChange &F) {
@@ -485,6 +479,20 @@ void fields(auto &Field, Diff &D) {
   Field.ifPresent("errors", D.Errors);
   Field("warnings", D.Warnings);
   Field("changes", D.Changes);
+}
+
+void fields(auto &Field, Report &R) {
+  Field("matlens", R.Matlens);
+  Field("llvm", R.Llvm);
+  Field("inputs", R.Inputs);
+  Field.ifPresent("failed", R.Failed);
+  Field.ifPresent("settings", R.MadeWith);
+  Field("functions", R.Functions);
+  std::optional<Diff> Changes =
+      R.Changes ? std::optional(*R.Changes) : std::nullopt;
+  Field.ifPresent("changes", Changes);
+  if (Field.Reads && Changes)
+    R.Changes = std::make_shared<Diff>(std::move(*Changes));
 }
 
 template <typename T> constexpr bool IsList = false;
@@ -603,13 +611,15 @@ bool isSound(const Function &F) {
                              [](const Lowering &L) { return isConsistent(L); });
 }
 
-template <typename T> std::string print(const T &Value, StoredFormat Format) {
+template <typename T>
+std::string print(const T &Value, StoredFormat Format, int Indent = 1) {
   Writer Top;
   Top.Object["schema"] = Format.Schema;
   Top.Object["kind"] = Format.Kind;
   // The writer changes nothing; it only shares the reader's field lists.
   fields(Top, const_cast<T &>(Value));
-  return Top.Object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return Top.Object.dump(Indent, ' ', false, Json::error_handler_t::replace) +
+         "\n";
 }
 
 template <typename T>
@@ -636,6 +646,7 @@ std::variant<T, std::string> parse(std::string_view Text, StoredFormat Format) {
 } // namespace
 
 std::string toJson(const Report &R) { return print(R, ReportFormat); }
+std::string toJsonLine(const Report &R) { return print(R, ReportFormat, -1); }
 std::string toJson(const Diff &D) { return print(D, DiffFormat); }
 std::string toJson(Outline O) {
   return Writer::write(O).dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -664,10 +675,6 @@ std::optional<Outline> outlineFromJson(std::string_view Text) try {
   return O.Statements.empty() ? std::nullopt : std::optional(std::move(O));
 } catch (const std::exception &) {
   return std::nullopt;
-}
-
-std::variant<Diff, std::string> diffFromJson(std::string_view Text) {
-  return parse<Diff>(Text, DiffFormat);
 }
 
 } // namespace matlens::report

@@ -98,6 +98,8 @@ Report merge(std::vector<Report> Parts) {
       All.Matlens = Part.Matlens;
       All.Llvm = Part.Llvm;
     }
+    if (Parts.size() == 1)
+      All.Changes = Part.Changes;
     mergeSettings(All.MadeWith, std::move(Part.MadeWith));
     std::ranges::move(Part.Inputs, std::back_inserter(All.Inputs));
     std::ranges::move(Part.Failed, std::back_inserter(All.Failed));

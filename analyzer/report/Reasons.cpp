@@ -19,11 +19,12 @@ void Decision::setReason(std::string_view Sentence) {
 
 /// In the order of the kinds.
 static constexpr auto KindNames = std::to_array<std::string_view>(
-    {"parameter", "start",       "step",      "stride",       "flag",
-     "pointer",   "range",       "offsets",   "loaded-bound", "size",
-     "trips",     "sampled",     "cut-short", "branch",       "exit",
-     "unlikely",  "irreducible", "alignment", "processor",    "tile-shape",
-     "stated",    "call",        "recursion"});
+    {"parameter", "start",       "step",       "stride",   "flag",
+     "pointer",   "range",       "mean",       "offsets",  "loaded-bound",
+     "size",      "trips",       "mean-trips", "sampled",  "cut-short",
+     "branch",    "mean-branch", "exit",       "unlikely", "irreducible",
+     "alignment", "processor",   "tile-shape", "stated",   "call",
+     "recursion"});
 static_assert(KindNames.size() == size_t(Assumption::Kind::Recursion) + 1);
 
 std::string_view nameOf(Assumption::Kind Is) { return KindNames[size_t(Is)]; }
@@ -78,6 +79,11 @@ std::string Assumption::sentence() const {
            ", which leads to the most work";
   case Kind::Range:
     return Taken + "the elements from one pointer to another" + Setting;
+  case Kind::Mean:
+    return Taken + "which fits the profile best; it may vary from call to call";
+  case Kind::MeanTrips:
+    return "the loop" + At + " runs " + Number +
+           " times, its mean in the profile";
   case Kind::Offsets:
     return "the loop bounds in " + Name + " lie " + Number + " apart";
   case Kind::LoadedBound:
@@ -94,6 +100,8 @@ std::string Assumption::sentence() const {
            " iterations only";
   case Kind::Branch:
     return "the branch" + At + " takes its costliest side";
+  case Kind::MeanBranch:
+    return "the branch" + At + " takes each side as often as in the profile";
   case Kind::Exit:
     return "the early exit" + At + " is not taken";
   case Kind::Unlikely:

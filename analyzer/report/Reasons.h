@@ -46,14 +46,17 @@ struct Assumption {
     Flag,    ///< Of its values, this one leads to the most work.
     Pointer, ///< The same for a pointer; 0 is null.
     Range,   ///< The elements between two pointers.
+    Mean,    ///< It varies in the profile, and this value fits best.
     Offsets, ///< An array of bounds that lie Amount apart.
 
     LoadedBound, ///< A bound that has no name.
     Size,
     Trips,
+    MeanTrips, ///< They vary in the profile.
     Sampled,
     CutShort, ///< Only the first Amount iterations are counted.
     Branch,
+    MeanBranch, ///< Its sides are mixed as in the profile.
     Exit,
     Unlikely,
     Irreducible,

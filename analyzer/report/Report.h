@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -179,7 +180,7 @@ struct Lowering {
   std::string Cpu;
   std::string Triple;
   std::string Layout;
-  /// What `--set` gave to inputs of this function.
+  /// What `--set` or a profile gave to inputs of this function.
   std::map<std::string, int64_t> Sizes;
   Status Is = Status::Lowered;
   unsigned VectorBits = 0;
@@ -219,6 +220,8 @@ struct Lowering {
   std::optional<Whole> AllWork;
   /// If there is code and the optimizer has failed on it, a sentence.
   std::string WhyNoWhole;
+  /// It stands for the target `as-built`.
+  bool IsAsBuilt = false;
 
   LoweringKey key() const {
     std::string Given;
@@ -227,6 +230,12 @@ struct Lowering {
     return {Target, Cpu, Given};
   }
   bool isDeclined() const { return Is == Status::Declined; }
+  /// A target that declines has given an answer, but LLVM's pass declines by
+  /// failing, unless it was not tried on so large a function.
+  bool hasFailed() const {
+    return isDeclined() && Target == "stock" &&
+           (Decisions.empty() || Decisions[0].Kind != DecisionKind::Unroll);
+  }
   /// A declined target has counts only if another one stood in for it. Code
   /// that `stock` does not see as matrices has none either.
   bool hasCounts() const {
@@ -284,8 +293,17 @@ struct Function {
   /// Of itself and of the user's functions in its wholes, where the code has
   /// line numbers.
   std::vector<Outline> Outlines;
+  /// How often it ran in the profile, if that has it.
+  std::optional<uint64_t> Calls;
 
   FunctionKey key() const { return {File, Symbol, Build}; }
+  /// Under some target, also if only with `--narrow`.
+  bool usesAmx() const {
+    return std::ranges::any_of(Lowerings, [](const Lowering &Own) {
+      const Lowering &L = Own.IfNarrowed.empty() ? Own : Own.IfNarrowed[0];
+      return L.MatrixOps != 0 && !L.Kernel && L.Triple.starts_with("x86");
+    });
+  }
   const Outline *outlineOf(const std::string &Callee,
                            const Location &Where) const {
     auto Found = std::ranges::find_if(Outlines, [&](const Outline &O) {
@@ -307,6 +325,8 @@ inline constexpr const char *ClangSetting = "clang-flags";
 /// The value of a setting on which merged reports disagree.
 inline constexpr const char *MixedSetting = "(mixed)";
 
+struct Diff;
+
 struct Report {
   std::string Matlens;
   std::string Llvm;
@@ -316,6 +336,9 @@ struct Report {
   Settings MadeWith;
   /// The inputs that could not be read, or only in part.
   std::vector<std::string> Failed;
+
+  /// What the app had beside it when it was exported.
+  std::shared_ptr<const Diff> Changes;
 
   bool hasOnlyFailures() const { return Inputs.empty() && !Failed.empty(); }
 };

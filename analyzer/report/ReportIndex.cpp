@@ -15,9 +15,9 @@
 namespace matlens::report {
 namespace {
 
-constexpr std::array<std::string_view, 6> DetailKeys = {
-    R"("nodes":)",     R"("regions":)",   R"("expressions":)",
-    R"("decisions":)", R"("arguments":)", R"("lines":)"};
+constexpr std::array<std::string_view, 7> DetailKeys = {
+    R"("nodes":)",     R"("regions":)", R"("expressions":)", R"("decisions":)",
+    R"("arguments":)", R"("lines":)",   R"("outlines":)"};
 constexpr std::string_view FunctionsKey = R"("functions":)";
 
 constexpr std::array<int8_t, 256> DepthSteps = [] {

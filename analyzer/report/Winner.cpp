@@ -9,8 +9,6 @@ namespace {
 constexpr double LevelWithin = 0.01;
 
 std::optional<double> cyclesOf(const Lowering &L, bool Measured) {
-  if (L.isDeclined())
-    return std::nullopt;
   if (Measured)
     return L.Timed && L.Timed->ran() ? std::optional(L.Timed->cycles())
                                      : std::nullopt;
@@ -19,11 +17,26 @@ std::optional<double> cyclesOf(const Lowering &L, bool Measured) {
 
 } // namespace
 
+std::vector<const Lowering *>
+contendersAmong(std::span<const Lowering *const> Lowerings) {
+  std::vector<const Lowering *> Some;
+  for (const Lowering *L : Lowerings) {
+    auto RunsOtherCode = [&](const Lowering *Plain) {
+      return Plain->Target == "stock" && Plain->Cpu == L->Cpu &&
+             Plain->AllWork && Plain->AllWork->Total != L->AllWork->Total;
+    };
+    if (!L->isDeclined() ||
+        (L->isLeftAsItIs() && std::ranges::any_of(Lowerings, RunsOtherCode)))
+      Some.push_back(L);
+  }
+  return Some;
+}
+
 std::optional<Winner> winnerAmong(std::span<const Lowering *const> Lowerings) {
   bool Measured = std::ranges::any_of(
       Lowerings, [](const Lowering *L) { return L->Timed.has_value(); });
   std::map<std::string, std::multimap<double, std::string>> ByCpu;
-  for (const Lowering *L : Lowerings)
+  for (const Lowering *L : contendersAmong(Lowerings))
     if (std::optional<double> Cycles = cyclesOf(*L, Measured))
       ByCpu[L->Cpu].emplace(*Cycles, L->Target);
   auto Most = std::ranges::max_element(

@@ -22,6 +22,10 @@ struct Winner {
   bool IsAssumed = false;
 };
 
+/// Those whose target takes the function, or changes one that it calls.
+std::vector<const Lowering *>
+contendersAmong(std::span<const Lowering *const> Lowerings);
+
 /// Cycles of different CPUs do not compare, so only the lowerings for the CPU
 /// that most of them share take part. It takes two to have a winner.
 std::optional<Winner> winnerAmong(std::span<const Lowering *const> Lowerings);

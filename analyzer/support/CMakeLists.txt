@@ -1,5 +1,5 @@
 # The part that a report needs, without LLVM.
-add_library(matlens-text STATIC Json.cpp Names.cpp Strings.cpp)
+add_library(matlens-text STATIC Database.cpp Json.cpp Names.cpp Strings.cpp)
 target_link_libraries(matlens-text PUBLIC nlohmann_json::nlohmann_json)
 
 matlens_library(matlens-support SOURCES

@@ -127,7 +127,7 @@ public:
                          Messages.read()};
     if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGALRM) {
       Outcome.How = ChildOutcome::TimedOut;
-      Outcome.Cause = formatv("no result after {0} s", Limits.Time.count());
+      Outcome.Cause = formatv("{0}{1} s", TimeLimitCause, Limits.Time.count());
     } else if (WIFSIGNALED(Status)) {
       Outcome.Cause = strsignal(WTERMSIG(Status));
     } else if (WEXITSTATUS(Status) == 0) {
@@ -204,7 +204,7 @@ void runInChildren(size_t Count, unsigned AtOnce,
     if (Next < Count && Running.size() < AtOnce) {
       auto New = std::make_unique<Child>(
           [&](int File) { Work(Next, *streamTo(File)); }, ChildLimits(),
-          Count > 1);
+          /*HoldMessages=*/true);
       if (pid_t Id = New->id(); Id > 0) {
         Running[Id] = {Next++, std::move(New)};
         continue;

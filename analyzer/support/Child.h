@@ -24,6 +24,9 @@ struct ChildLimits {
   uint64_t MemoryBytes = 0;
 };
 
+/// How the cause of a child that has run out of time starts.
+inline constexpr llvm::StringLiteral TimeLimitCause = "no result after ";
+
 struct ChildOutcome {
   /// Failed is an exit status other than 0.
   enum Ending {
@@ -63,8 +66,8 @@ ChildOutcome runProgram(llvm::ArrayRef<std::string> Command,
 void endWithReaderOfOutput();
 
 /// Runs \p Count pieces of work, \p AtOnce at a time, and hands over each
-/// outcome as it ends. Several pieces have their messages held back, so that
-/// they do not mix. The caller must have no other children either.
+/// outcome as it ends. Their messages are held back, so that they do not mix.
+/// The caller must have no other children either.
 void runInChildren(size_t Count, unsigned AtOnce,
                    llvm::function_ref<void(size_t, llvm::raw_ostream &)> Work,
                    llvm::function_ref<void(size_t, ChildOutcome)> Done);

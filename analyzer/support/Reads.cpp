@@ -3,6 +3,7 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <atomic>
+#include <filesystem>
 #include <sys/mman.h>
 
 using namespace llvm;
@@ -17,6 +18,12 @@ struct WatchedFile {
 
 /// Lies in memory that a fork shares with its parent.
 MutableArrayRef<WatchedFile> Watched;
+
+ReadLog *Log = nullptr;
+
+std::string absolute(const Twine &Path) {
+  return std::filesystem::absolute(Path.str());
+}
 
 WatchedFile *findWatched(const Twine &Path) {
   sys::fs::UniqueID Id;
@@ -49,6 +56,24 @@ void watchReadsOf(ArrayRef<std::string> Paths) {
 void noteRead(const Twine &Path) {
   if (WatchedFile *File = findWatched(Path))
     File->WasRead = true;
+  if (Log && !Path.str().empty())
+    Log->Files.push_back(absolute(Path));
+}
+
+void noteSearch(ArrayRef<std::string> Folders,
+                ArrayRef<std::string> SystemFolders) {
+  if (!Log)
+    return;
+  append_range(Log->Folders, map_range(Folders, absolute));
+  append_range(Log->SystemFolders, map_range(SystemFolders, absolute));
+}
+
+ReadLog logReads(function_ref<void()> Work) {
+  ReadLog Own;
+  Log = &Own;
+  Work();
+  Log = nullptr;
+  return Own;
 }
 
 bool wasRead(const Twine &Path) {

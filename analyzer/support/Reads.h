@@ -1,6 +1,7 @@
-// Finds out whether a run reads a file that it is about to write. Most reading
-// happens in children, and only clang knows which headers a source includes, so
-// this cannot be told from the command line.
+// Finds out which files a run reads, so that it neither overwrites one nor
+// keeps a result that has gone stale. Most reading happens in children, and
+// only clang knows which headers a source includes, so the command line cannot
+// tell.
 
 #pragma once
 
@@ -17,5 +18,16 @@ void watchReadsOf(llvm::ArrayRef<std::string> Paths);
 void noteRead(const llvm::Twine &Path);
 
 bool wasRead(const llvm::Twine &Path);
+
+/// The folders in which clang looks for headers, and those of the system.
+void noteSearch(llvm::ArrayRef<std::string> Folders,
+                llvm::ArrayRef<std::string> SystemFolders);
+
+/// The paths are absolute, but otherwise as they were spelled.
+struct ReadLog {
+  std::vector<std::string> Files, Folders, SystemFolders;
+};
+/// Runs \p Work, and gives what this process has noted meanwhile.
+ReadLog logReads(llvm::function_ref<void()> Work);
 
 } // namespace matlens

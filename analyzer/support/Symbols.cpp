@@ -17,4 +17,12 @@ bool isSelected(StringRef Symbol, ArrayRef<std::string> Globs) {
          });
 }
 
+std::string globFor(StringRef Text) {
+  std::string Glob;
+  for (char C : Text)
+    Glob += StringRef("\\*?[]{}").contains(C) ? std::string{'\\', C}
+                                              : std::string{C};
+  return Glob;
+}
+
 } // namespace matlens

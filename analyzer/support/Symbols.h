@@ -11,4 +11,7 @@ namespace matlens {
 /// function.
 bool isSelected(llvm::StringRef Symbol, llvm::ArrayRef<std::string> Globs);
 
+/// The glob that matches only this text.
+std::string globFor(llvm::StringRef Text);
+
 } // namespace matlens

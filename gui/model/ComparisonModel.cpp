@@ -1,5 +1,6 @@
 #include "gui/model/ComparisonModel.h"
 
+#include "analyzer/report/tables/Overview.h"
 #include "analyzer/report/tables/Speed.h"
 #include "gui/model/ComparisonWords.h"
 
@@ -7,8 +8,6 @@ namespace matlens::gui {
 namespace {
 
 using Cell = ComparisonModel::Cell;
-
-constexpr std::span byteMetrics = std::span(report::Metrics).subspan<4, 2>();
 
 const report::Change *changeOf(const report::Diff *diff,
                                const report::RowKey &key) {
@@ -29,7 +28,7 @@ ComparisonModel::ComparisonModel(Session &session) : m_session(session) {
           &ComparisonModel::refresh);
   connect(&session, &Session::referenceChanged, this,
           &ComparisonModel::refresh);
-  connect(&session, &Session::verdictsChanged, this, [this] {
+  connect(&session, &Session::busyChanged, this, [this] {
     if (!m_columns.empty())
       emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
   });
@@ -39,23 +38,16 @@ void ComparisonModel::refresh() {
   const Selection &selection = m_session.selection();
   const report::Function *function = selection.function();
   QStringList targets = function ? selection.targets() : QStringList();
-  targets.removeIf([&](const QString &target) {
-    return target == "stock" && !loweringFor(function, target) &&
-           !m_session.request().targets.contains(target);
-  });
-  QStringList shown;
-  for (const Column &column : m_columns)
-    shown << column.key.target();
-  shown.removeDuplicates();
   // Choosing a column must not reset the view under the mouse.
   if (function == m_function && m_session.changes() == m_changes &&
-      targets == shown)
+      targets == m_targets)
     return;
 
   beginResetModel();
   m_run = selection.run();
   m_changes = m_session.changes();
   m_function = function;
+  m_targets = targets;
   listColumns(targets);
   listRows();
   endResetModel();
@@ -64,64 +56,55 @@ void ComparisonModel::refresh() {
 void ComparisonModel::listColumns(const QStringList &targets) {
   m_columns.clear();
   std::vector<const report::Lowering *> compared;
+  auto add = [&](const report::Lowering &own) {
+    ColumnKey key = columnOf(own);
+    compared.push_back(&own);
+    m_columns.push_back({key, &own, shownFor(m_function, key),
+                         changeOf(m_changes.get(), keyOf(*m_function, own)),
+                         presumedNarrowing(m_function, key), compared.size()});
+  };
+  const report::Lowering *built = loweringFor(m_function, "as-built");
   for (const QString &target : targets) {
     if (!loweringFor(m_function, target))
       m_columns.push_back({target});
-    for (const report::Lowering &own : m_function->Lowerings) {
-      if (text(own.Target) != target)
-        continue;
-      compared.push_back(&own);
-      m_columns.push_back({own.key(), &own, shownFor(m_function, own.key()),
-                           changeOf(m_changes.get(), keyOf(*m_function, own)),
-                           presumedNarrowing(m_function, own.key()),
-                           compared.size()});
-    }
+    for (const report::Lowering &own : m_function->Lowerings)
+      // Beside AMX, the build's own target stands on that CPU too.
+      if (columnOf(own).target() == target ||
+          (target == "as-built" && built && own.Target == built->Target &&
+           !targets.contains(text(own.Target))))
+        add(own);
   }
   m_table = comparison(compared);
 }
 
 void ComparisonModel::listRows() {
-  m_rows = {{Row::Heading}};
-  bool hasCycles = false;
+  m_rows = {{Row::Heading}, {Row::Cycles, "Cycles (model)"}};
+  if (m_session.request().hasCode())
+    m_rows.push_back({Row::Measured, "Measured"});
   for (size_t source = 1; source < m_table.Subjects.size(); ++source) {
+    Row row{Row::Shared, capitalized(m_table.Figures.Rows[source][0].Text),
+            source};
     Topic about = m_table.Subjects[source].About;
-    hasCycles |= about == Topic::Cycles;
+    if (about == Topic::Cycles)
+      m_rows[1].source = source;
+    else if (about == Topic::Gain)
+      m_rows.insert(m_rows.begin() + 2, row);
     // The heading names the CPU, and verdicts may come later than the report.
-    if (about != Topic::Cpu && about != Topic::Verdict)
-      m_rows.push_back({about == Topic::Cycles ? Row::Cycles : Row::Shared,
-                        capitalized(m_table.Figures.Rows[source][0].Text),
-                        source});
+    else if (about != Topic::Cpu && about != Topic::Verdict)
+      m_rows.push_back(row);
   }
-  if (!hasCycles)
-    m_rows.push_back({Row::Cycles, "Cycles (model)"});
-  if (std::ranges::any_of(m_columns, [](const Column &column) {
-        return column.shown && column.shown->Scalar;
-      }))
-    m_rows.push_back({Row::Loops, "Against loops"});
   m_rows.push_back({Row::Verdict, "Verdict"});
   m_rows.push_back({Row::Notes, "Why"});
 }
 
-std::multimap<uint64_t, QString>
-ComparisonModel::ranking(std::span<const report::Metric> metrics) const {
+QString ComparisonModel::fewestBytes() const {
   std::multimap<uint64_t, QString> order;
-  for (const Column &column : m_columns) {
-    if (!column.shown || !column.presumed.isEmpty())
-      continue;
-    report::Figure sum{0, report::Certainty::Counted};
-    for (const report::Metric &metric : metrics)
-      sum = sum + figureOf(*column.shown,
-                           std::string(column.shown->AllWork ? "whole." : "") +
-                               metric.Name);
-    if (sum.known())
-      order.insert({sum.Value, column.key.target()});
-  }
-  return order;
-}
-
-QString ComparisonModel::fewest(std::span<const report::Metric> metrics,
-                                const QString &noun) const {
-  std::multimap<uint64_t, QString> order = ranking(metrics);
+  for (const Column &column : m_columns)
+    if (column.shown && column.presumed.isEmpty() &&
+        (column.shown->AllWork ||
+         figureOf(*column.shown, "bytes_loaded").known()))
+      order.insert(
+          {measure::bytes.of(column.shown->totalOfAll()), column.key.target()});
   auto next =
       order.empty() ? order.end() : order.upper_bound(order.begin()->first);
   if (next == order.end())
@@ -131,17 +114,17 @@ QString ComparisonModel::fewest(std::span<const report::Metric> metrics,
     winners << targetTitle(winner->second);
   bool isAssumed =
       std::ranges::any_of(lowerings(), &report::Lowering::restsOnAssumption);
-  return QString("Fewest %1: %2 (%5%3; next %5%4).")
-      .arg(noun, winners.join(" and "), grouped(order.begin()->first),
+  return QString("Fewest bytes: %1 (%4%2; next %4%3).")
+      .arg(winners.join(" and "), grouped(order.begin()->first),
            grouped(next->first), isAssumed ? "~" : "");
 }
 
 std::vector<const report::Lowering *> ComparisonModel::lowerings() const {
   std::vector<const report::Lowering *> all;
   for (const Column &column : m_columns)
-    if (column.own && !column.own->isDeclined())
+    if (column.own)
       all.push_back(column.own);
-  return all;
+  return report::contendersAmong(all);
 }
 
 bool ComparisonModel::hasEstimates() const {
@@ -154,35 +137,43 @@ QString ComparisonModel::fastest() const {
   std::optional<report::Winner> winner = report::winnerAmong(lowerings());
   if (!winner)
     return {};
-  QStringList titles;
-  for (const std::string &target : winner->Targets)
-    titles << targetTitle(text(target));
   auto spell = [&](double cycles) {
     return text((winner->IsAssumed ? "~" : "") + inCycles(cycles));
   };
-  return QString("Fastest on %1, %2: %3 (%4 cycles%5).")
-      .arg(text(winner->Cpu), winner->Measured ? "measured" : "by the model",
-           titles.join(" and "), spell(winner->Cycles),
-           winner->Next.empty() ? "" : "; next " + spell(winner->NextCycles));
+  QStringList titles;
+  for (const std::string &target : winner->Targets)
+    titles << targetTitle(text(target));
+  QString where = " on " + text(winner->Cpu) +
+                  (winner->Measured ? ", measured" : ", by the model");
+  const report::Lowering *built = builtAmong(lowerings(), winner->Cpu);
+  if (winner->Measured || !built || !built->Estimated ||
+      !built->Estimated->Cycles)
+    return QString("Fastest%1: %2 (%3 cycles%4).")
+        .arg(where, titles.join(" and "), spell(winner->Cycles),
+             winner->Next.empty() ? "" : "; next " + spell(winner->NextCycles));
+  if (std::ranges::count(winner->Targets, built->Target))
+    return "No target here is faster than the build" + where + '.';
+  double before = *built->Estimated->Cycles;
+  return QString("%1: %2 than the build, %3 cycles for %4%5.")
+      .arg(titles.join(" and "), text(asSpeedUp(before / winner->Cycles)),
+           spell(winner->Cycles), spell(before), where);
 }
 
 QString ComparisonModel::summary() const {
   std::vector<const report::Lowering *> takers = lowerings();
   if (m_columns.size() < 2)
     return {};
+  if (m_session.awaitsFunction())
+    return "Counting this function…";
   if (takers.empty())
     return "None of these targets takes the function as it stands.";
   if (takers.size() == 1)
-    return "Only " + targetTitle(text(takers[0]->Target)) +
-           " takes the function as it stands.";
+    return takers[0]->IsAsBuilt
+               ? "None of these targets changes the function."
+               : "Only " + targetTitle(text(takers[0]->Target)) +
+                     " takes the function as it stands.";
   QString winners = fastest();
-  if (winners.isEmpty())
-    winners = (fewest(byteMetrics, "bytes") + "  " +
-               fewest(OperationMetrics, "operations"))
-                  .trimmed();
-  if (!winners.isEmpty() || ranking(byteMetrics).size() < 2)
-    return winners;
-  return "It costs the same on each target that takes it as it stands.";
+  return winners.isEmpty() ? fewestBytes() : winners;
 }
 
 QString ComparisonModel::notice() const {
@@ -202,11 +193,15 @@ Cell ComparisonModel::heading(const Column &column) const {
   Cell cell{targetTitle(column.key.target())};
   cell.toolTip = "--target " + column.key.target();
   if (!column.shown) {
-    cell.detail = column.own ? "declined" : "no figures";
+    cell.detail = column.own                   ? "declined"
+                  : m_session.awaitsFunction() ? "counting…"
+                                               : "no figures";
     return cell;
   }
   const report::Lowering &lowering = *column.shown;
   QStringList parts;
+  if (lowering.IsAsBuilt)
+    cell.toolTip += ": " + targetTitle(text(lowering.Target));
   if (!column.presumed.isEmpty())
     parts << "only as " + column.presumed;
   else if (lowering.Is == report::Status::Partial)
@@ -230,6 +225,8 @@ Cell ComparisonModel::shared(const Row &row, const Column &column) const {
   const matlens::Cell &source = m_table.Figures.Rows[row.source][column.source];
   const Comparison::Subject &subject = m_table.Subjects[row.source];
   Cell cell{.text = text(source.Text), .toolTip = capitalized(source.Note)};
+  if (source.isUnknown())
+    cell.text = text(source.Note);
   if (source.isUnknown() || !column.presumed.isEmpty())
     cell.tone = Cell::Quiet;
   if (source.Is == report::Certainty::Assumed)
@@ -238,14 +235,14 @@ Cell ComparisonModel::shared(const Row &row, const Column &column) const {
       (subject.About == Topic::UnitUse || subject.About == Topic::Share)) {
     cell.bar = source.Value;
     cell.isShare = true;
+  } else if (source.Value && subject.About == Topic::Gain) {
+    cell.tone = *source.Value > 1.01   ? Cell::Good
+                : *source.Value < 0.99 ? Cell::Bad
+                                       : cell.tone;
   } else if (source.Value && subject.About != Topic::Speed) {
     addBar(cell, row, column);
     addChange(cell, subject.Gauge, column);
   }
-  if (std::ranges::any_of(OperationMetrics, [&](const report::Metric &metric) {
-        return subject.Gauge.ends_with(metric.Name);
-      }))
-    cell.toolTip += '\n' + QString(WidthsDiffer);
   cell.toolTip = cell.toolTip.trimmed();
   return cell;
 }
@@ -255,19 +252,33 @@ void ComparisonModel::addBar(Cell &cell, const Row &row,
   const matlens::Row &cells = m_table.Figures.Rows[row.source];
   double own = *cells[column.source].Value, largest = 0;
   bool beatsOne = false, isBeaten = false;
+  const Comparison::Subject &subject = m_table.Subjects[row.source];
+  bool countsOperations =
+      std::ranges::any_of(OperationMetrics, [&](const report::Metric &metric) {
+        return subject.Gauge.ends_with(metric.Name);
+      });
   for (const Column &other : m_columns) {
     std::optional<double> value = cells[other.source].Value;
     largest = std::max(largest, value.value_or(0));
+    if (QString spelled = text(cells[other.source].Text);
+        value && spelled.size() > cell.longest.size())
+      cell.longest = spelled;
     if (value && other.presumed.isEmpty()) {
       beatsOne |= own < *value;
-      isBeaten |= *value < own;
+      // Operations of different widths have no winner.
+      isBeaten |= *value < own || (countsOperations &&
+                                   std::pair(other.shown->VectorBits,
+                                             other.shown->MatrixOps != 0) !=
+                                       std::pair(column.shown->VectorBits,
+                                                 column.shown->MatrixOps != 0));
     }
   }
   cell.bar = largest == 0 ? 0 : own / largest;
-  if (cell.tone == Cell::Plain &&
-      m_table.Subjects[row.source].About == Topic::Count && beatsOne &&
+  if (cell.tone == Cell::Plain && subject.About == Topic::Count && beatsOne &&
       !isBeaten)
     cell.tone = Cell::Best;
+  if (countsOperations)
+    cell.toolTip += '\n' + QString(WidthsDiffer);
 }
 
 void ComparisonModel::addChange(Cell &cell, const std::string &gauge,
@@ -290,36 +301,43 @@ Cell ComparisonModel::cycles(const Row &row, const Column &column) const {
     Cell cell = shared(row, column);
     std::optional<report::Winner> winner = report::winnerAmong(lowerings());
     if (winner && !winner->Measured && cell.tone == Cell::Plain &&
-        winner->Cpu == column.key.Cpu &&
-        std::ranges::count(winner->Targets, column.key.Target))
+        winner->Cpu == column.own->Cpu &&
+        std::ranges::count(winner->Targets, column.own->Target))
       cell.tone = Cell::Best;
     return cell;
   }
-  const Request &answered = m_session.answered();
-  if (column.shown->Kernel || !column.presumed.isEmpty())
-    return {};
-  if (column.shown->Estimated)
-    return {.text = "no model",
-            .tone = Cell::Quiet,
-            .toolTip = text(column.shown->Estimated->Model)};
-  return answered.hasCode() && !answered.whatIf.estimate &&
-                 !answered.whatIf.advise
-             ? Cell{"Estimate", Cell::Link}
-             : Cell{"no estimate", Cell::Quiet};
+  return {column.shown->Kernel         ? "no model of a GPU"
+          : column.shown->Estimated    ? "no model of the CPU"
+          : m_session.awaitsFunction() ? "estimating…"
+                                       : "no estimate",
+          Cell::Quiet};
+}
+
+Cell ComparisonModel::measured(const Column &column) const {
+  if (const report::Timing *found = m_session.timing(column.key))
+    return timingCell(*found);
+  const report::Lowering &lowering = *column.shown;
+  if (lowering.Kernel || !column.presumed.isEmpty())
+    return {lowering.Kernel ? "needs a GPU" : "needs --narrow", Cell::Quiet};
+  if (lowering.isDeclined())
+    return {"left as it is", Cell::Quiet};
+  if (lowering.Cpu != m_function->Lowerings[0].Cpu)
+    return {"other CPU", Cell::Quiet};
+  return m_session.isMeasuring() ? Cell{"running…", Cell::Quiet}
+                                 : Cell{"Measure", Cell::Link};
 }
 
 Cell ComparisonModel::verdict(const Column &column) const {
-  bool hasCode = m_session.answered().hasCode();
-  if (!column.presumed.isEmpty())
-    return hasCode ? Cell{"Narrow to " + column.presumed, Cell::Link} : Cell();
-  const report::Verification *found = m_session.verdict(column.key);
-  if (!found) {
-    if (!m_session.canVerify())
-      return {hasCode ? "" : "no code to run", Cell::Quiet};
-    return m_session.isVerifying() ? Cell{"running…", Cell::Quiet}
-                                   : Cell{"Verify", Cell::Link};
-  }
-  return verdictCell(*found);
+  if (!column.presumed.isEmpty() && m_session.canRun())
+    return {"Narrow to " + column.presumed, Cell::Link};
+  if (const report::Verification *found = m_session.verdict(column.key))
+    return verdictCell(*found);
+  if (!m_session.canRun())
+    return {"no code to run", Cell::Quiet};
+  if (column.shown->Nodes.empty())
+    return {"nothing is replaced", Cell::Quiet};
+  return m_session.isVerifying() ? Cell{"running…", Cell::Quiet}
+                                 : Cell{"Verify", Cell::Link};
 }
 
 Cell ComparisonModel::cell(int number, int at) const {
@@ -327,14 +345,16 @@ Cell ComparisonModel::cell(int number, int at) const {
   const Row &row = m_rows[number];
   // Without figures, the reason takes their place.
   if (row.kind != Row::Heading && !column.shown)
-    return number == 1 ? reasonsOf(m_function, column) : Cell();
+    return number == 1 && (column.own || !m_session.awaitsFunction())
+               ? reasonsOf(m_function, column)
+               : Cell();
   switch (row.kind) {
   case Row::Heading:
     return heading(column);
   case Row::Shared:
     return shared(row, column);
-  case Row::Loops:
-    return againstLoops(*column.shown);
+  case Row::Measured:
+    return measured(column);
   case Row::Cycles:
     return cycles(row, column);
   case Row::Verdict:
@@ -348,13 +368,12 @@ Cell ComparisonModel::cell(int number, int at) const {
 void ComparisonModel::activate(int row, int at) {
   if (cell(row, at).tone != Cell::Link)
     return;
-  WhatIf whatIf = m_session.request().whatIf;
-  if (m_rows[row].kind == Row::Cycles)
-    whatIf.estimate = true;
-  else if (!m_columns[at].presumed.isEmpty())
-    whatIf.options["narrow"] = m_columns[at].presumed;
-  else
+  if (m_rows[row].kind == Row::Measured)
+    return m_session.measure();
+  if (m_columns[at].presumed.isEmpty())
     return m_session.verify();
+  WhatIf whatIf = m_session.request().whatIf;
+  whatIf.options["narrow"] = m_columns[at].presumed;
   m_session.setWhatIf(whatIf);
 }
 

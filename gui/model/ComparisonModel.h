@@ -13,7 +13,7 @@ class ComparisonModel : public QAbstractTableModel {
 public:
   struct Row {
     /// Shared rows are those of the command line's table, as they stand there.
-    enum Kind { Heading, Shared, Loops, Cycles, Verdict, Notes } kind;
+    enum Kind { Heading, Shared, Cycles, Measured, Verdict, Notes } kind;
     QString title;
     /// In that table; 0 if it has no such row.
     size_t source = 0;
@@ -43,6 +43,8 @@ public:
     bool hasGrown = false;
     /// Bars keep one scale, so all of them shrink for a change or none.
     bool leavesRoomForChange = false;
+    /// The same for the longest figure of the row.
+    QString longest;
     /// The length of a bar, from 0 to 1.
     std::optional<double> bar;
     /// The bar is a part of a whole, and does not compare the columns.
@@ -79,14 +81,9 @@ private:
   void refresh();
   void listColumns(const QStringList &targets);
   void listRows();
-  /// The sums of these gauges in the columns that need no `--narrow`, smallest
-  /// first. Unknown ones take no part.
-  std::multimap<uint64_t, QString>
-  ranking(std::span<const report::Metric> metrics) const;
-  /// Empty if no column has less than another.
-  QString fewest(std::span<const report::Metric> metrics,
-                 const QString &noun) const;
-  /// Empty without a winner.
+  /// Empty if no column moves fewer than another.
+  QString fewestBytes() const;
+  /// Empty without cycles.
   QString fastest() const;
   Cell heading(const Column &column) const;
   Cell shared(const Row &row, const Column &column) const;
@@ -94,6 +91,7 @@ private:
   void addChange(Cell &cell, const std::string &gauge,
                  const Column &column) const;
   Cell cycles(const Row &row, const Column &column) const;
+  Cell measured(const Column &column) const;
   Cell verdict(const Column &column) const;
 
   Session &m_session;
@@ -101,6 +99,7 @@ private:
   RunPointer m_run;
   std::shared_ptr<const report::Diff> m_changes;
   const report::Function *m_function = nullptr;
+  QStringList m_targets;
   Comparison m_table;
   std::vector<Row> m_rows;
   std::vector<Column> m_columns;

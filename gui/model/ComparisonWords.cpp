@@ -1,5 +1,7 @@
 #include "gui/model/ComparisonWords.h"
 
+#include "analyzer/report/tables/Speed.h"
+
 namespace matlens::gui {
 
 using Cell = ComparisonModel::Cell;
@@ -14,18 +16,17 @@ static QString sentence(const std::string &reason) {
   return words + '.';
 }
 
-Cell againstLoops(const report::Lowering &lowering) {
-  if (!lowering.Scalar)
-    return {};
-  uint64_t before = lowering.Scalar->operations();
-  uint64_t after = lowering.Total.operations();
-  double ratio = double(std::max(before, after)) /
-                 double(std::max<uint64_t>(1, std::min(before, after)));
-  return {.text = QString("%1× %2 ops")
-                      .arg(ratio < 10 ? QString::number(ratio, 'f', 1)
-                                      : grouped(std::llround(ratio)))
-                      .arg(after <= before ? "fewer" : "more"),
-          .toolTip = "As plain loops: " + inWords(*lowering.Scalar)};
+Cell timingCell(const report::Timing &found) {
+  if (!found.ran())
+    return {.text = "not run: " + prose(found.Reason),
+            .tone = Cell::Quiet,
+            .toolTip = prose(found.Reason)};
+  return {
+      .text = text(inCycles(found.cycles()) + " (" +
+                   inSeconds(found.Nanoseconds) + ")"),
+      .toolTip =
+          "Cycles and time of one call, on " + text(found.Host) +
+          (found.ranAll() ? "" : "; " + prose(found.DidNotRun) + " never ran")};
 }
 
 Cell verdictCell(const report::Verification &found) {

@@ -6,8 +6,7 @@
 
 namespace matlens::gui {
 
-/// What is left of the operations that the loops took as they were written.
-ComparisonModel::Cell againstLoops(const report::Lowering &lowering);
+ComparisonModel::Cell timingCell(const report::Timing &found);
 ComparisonModel::Cell verdictCell(const report::Verification &found);
 /// Why the target declined, or its warnings, decisions and assumptions.
 ComparisonModel::Cell reasonsOf(const report::Function *function,

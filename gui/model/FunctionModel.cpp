@@ -1,74 +1,101 @@
 #include "gui/model/FunctionModel.h"
 
-#include <QFont>
+#include "analyzer/report/tables/Speed.h"
+#include "gui/model/Changes.h"
 
 namespace matlens::gui {
 
-void FunctionModel::setCosts(RunPointer run, const ColumnKey &column,
-                             const Measure &measure) {
+static uint64_t rounded(double number) {
+  return uint64_t(std::min(number + 0.5, 1e19));
+}
+
+void FunctionModel::setCosts(RunPointer run, const Measure &measure) {
+  if (run == m_run && &measure == m_measure)
+    return;
   beginResetModel();
   m_run = std::move(run);
   m_measure = &measure;
-  m_rows.assign(1, {});
-  m_functionRows.clear();
-  m_largest = 0;
-  if (m_run) {
-    std::map<std::string, int> files;
-    for (const report::Function &function : m_run->report.Functions) {
-      auto [file, isNew] = files.try_emplace(function.File, m_rows.size());
-      if (isNew)
-        m_rows.push_back({text(function.File)});
-      addFunction(function, file->second, column);
-    }
-  }
-  arrange();
+  rebuild();
   endResetModel();
 }
 
-void FunctionModel::addFunction(const report::Function &function, int file,
-                                const ColumnKey &column) {
+void FunctionModel::setChanges(std::shared_ptr<const report::Diff> changes) {
+  if (changes == m_changes)
+    return;
+  beginResetModel();
+  m_changes = std::move(changes);
+  rebuild();
+  endResetModel();
+}
+
+void FunctionModel::rebuild() {
+  m_rows.assign(1, {});
+  m_functionRows.clear();
+  m_hasProfile =
+      m_run && std::ranges::any_of(m_run->standings, [](const Standing &own) {
+        return own.Calls.has_value();
+      });
+  if (m_run)
+    for (const report::Function &function : m_run->report.Functions)
+      addFunction(function);
+  if (m_run && m_changes)
+    for (const report::Change &change : m_changes->Changes) {
+      const report::Function *function = m_run->find(change);
+      if (!function || change.Is == report::Trend::Removed)
+        continue;
+      Row &row = m_rows[m_functionRows[m_run->numberOf(*function)]];
+      if (change.Target == standing(row).Basis.Target &&
+          (row.change = operationsIn(change)))
+        row.keys[Change] = standing(row).inAll(double(row.change->second) -
+                                               double(row.change->first));
+    }
+  m_largest = {};
+  for (int id : m_functionRows)
+    for (int column : {Work, Cycles})
+      m_largest[column] = std::max(m_largest[column], m_rows[id].keys[column]);
+  arrange();
+}
+
+void FunctionModel::addFunction(const report::Function &function) {
   int first = m_rows.size();
   m_functionRows.push_back(first);
-  const report::Lowering *lowering = shownFor(&function, column);
-  m_rows.push_back({text(function.title()), file, {&function}});
-  if (!lowering) {
-    m_rows.back().isDeclined = true;
+  size_t number = m_run->numberOf(function);
+  const Standing &own = m_run->standings[number];
+  // One that the profile lacks cannot be ranked beside those that it has.
+  double calls = m_hasProfile ? double(own.Calls.value_or(0)) : 1;
+  Row &row =
+      m_rows.emplace_back(Row{text(m_run->shortNames[number]), 0, {&function}});
+  row.keys[Work] = calls * double(m_measure->of(own.Work));
+  row.keys[Cycles] = calls * own.Cycles.value_or(0);
+  if (!own.Best.empty())
+    row.keys[Gain] = row.keys[Cycles] * (1 - 1 / *own.SpeedUp);
+  row.keys[Known] = own.Understood;
+
+  auto basis =
+      std::ranges::find(function.Lowerings, own.Basis, &report::Lowering::key);
+  if (basis == function.Lowerings.end() || !basis->AllWork)
     return;
-  }
-  bool isPresumed = lowering != loweringFor(&function, column);
-  const std::vector<report::Subprogram> &inlined = lowering->Subprograms;
-  report::Counts all = lowering->totalOfAll(), own = all;
-  if (lowering->AllWork) {
-    own = asCounts(lowering->AllWork->Own);
-    own.Macs = all.Macs;
-  }
-  m_rows.back().inclusive = all;
-  m_rows.back().self = inlined.size() < 2 ? own : inlined[0].Self;
-  m_rows.back().isIncomplete =
-      lowering->AllWork && !lowering->notCounted().empty();
-  bool isAssumed = lowering->restsOnAssumption();
-  m_rows.back().isPresumed = isPresumed;
-  m_rows.back().isAssumed = isAssumed;
-  // A function that is called has a row of its own.
-  m_rows[file].inclusive +=
-      lowering->AllWork && lowering->AllWork->MakesCalls ? own : all;
-  m_rows[file].isPresumed |= isPresumed;
-  m_rows[file].isAssumed |= isAssumed;
-  m_rows[file].isIncomplete |= m_rows.back().isIncomplete;
-  m_largest = std::max(m_largest, m_measure->of(all));
-  for (unsigned id = 1; id < inlined.size(); ++id)
-    m_rows.push_back({.name = text(inlined[id].Name),
-                      .parent = first + int(inlined[id].Parent.value_or(0)),
-                      .item = {&function, id},
-                      .inclusive = inlined[id].Inclusive,
-                      .self = inlined[id].Self,
-                      .isPresumed = isPresumed,
-                      .isAssumed = isAssumed});
+  for (const report::Callee &callee : basis->AllWork->Subprograms)
+    if (callee.Parent)
+      m_rows
+          .emplace_back(Row{
+              text(callee.Name),
+              first + int(*callee.Parent),
+              {&function, callee.IsLibrary ? callee.CalledAt : callee.Where}})
+          .keys[Work] =
+          calls * double(m_measure->of(asCounts(callee.Inclusive)));
 }
 
 void FunctionModel::setFilter(const QString &filter) {
   beginResetModel();
   m_filter = filter.trimmed();
+  arrange();
+  endResetModel();
+}
+
+void FunctionModel::showQuietOnes(bool shown) {
+  beginResetModel();
+  m_showsQuietOnes = shown;
   arrange();
   endResetModel();
 }
@@ -82,28 +109,34 @@ void FunctionModel::sort(int column, Qt::SortOrder order) {
 }
 
 void FunctionModel::arrange() {
-  int count = m_rows.size();
-  std::vector<bool> passes(count);
-  for (int id = 1; id < count; ++id)
-    passes[id] = passes[m_rows[id].parent] ||
-                 m_rows[id].name.contains(m_filter, Qt::CaseInsensitive);
-  for (int id = count - 1; id > 0; --id)
-    if (passes[id])
-      passes[m_rows[id].parent] = true;
-
-  for (int id = 0; id < count; ++id) {
-    m_rows[id].children.clear();
-    m_rows[id].position = -1;
-    if (id != 0 && passes[id])
-      m_rows[m_rows[id].parent].children.push_back(id);
+  m_quietOnes = 0;
+  for (int id = 0; Row &row : m_rows) {
+    row.children.clear();
+    row.position = -1;
+    bool isShown = id != 0;
+    if (id != 0 && row.parent == 0) {
+      const report::Function &function = *row.item.function;
+      bool isQuiet = !row.change && (standing(row).hasNothingToSay() ||
+                                     (m_hasProfile && !function.Calls));
+      m_quietOnes += isQuiet;
+      isShown =
+          m_filter.isEmpty()
+              ? !isQuiet || m_showsQuietOnes
+              : text(function.Name).contains(m_filter, Qt::CaseInsensitive) ||
+                    text(function.File).contains(m_filter, Qt::CaseInsensitive);
+    }
+    if (isShown)
+      m_rows[row.parent].children.push_back(id);
+    ++id;
   }
   auto precedes = [this](int first, int second) {
     const Row &a = m_rows[first], &b = m_rows[second];
-    auto order = m_sortColumn == Name
-                     ? a.name.compare(b.name, Qt::CaseInsensitive) <=> 0
-                     : cost(a, m_sortColumn) <=> cost(b, m_sortColumn);
+    std::partial_ordering order =
+        m_sortColumn == Name
+            ? a.name.compare(b.name, Qt::CaseInsensitive) <=> 0
+            : std::abs(a.keys[m_sortColumn]) <=> std::abs(b.keys[m_sortColumn]);
     if (std::is_eq(order))
-      return first < second;
+      return std::pair(-a.keys[Work], first) < std::pair(-b.keys[Work], second);
     return std::is_lt(order) == (m_order == Qt::AscendingOrder);
   };
   for (Row &row : m_rows) {
@@ -111,23 +144,19 @@ void FunctionModel::arrange() {
     for (int position = 0; int child : row.children)
       m_rows[child].position = position++;
   }
-  m_functionsShown = std::ranges::count_if(
-      m_functionRows, [&](int id) -> bool { return passes[id]; });
 }
 
-uint64_t FunctionModel::cost(const Row &row, int column) const {
-  return m_measure->of(column == Self ? row.self : row.inclusive);
+const Standing &FunctionModel::standing(const Row &row) const {
+  return m_run->standings[m_run->numberOf(*row.item.function)];
 }
 
 FunctionModel::Item FunctionModel::item(const QModelIndex &index) const {
   return m_rows[index.internalId()].item;
 }
 
-QModelIndex FunctionModel::find(Item item) const {
-  if (!item.function)
-    return {};
-  size_t number = item.function - m_run->report.Functions.data();
-  return indexOf(m_functionRows[number] + item.subprogram);
+QModelIndex FunctionModel::find(const report::Function *function) const {
+  return function ? indexOf(m_functionRows[m_run->numberOf(*function)])
+                  : QModelIndex();
 }
 
 QModelIndex FunctionModel::indexOf(int id) const {
@@ -150,13 +179,55 @@ int FunctionModel::rowCount(const QModelIndex &parent) const {
   return parent.column() > 0 ? 0 : m_rows[parent.internalId()].children.size();
 }
 
-QString FunctionModel::toolTip(const Row &row, int column) const {
-  if (row.isDeclined)
+QString FunctionModel::spell(const Row &row, int column) const {
+  const Standing &own = standing(row);
+  auto figure = [&](bool isIncomplete) {
+    return (own.IsAssumed ? "~" : "") + compact(rounded(row.keys[column])) +
+           (isIncomplete ? "+" : "");
+  };
+  if (column == Name)
     return row.name;
-  return row.name + '\n' + inWords(column == Self ? row.self : row.inclusive) +
-         (row.isPresumed ? "\nOnly with --narrow" : "") +
-         (row.isAssumed ? "\nIt rests on an assumption" : "") +
-         (row.isIncomplete ? "\nSome calls are not counted" : "");
+  if (row.parent != 0)
+    return column == Work ? figure(false) : "";
+  switch (column) {
+  case Work:
+    return figure(!own.NotCounted.empty());
+  case Cycles:
+    return own.Cycles ? figure(own.CyclesLackCallees) : "";
+  case Gain:
+    return !own.Best.empty() ? text(asSpeedUp(*own.SpeedUp)).section(' ', 0, 0)
+           : own.SpeedUp     ? "none"
+                             : "";
+  case Change:
+    return row.change ? relativeChange(row.change->first, row.change->second)
+                      : "";
+  default:
+    return text(asPercent(own.Understood, 0));
+  }
+}
+
+QString FunctionModel::toolTip(const Row &row) const {
+  if (row.parent != 0)
+    return row.name;
+  const report::Function &function = *row.item.function;
+  const Standing &own = standing(row);
+  QStringList lines{text(function.title()),
+                    text(place(function.File, function.Line)),
+                    "One call: " + inWords(own.Work)};
+  if (own.Calls)
+    lines << "Called " + grouped(*own.Calls) + " times in the profile";
+  if (own.Cycles)
+    lines << text(inCycles(*own.Cycles)) + " cycles a call, by the model";
+  if (!own.Best.empty())
+    lines << targetTitle(text(own.Best)) + " is " +
+                 text(asSpeedUp(*own.SpeedUp));
+  lines << "The engine has expression trees for " +
+               text(asPercent(own.Understood, 0)) + " of the work";
+  if (own.IsAssumed)
+    lines << "~ It rests on an assumption";
+  if (!own.NotCounted.empty())
+    lines << "+ Not counted: " + text(joined(own.NotCounted));
+  return lines.join('\n');
 }
 
 QVariant FunctionModel::data(const QModelIndex &index, int role) const {
@@ -164,36 +235,34 @@ QVariant FunctionModel::data(const QModelIndex &index, int role) const {
     return {};
   const Row &row = m_rows[index.internalId()];
   int column = index.column();
-  bool isFile = !row.item.function;
   if (role == Qt::ToolTipRole)
-    return plainToolTip(toolTip(row, column));
-  if (role == Qt::FontRole && (column == Name ? isFile : row.isPresumed)) {
-    QFont font;
-    column == Name ? font.setBold(true) : font.setItalic(true);
-    return font;
-  }
-  if (column == Name) {
-    if (role != Qt::DisplayRole)
-      return {};
-    return isFile ? row.name.section('/', -1) : row.name;
-  }
-  if (column == Self && (isFile || row.isDeclined))
-    return {};
+    return plainToolTip(toolTip(row));
   if (role == Qt::DisplayRole)
-    return row.isDeclined ? "declined"
-                          : (row.isAssumed ? "~" : "") +
-                                m_measure->spell(cost(row, column)) +
-                                (row.isIncomplete ? "+" : "");
-  if (role == shareRole && !isFile)
-    return share(cost(row, column), m_largest);
+    return spell(row, column);
+  if (role == shareRole && column == Known)
+    return row.keys[Known];
+  if (role == shareRole && m_largest[column] > 0)
+    return row.keys[column] / m_largest[column];
   return {};
 }
 
 QVariant FunctionModel::headerData(int section, Qt::Orientation orientation,
                                    int role) const {
-  if (role != Qt::DisplayRole || orientation != Qt::Horizontal)
+  if (orientation != Qt::Horizontal)
     return {};
-  return QStringList{"Function", "Inclusive", "Self"}.value(section);
+  if (role == Qt::ToolTipRole)
+    return QStringList{
+        "",
+        "As built, with the callees. ~ is assumed, + lacks calls",
+        "By the model, as built",
+        "Of the fastest target; it sorts by the cycles that it saves",
+        "Of the operations, from the reference",
+        "The share of the work that the engine understands"}
+        .value(section);
+  if (role != Qt::DisplayRole)
+    return {};
+  return QStringList{"Function", "Work", "Cycles", "Gain", "Change", "Known"}
+      .value(section);
 }
 
 } // namespace matlens::gui

@@ -1,4 +1,5 @@
-// Files, their functions, and what was inlined into those, with their costs.
+// The overview: a row for each function, as it is built and with its callees. A
+// row opens to those callees.
 
 #pragma once
 
@@ -11,26 +12,29 @@ namespace matlens::gui {
 
 class FunctionModel : public QAbstractItemModel {
 public:
-  enum Column { Name, Inclusive, Self, ColumnCount };
-  /// A cost as a share of the costliest function's.
+  enum Column { Name, Work, Cycles, Gain, Change, Known, ColumnCount };
+  /// The length of a cell's bar, from 0 to 1.
   static constexpr int shareRole = Qt::UserRole;
 
   struct Item {
-    /// Null for a file.
     const report::Function *function = nullptr;
-    unsigned subprogram = 0;
+    /// Of a callee: where the user wrote it, or calls it.
+    report::Location place;
   };
 
-  void setCosts(RunPointer run, const ColumnKey &column,
-                const Measure &measure);
-  /// Keeps the rows whose name has \p filter, with all above and below them.
+  void setCosts(RunPointer run, const Measure &measure);
+  void setChanges(std::shared_ptr<const report::Diff> changes);
+  /// Keeps the functions whose name or file has \p filter.
   void setFilter(const QString &filter);
+  /// Also those without any work, or that the profile never ran.
+  void showQuietOnes(bool shown);
   void sort(int column, Qt::SortOrder order) override;
 
   Item item(const QModelIndex &index) const;
-  /// Not valid if the filter hides it.
-  QModelIndex find(Item item) const;
-  int functionsShown() const { return m_functionsShown; }
+  /// Not valid if it is hidden.
+  QModelIndex find(const report::Function *function) const;
+  int quietOnes() const { return m_quietOnes; }
+  bool hasProfile() const { return m_hasProfile; }
 
   QModelIndex index(int row, int column,
                     const QModelIndex &parent = {}) const override;
@@ -48,31 +52,34 @@ private:
     QString name;
     int parent = 0;
     Item item;
-    report::Counts inclusive, self;
-    bool isDeclined = false;
-    bool isPresumed = false;
-    bool isAssumed = false, isIncomplete = false;
-    /// The children that pass the filter, in order, and its own place there.
+    /// By column: what it is sorted by.
+    std::array<double, ColumnCount> keys{};
+    /// Its operations before and now, if they differ.
+    std::optional<std::pair<uint64_t, uint64_t>> change;
+    /// The children that are shown, in order, and its own place there.
     std::vector<int> children;
     int position = -1;
   };
 
-  void addFunction(const report::Function &function, int file,
-                   const ColumnKey &column);
+  void rebuild();
+  void addFunction(const report::Function &function);
   void arrange();
-  uint64_t cost(const Row &row, int column) const;
-  QString toolTip(const Row &row, int column) const;
+  const Standing &standing(const Row &row) const;
+  QString spell(const Row &row, int column) const;
+  QString toolTip(const Row &row) const;
   QModelIndex indexOf(int id) const;
 
   RunPointer m_run;
+  std::shared_ptr<const report::Diff> m_changes;
   const Measure *m_measure = &measure::operations;
   std::vector<Row> m_rows{1};
-  /// By function: its row, which those of its subprograms follow.
+  /// By function.
   std::vector<int> m_functionRows;
-  uint64_t m_largest = 0;
-  int m_functionsShown = 0;
+  std::array<double, ColumnCount> m_largest{};
+  int m_quietOnes = 0;
+  bool m_showsQuietOnes = false, m_hasProfile = false;
   QString m_filter;
-  int m_sortColumn = Inclusive;
+  int m_sortColumn = Work;
   Qt::SortOrder m_order = Qt::DescendingOrder;
 };
 

@@ -45,6 +45,17 @@ void Job::run(const QStringList &arguments,
   }
 }
 
+void Job::stream(const QStringList &arguments,
+                 const std::function<void(const QByteArray &)> &takeLine,
+                 const std::function<void(const Outcome &)> &done) {
+  run(arguments, done);
+  if (auto *process = qobject_cast<QProcess *>(m_task))
+    connect(process, &QProcess::readyReadStandardOutput, this, [=, this] {
+      while (m_task == process && process->canReadLine())
+        takeLine(process->readLine());
+    });
+}
+
 void Job::begin(QObject *task) {
   stop();
   m_task = task;

@@ -29,6 +29,10 @@ public:
   void run(const QStringList &arguments,
            const std::function<void(const Outcome &)> &done,
            const QByteArray &input = {});
+  /// The same, but the output goes to \p takeLine, as it comes.
+  void stream(const QStringList &arguments,
+              const std::function<void(const QByteArray &)> &takeLine,
+              const std::function<void(const Outcome &)> &done);
 
   template <typename Work, typename Done> void compute(Work work, Done done) {
     auto *watcher = new QFutureWatcher<decltype(work())>(this);

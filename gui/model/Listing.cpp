@@ -33,6 +33,15 @@ unsigned numberAfter(QStringView line, QLatin1String label) {
   return rest.left(end - rest.begin()).toUInt();
 }
 
+/// `lower --count-blocks` names a block "runs.4096.7". One that the back end
+/// has made has a longer name, or none.
+std::optional<uint64_t> runsIn(const QString &label) {
+  static const QRegularExpression name(R"(runs\.(\d+)\.\d+(:|\s|$))");
+  QRegularExpressionMatch found = name.match(label);
+  return found.hasMatch() ? std::optional(found.captured(1).toULongLong())
+                          : std::nullopt;
+}
+
 /// The lines from the one that \p opens the function to the one that \p closes
 /// it; all of them if a name is spelled in a way that we do not know.
 QStringList between(const QStringList &lines, auto opens, auto closes) {
@@ -67,6 +76,7 @@ Listing listIr(const QString &module, const QString &symbol) {
   static const QRegularExpression attachment(
       R"(,? ![\w.]+ !\d+| +; preds =.*)");
   Listing listing;
+  std::optional<uint64_t> runs;
   for (QString line : between(
            lines,
            [&](const QString &line) {
@@ -78,6 +88,9 @@ Listing listIr(const QString &module, const QString &symbol) {
     if (line.startsWith("    #dbg_") || line.startsWith('!'))
       continue;
     Listing::Origin origin = originOf(line);
+    if (!line.startsWith(' '))
+      runs = runsIn(line.section(' ', 0, 0));
+    origin.runs = runs;
     if (!append(listing, line.remove(attachment), origin))
       break;
   }
@@ -93,18 +106,21 @@ Listing listAssembly(const QString &module, const QString &symbol) {
   static const QRegularExpression comment(R"(\s+(#|//) .*)");
   Listing listing;
   unsigned sourceLine = 0;
+  std::optional<uint64_t> runs;
   for (QString line : between(
            module.split('\n'),
            [&](const QString &line) { return line.startsWith(symbol + ':'); },
            [](const QString &line) { return line.startsWith(".Lfunc_end"); })) {
     if (QRegularExpressionMatch found = place.match(line); found.hasMatch())
       sourceLine = found.captured(1).toUInt();
+    if (line.startsWith(".LBB") || line.contains("%bb."))
+      runs = runsIn(line);
     if (noise.match(line).hasMatch())
       continue;
     QStringList fields = line.remove(comment).split('\t');
     if (fields.size() == 3)
       line = "  " + fields[1].leftJustified(11) + ' ' + fields[2];
-    if (!append(listing, line.replace('\t', "  "), {sourceLine}))
+    if (!append(listing, line.replace('\t', "  "), {sourceLine, {}, runs}))
       break;
   }
   return listing;
@@ -116,6 +132,40 @@ Listing listSpirv(const QString &module) {
     if (!append(listing, line.trimmed()))
       break;
   return listing;
+}
+
+Listing differenceOf(const Listing &before, const Listing &now) {
+  const QStringList old = before.text.split('\n'), fresh = now.text.split('\n');
+  // Each line is paired with the nearest like one ahead, on either side.
+  constexpr qsizetype farthest = 200;
+  auto nearest = [&](qsizetype from, qsizetype to) {
+    for (qsizetype skipped = 0; skipped < farthest; ++skipped)
+      for (qsizetype gone = 0; gone <= skipped; ++gone)
+        if (from + gone < old.size() && to + skipped - gone < fresh.size() &&
+            old[from + gone] == fresh[to + skipped - gone])
+          return std::pair(from + gone, to + skipped - gone);
+    return std::pair(std::min(from + farthest / 2, old.size()),
+                     std::min(to + farthest / 2, fresh.size()));
+  };
+  Listing both;
+  auto add = [&](const QString &line, Listing::Origin origin) {
+    both.text += (both.origins.empty() ? "" : "\n") + line;
+    both.origins.push_back(origin);
+  };
+  for (qsizetype from = 0, to = 0; from < old.size() || to < fresh.size();) {
+    auto [oldEnd, freshEnd] = nearest(from, to);
+    if (oldEnd == from && freshEnd == to) {
+      add("  " + fresh[to], now.origins[to]);
+      ++from;
+      ++to;
+      continue;
+    }
+    for (; from < oldEnd; ++from)
+      add("- " + old[from], {.runs = before.origins[from].runs});
+    for (; to < freshEnd; ++to)
+      add("+ " + fresh[to], now.origins[to]);
+  }
+  return both;
 }
 
 unsigned firstMultiply(const Listing &listing) {

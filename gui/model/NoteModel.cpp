@@ -1,27 +1,31 @@
 #include "gui/model/NoteModel.h"
 
 #include "analyzer/report/tables/Words.h"
+#include "gui/model/Changes.h"
 #include "gui/model/Wording.h"
 
 namespace matlens::gui {
 namespace {
 
-QString whatChanged(const report::Change &change) {
-  QStringList figures, causes;
-  for (const auto &[metric, old, now, isAssumed] : change.Figures) {
-    QString name = text(label(metric));
-    if (old && now && old != now)
-      figures << name + ' ' + grouped(*old) + " → " + grouped(*now);
-    else if (!old && now > 0U)
-      figures << name + ' ' + grouped(*now);
-  }
+QString causeOf(const report::Change &change) {
+  QStringList causes;
   for (const report::Finding &finding : change.Findings)
     causes << prose(finding.Because);
   causes << text(sharedFindings(change));
   causes.removeDuplicates();
-  causes.prepend(figures.join(", "));
   causes.removeAll(QString());
   return causes.join('\n');
+}
+
+void addFigure(Note &note,
+               std::optional<std::pair<uint64_t, uint64_t>> figure) {
+  auto [before, after] = figure.value_or(std::pair<uint64_t, uint64_t>());
+  note.keys[note.cells.size()] = std::abs(double(after) - double(before));
+  if (!figure || before == after)
+    note.cells << (figure ? grouped(after) : "");
+  else
+    note.cells << grouped(before) + " → " + grouped(after) +
+                      (before ? "  " + relativeChange(before, after) : "");
 }
 
 } // namespace
@@ -85,25 +89,52 @@ std::vector<Note> changeNotes(const report::Diff &diff, const Run &run) {
                       : isWorse                    ? Note::Worse
                                                    : Note::Neutral;
     QString sign = QStringList{"", "▼ ", "▲ "}[tone];
-    notes.push_back({tone,
-                     {sign + nameOf(change.Is).data(), text(change.title()),
-                      targetTitle(text(change.Target)), whatChanged(change)},
-                     change.Is == Trend::Removed ? nullptr : run.find(change),
-                     text(change.Target),
-                     change.Findings.empty() ? report::Location()
-                                             : change.Findings[0].Where});
+    const report::Function *function =
+        change.Is == Trend::Removed ? nullptr : run.find(change);
+    const report::Lowering *lowering =
+        function ? loweringFor(function, report::LoweringKey(change)) : nullptr;
+    QString target =
+        lowering ? columnOf(*lowering).target() : text(change.Target);
+    Note note{
+        tone,
+        {sign + (change.Is == Trend::Unchanged ? "changed"
+                                               : nameOf(change.Is).data()),
+         text(function ? run.shortNames[run.numberOf(*function)]
+                       : change.title()),
+         targetTitle(target)},
+        function,
+        target,
+        change.Findings.empty() ? report::Location()
+                                : change.Findings[0].Where};
+    addFigure(note, operationsIn(change));
+    addFigure(note, figureIn(change, "cycles"));
+    note.cells << causeOf(change);
+    notes.push_back(std::move(note));
   }
   for (const std::string &problem : diff.Errors)
-    notes.push_back({Note::Worse, {"error", "", "", text(problem)}});
-  for (const std::string &warning : diff.Warnings)
-    notes.push_back({Note::Neutral, {"note", "", "", text(warning)}});
+    notes.push_back({Note::Worse, {"error", "", "", "", "", text(problem)}});
   return notes;
 }
 
 void NoteModel::setNotes(std::vector<Note> notes) {
   beginResetModel();
   m_notes = std::move(notes);
+  auto precedes = [this](const Note &a, const Note &b) {
+    auto key = [this](const Note &note) {
+      auto number = note.keys.find(m_sortColumn);
+      return std::tuple(number == note.keys.end() ? 0 : number->second,
+                        note.cells[m_sortColumn], note.cells[1], note.cells[2]);
+    };
+    return m_order == Qt::AscendingOrder ? key(a) < key(b) : key(b) < key(a);
+  };
+  if (m_sortColumn >= 0)
+    std::ranges::sort(m_notes, precedes);
   endResetModel();
+}
+
+void NoteModel::sort(int column, Qt::SortOrder order) {
+  std::tie(m_sortColumn, m_order) = std::pair(column, order);
+  setNotes(m_notes);
 }
 
 QVariant NoteModel::data(const QModelIndex &index, int role) const {

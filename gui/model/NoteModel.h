@@ -15,6 +15,8 @@ struct Note {
   const report::Function *function = nullptr;
   QString target;
   report::Location place;
+  /// By column: the number that it sorts by, if it has one.
+  std::map<int, double> keys;
 };
 
 /// Columns: the outcome, the line, the reason.
@@ -23,7 +25,8 @@ std::vector<Note> decisionNotes(const report::Function *function,
 /// Columns: what becomes of the rounding, the line, the change and its gain.
 std::vector<Note> adviceNotes(const report::Function *function,
                               const ColumnKey &column);
-/// Columns: the trend, the function, the target, the figures and their cause.
+/// Columns: the trend, the function, the target, the operations, the cycles and
+/// the cause.
 std::vector<Note> changeNotes(const report::Diff &diff, const Run &run);
 
 class NoteModel : public QAbstractTableModel {
@@ -34,6 +37,7 @@ public:
   void setNotes(std::vector<Note> notes);
   const std::vector<Note> &notes() const { return m_notes; }
 
+  void sort(int column, Qt::SortOrder order) override;
   int rowCount(const QModelIndex &parent = {}) const override {
     return parent.isValid() ? 0 : m_notes.size();
   }
@@ -46,6 +50,8 @@ public:
 private:
   QStringList m_headings;
   std::vector<Note> m_notes;
+  int m_sortColumn = -1;
+  Qt::SortOrder m_order = Qt::DescendingOrder;
 };
 
 } // namespace matlens::gui

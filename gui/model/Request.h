@@ -2,37 +2,64 @@
 
 #pragma once
 
+#include "analyzer/report/Report.h"
+
 #include <QMap>
 #include <QStringList>
 
 namespace matlens::gui {
 
+/// By the name that `--set` takes.
+using Sizes = QMap<QString, QString>;
+
 /// The settings that change a lowering. Empty means the program's default.
 struct WhatIf {
   QString cpu;
-  /// The engine's options that are given, by their names in its table. A switch
-  /// has no value. Several values stand apart by spaces, as in "8x4x2
-  /// amx=16x32x64"; a tile without a target is for fused tiles.
+  /// The other settings that are given, by their names. A switch has no value.
+  /// Several values stand apart by spaces, as in "8x4x2 amx=16x32x64"; a tile
+  /// without a target is for fused tiles.
   QMap<QString, QString> options;
   /// For clang, quoted as for a shell.
   QString flags;
-  QMap<QString, QString> values;
-  /// These only add to the report. Advice includes the estimates.
-  bool estimate = false;
+  /// They come from a file, and so may not load code.
+  bool flagsAreForeign = false;
+  QString profile;
+  /// For all functions that have such a name.
+  Sizes values;
+  /// It only adds to the report.
   bool advise = false;
 
   bool operator==(const WhatIf &) const = default;
 };
 
+/// The settings that a report or a baseline has recorded.
+WhatIf whatIfOf(const report::Settings &recorded, const QString &root);
+
 enum class InputKind { Code, Build, Report, Remarks };
 
 InputKind kindOf(const QString &path);
 
+/// One function, and the input that it was found in.
+struct Subject {
+  QString input;
+  const report::Function &function;
+};
+
 struct Request {
   /// Absolute paths.
   QStringList inputs;
-  QStringList targets{"auto", "tiles", "amx", "spirv"};
+  /// The folder of the compile database that `matlens` has found for them.
+  QString build;
+  /// The overview has these two, and those of a baseline.
+  static inline const QStringList usualTargets{"as-built", "auto"};
+  QStringList overviewTargets = usualTargets;
+  WhatIf forAll;
+
+  /// These are for the selected function only.
+  QStringList targets = usualTargets;
   WhatIf whatIf;
+  /// By symbol.
+  QMap<QString, Sizes> sizes;
 
   /// Whether there is code that can be lowered again and run.
   bool hasCode() const;
@@ -41,15 +68,15 @@ struct Request {
   QString root() const;
 
   /// Each of these gives the arguments of one run of `matlens`.
-  QStringList compare(const QStringList &options = {}) const;
-  QStringList verify(const QString &symbol) const;
-  /// The new side is a report on standard input.
-  QStringList diffFrom(const QString &baseline) const;
+  QStringList overview(const QStringList &options = {}) const;
+  QStringList compare(const Subject &of, const QStringList &options = {}) const;
+  /// `verify` or `bench`, for these lowerings.
+  QStringList run(const QString &command, const Subject &of,
+                  const std::vector<const report::Lowering *> &some) const;
+  QStringList lower(const Subject &of, const report::Lowering &lowering,
+                    const QString &kind) const;
   /// HTML, from a report on standard input.
   QStringList page() const;
-  /// \p file is where the function \p symbol is defined.
-  QStringList lower(const QString &file, const QString &symbol,
-                    const QString &kind) const;
 };
 
 /// Words as a POSIX shell reads them, and back.

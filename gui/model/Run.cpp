@@ -40,13 +40,14 @@ const report::Function *Run::find(const report::FunctionKey &key) const {
 }
 
 bool Run::readDetails(const report::Function &function) const {
-  size_t number = &function - report.Functions.data();
+  size_t number = numberOf(function);
   if (unread.empty() || unread[number].empty())
     return true;
   std::optional<report::Function> detailed =
       report::functionFromJson(unread[number]);
   if (detailed) {
     report.Functions[number].Lowerings = std::move(detailed->Lowerings);
+    report.Functions[number].Outlines = std::move(detailed->Outlines);
     unread[number] = {};
   }
   return detailed.has_value();
@@ -92,35 +93,32 @@ Loaded parseRun(const QByteArray &json) {
       return {.problem = text(*problem)};
     run->report = std::move(std::get<report::Report>(parsed));
   }
-
-  std::set<std::string> files;
-  for (const report::Function &function : run->report.Functions) {
-    run->bySymbol.insert(text(function.Symbol), &function);
-    files.insert(function.File);
-    for (const report::Lowering &lowering : function.Lowerings) {
-      if (!run->targets.contains(text(lowering.Target)))
-        run->targets << text(lowering.Target);
-      for (const report::Subprogram &inlined : lowering.Subprograms)
-        files.insert(inlined.Where.File);
-    }
-  }
-  files.erase("");
-  std::ranges::transform(files, std::back_inserter(run->files), text);
+  run->index();
   return {run};
 }
 
-report::Diff worthShowing(report::Diff diff, const Run &after) {
-  using report::Trend;
-  std::set<std::string> oldTargets;
-  for (const report::Change &change : diff.Changes)
-    if (change.Is != Trend::New)
-      oldTargets.insert(change.Target);
-  std::erase_if(diff.Changes, [&](const report::Change &change) {
-    return change.Is == Trend::Unchanged ||
-           !oldTargets.contains(change.Target) ||
-           !after.targets.contains(text(change.Target));
-  });
-  return diff;
+void Run::index() {
+  std::set<std::string> named;
+  for (const report::Function &function : report.Functions) {
+    bySymbol.insert(text(function.Symbol), &function);
+    named.insert(function.File);
+    if (standings.size() == numberOf(function))
+      standings.push_back(standingOf(function));
+    for (const report::Lowering &lowering : function.Lowerings) {
+      if (QString own = columnOf(lowering).target(); !targets.contains(own))
+        targets << own;
+      for (const report::Subprogram &inlined : lowering.Subprograms)
+        named.insert(inlined.Where.File);
+    }
+  }
+  named.erase("");
+  std::ranges::transform(named, std::back_inserter(files), text);
+  passOnUnderstanding(report.Functions, standings);
+  shortNames = distinctNames(report.Functions);
+}
+
+ColumnKey columnOf(const report::Lowering &lowering) {
+  return lowering.IsAsBuilt ? ColumnKey("as-built") : lowering.key();
 }
 
 const report::Lowering *loweringFor(const report::Function *function,
@@ -129,9 +127,9 @@ const report::Lowering *loweringFor(const report::Function *function,
     return nullptr;
   const report::Lowering *first = nullptr;
   for (const report::Lowering &lowering : function->Lowerings)
-    if (lowering.key() == column)
+    if (columnOf(lowering) == column || lowering.key() == column)
       return &lowering;
-    else if (!first && lowering.Target == column.Target)
+    else if ((!first || first->IsAsBuilt) && lowering.Target == column.Target)
       first = &lowering;
   return first;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/report/gate/Diff.h"
+#include "analyzer/report/tables/Overview.h"
 
 #include <QMultiHash>
 #include <QStringList>
@@ -21,11 +22,25 @@ struct Run {
   /// Every source file that the report names.
   QStringList files;
   QMultiHash<QString, const report::Function *> bySymbol;
+  /// By function. A what-if for one function does not change its standing.
+  std::vector<Standing> standings;
+  std::vector<std::string> shortNames;
+  /// By symbol and file: the input in which the function was found.
+  std::map<std::pair<std::string, std::string>, QString> inputs;
   /// Of a large report: its text, and by function the part that is still
   /// unread.
   QByteArray json;
   mutable std::vector<std::string_view> unread;
 
+  /// Fills in all that follows from the report, but standings that are there.
+  void index();
+  size_t numberOf(const report::Function &function) const {
+    return &function - report.Functions.data();
+  }
+  QString inputOf(const report::Function &function) const {
+    auto found = inputs.find({function.Symbol, function.File});
+    return found == inputs.end() ? QString() : found->second;
+  }
   /// This run's version of a function from another run.
   const report::Function *find(const report::FunctionKey &key) const;
   /// Replaces the function's lowerings, the first time. False if they are
@@ -59,8 +74,8 @@ struct Loaded {
 
 Loaded parseRun(const QByteArray &json);
 
-/// Leaves out what is unchanged, and targets that only one side was asked for.
-report::Diff worthShowing(report::Diff diff, const Run &after);
+/// The column that shows \p lowering.
+ColumnKey columnOf(const report::Lowering &lowering);
 
 const report::Lowering *loweringFor(const report::Function *function,
                                     const ColumnKey &column);

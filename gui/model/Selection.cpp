@@ -13,12 +13,11 @@ bool isOnLine(const report::Node &node, const std::string &file,
   return isOnLine(node.Where, file, line) || isOnLine(node.Site, file, line);
 }
 
-const report::Function *costliest(const Run &run, const ColumnKey &column,
-                                  const Measure &measure) {
+const report::Function *costliest(const Run &run, const Measure &measure) {
   auto found = std::ranges::max_element(
       run.report.Functions, {}, [&](const report::Function &function) {
-        const report::Lowering *lowering = shownFor(&function, column);
-        return lowering ? measure.of(lowering->totalOfAll()) : 0;
+        const Standing &own = run.standings[run.numberOf(function)];
+        return own.inAll(double(measure.of(own.Work)));
       });
   return found == run.report.Functions.end() ? nullptr : &*found;
 }
@@ -26,15 +25,25 @@ const report::Function *costliest(const Run &run, const ColumnKey &column,
 } // namespace
 
 void Selection::setRun(RunPointer run, const QStringList &targets) {
-  ColumnKey column = targets.contains(target()) ? m_column : targets.value(0);
-  const report::Function *function =
-      run && m_function ? run->find(m_function->key()) : nullptr;
+  ColumnKey column = targets.contains(target()) ? m_column
+                     : targets.contains("auto") ? "auto"
+                                                : targets.value(0);
+  const report::Function *function = nullptr;
+  if (run && m_function && m_isSettled)
+    function = run->find(m_function->key());
+  else if (run && m_preferred)
+    m_isSettled = (function = run->find(*m_preferred)) != nullptr;
   if (run && !function)
-    function = costliest(*run, column, *m_measure);
+    function = costliest(*run, *m_measure);
   // The old run lives until every view has let go of it.
   std::swap(m_run, run);
   m_targets = targets;
   carryOver(function, column);
+}
+
+void Selection::prefer(const std::optional<report::FunctionKey> &key) {
+  m_preferred = key;
+  m_isSettled = false;
 }
 
 void Selection::setTarget(const ColumnKey &column) {
@@ -55,9 +64,7 @@ void Selection::carryOver(const report::Function *function,
   if (!function) {
     m_focus = {};
   } else if (!m_function || m_function->key() != function->key() ||
-             m_focus.kind == Focus::Whole ||
-             (m_focus.subprogram != 0 &&
-              (!next || m_focus.subprogram >= next->Subprograms.size()))) {
+             m_focus.kind == Focus::Whole) {
     m_focus = {.place = {function->File, function->Line}};
   } else {
     if (const report::Node *old = node()) {
@@ -84,28 +91,28 @@ void Selection::carryOver(const report::Function *function,
 void Selection::focus(const report::Function *function, Focus focus) {
   m_run->readDetails(*function);
   m_focus = std::move(focus);
-  if (std::exchange(m_function, function) != function)
+  bool isAnother = std::exchange(m_function, function) != function;
+  if (isAnother)
     emit functionChanged();
   emit focusChanged();
+  if (!std::exchange(m_isSettled, true) || isAnother)
+    emit functionChosen();
 }
 
 void Selection::selectFunction(const report::Function *function,
-                               unsigned subprogram) {
-  if (subprogram == 0)
-    focus(function, {.place = {function->File, function->Line}});
+                               const report::Location &place) {
+  if (place.Line)
+    focus(function, {Focus::Line, place});
   else
-    focus(function,
-          {Focus::Subprogram,
-           shownFor(function, m_column)->Subprograms[subprogram].Where,
-           subprogram});
+    focus(function, {.place = {function->File, function->Line}});
 }
 
 void Selection::selectNode(unsigned id) {
   if (!lowering() || id >= lowering()->Nodes.size())
     return;
   const report::Node &node = lowering()->Nodes[id];
-  focus(m_function, {Focus::Node, node.Site.Line ? node.Site : m_focus.place,
-                     node.Subprogram, id});
+  focus(m_function,
+        {Focus::Node, node.Site.Line ? node.Site : m_focus.place, id});
 }
 
 void Selection::selectLine(const std::string &file, unsigned line) {
@@ -117,8 +124,15 @@ const report::Function *Selection::functionAt(const std::string &file,
                                               unsigned line) const {
   auto owns = [&](const report::Function &function) {
     const report::Lowering *lowering = shownFor(&function, m_column);
+    if (function.File == file && function.Line == line)
+      return true;
+    if (const report::Outline *own =
+            function.Outlines.empty() ? nullptr : &function.Outlines[0];
+        own && own->Where.File == file && own->Where.Line <= line &&
+        line <= own->Statements.back().Line)
+      return true;
     if (!lowering)
-      return function.File == file && function.Line == line;
+      return false;
     return std::ranges::any_of(lowering->Nodes, [&](const report::Node &node) {
       return isOnLine(node, file, line) ||
              (function.File == file && node.Site.File == file &&
@@ -152,21 +166,11 @@ bool Selection::coversLine(unsigned line) const {
 
 bool Selection::covers(const report::Lowering &lowering,
                        const report::Node &node) const {
-  switch (m_focus.kind) {
-  case Focus::Whole:
-    return false;
-  case Focus::Line:
-    return isOnLine(node, m_focus.place.File, m_focus.place.Line);
-  case Focus::Node:
-    return &lowering == this->lowering() ? node.Id == m_focus.node
-                                         : isSameOperation(node, *this->node());
-  case Focus::Subprogram:
-    break;
-  }
-  std::optional<unsigned> inner = node.Subprogram;
-  while (inner > m_focus.subprogram)
-    inner = lowering.Subprograms[*inner].Parent;
-  return inner == m_focus.subprogram;
+  if (m_focus.kind != Focus::Node)
+    return m_focus.kind == Focus::Line &&
+           isOnLine(node, m_focus.place.File, m_focus.place.Line);
+  return &lowering == this->lowering() ? node.Id == m_focus.node
+                                       : isSameOperation(node, *this->node());
 }
 
 } // namespace matlens::gui

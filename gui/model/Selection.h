@@ -19,8 +19,16 @@ public:
   void setTarget(const ColumnKey &column);
   void setMeasure(const Measure &measure);
 
+  /// Until the user chooses, this function is selected as soon as a run has it,
+  /// and before that the costliest.
+  void prefer(const std::optional<report::FunctionKey> &key);
+  /// From now on the selected function stays.
+  void settle() { m_isSettled = m_function != nullptr; }
+  bool isSettled() const { return m_isSettled; }
+
+  /// With \p place, that line is shown, which may be a callee's.
   void selectFunction(const report::Function *function,
-                      unsigned subprogram = 0);
+                      const report::Location &place = {});
   void selectNode(unsigned id);
   /// Moves to the function that the line belongs to, if need be.
   void selectLine(const std::string &file, unsigned line);
@@ -41,7 +49,6 @@ public:
   }
   /// Why there is nothing to draw; empty if there is something.
   QString whyNoDetails() const;
-  unsigned subprogram() const { return m_focus.subprogram; }
   const report::Node *node() const;
   /// The line that the source view shows.
   const report::Location &place() const { return m_focus.place; }
@@ -57,14 +64,15 @@ signals:
   void costsChanged();
   /// That, or the function is another.
   void functionChanged();
-  /// That, or the subprogram, line or node is another.
+  /// That, or the line or node is another.
   void focusChanged();
+  /// The user has moved to another function.
+  void functionChosen();
 
 private:
   struct Focus {
-    enum Kind { Whole, Subprogram, Line, Node } kind = Whole;
+    enum Kind { Whole, Line, Node } kind = Whole;
     report::Location place;
-    unsigned subprogram = 0;
     unsigned node = 0;
   };
 
@@ -75,10 +83,12 @@ private:
 
   RunPointer m_run;
   QStringList m_targets;
-  ColumnKey m_column;
+  ColumnKey m_column{"auto"};
   const Measure *m_measure = &measure::operations;
   const report::Function *m_function = nullptr;
   Focus m_focus;
+  std::optional<report::FunctionKey> m_preferred;
+  bool m_isSettled = false;
 };
 
 } // namespace matlens::gui

@@ -1,9 +1,8 @@
 #include "gui/model/Session.h"
 
-#include "analyzer/report/Json.h"
+#include "analyzer/support/Database.h"
 
 #include <QDir>
-#include <QSaveFile>
 
 namespace matlens::gui {
 namespace {
@@ -23,6 +22,8 @@ QStringList foldersAbove(const QString &path) {
   return folders;
 }
 
+} // namespace
+
 Outcome contentsOf(const QString &path) {
   QFile file(path);
   if (!file.open(QIODevice::ReadOnly))
@@ -30,49 +31,20 @@ Outcome contentsOf(const QString &path) {
   return {.output = file.readAll(), .succeeded = true};
 }
 
-/// A run that fails in part still prints what it has.
-Loaded loadedFrom(const Outcome &outcome, const QString &origin) {
-  Loaded loaded = parseRun(outcome.output);
-  if (!loaded.run)
-    loaded.problem.prepend(origin + ": error: ");
-  else if (!outcome.succeeded && loaded.run->report.Functions.empty())
-    loaded.run.reset();
-  if (!outcome.messages.isEmpty())
-    loaded.problem = outcome.messages;
-  return loaded;
-}
-
-/// Empty if a part of it turns out to be damaged.
-QByteArray
-jsonOf(const Run &run,
-       const std::map<report::RowKey, report::Verification> &verdicts = {}) {
-  auto read = run.whole();
-  auto *whole = std::get_if<report::Report>(&read);
-  if (!whole)
-    return {};
-  for (report::Function &function : whole->Functions)
-    for (report::Lowering &lowering : function.Lowerings)
-      if (auto found = verdicts.find(keyOf(function, lowering));
-          found != verdicts.end())
-        lowering.Verified = found->second;
-  return QByteArray::fromStdString(report::toJson(*whole));
-}
-
-report::Diff changesBetween(const Run &before, const Run &after) {
-  auto old = before.whole(), now = after.whole();
-  for (const auto *side : {&old, &now})
-    if (const auto *problem = std::get_if<std::string>(side))
-      return {.Warnings = {*problem}};
-  return worthShowing(
-      report::diff(report::summarize(std::get<report::Report>(old)),
-                   std::get<report::Report>(now)),
-      after);
-}
-
-} // namespace
-
 Session::Session() {
-  connect(&m_verifier, &Job::busyChanged, this, &Session::verdictsChanged);
+  connect(&m_counter, &Counter::counted, this, &Session::show);
+  connect(&m_counter, &Counter::finished, this, &Session::endCounting);
+  connect(
+      &m_counter, &Counter::functionFailed, this, [this](const QString &why) {
+        // A file that does not compile has been named already.
+        if (m_message.severity != Message::Error)
+          fail("The function could not be counted with these settings.", why);
+      });
+  connect(&m_selection, &Selection::functionChosen, this, [this] {
+    m_isCancelled = false;
+    countSelected();
+    emit requestChanged();
+  });
 
   m_settle.setSingleShot(true);
   m_settle.setInterval(settleMilliseconds);
@@ -87,125 +59,216 @@ Session::Session() {
   });
 }
 
-void Session::open(const QStringList &inputs) {
+void Session::open(const QStringList &inputs,
+                   const std::optional<Request> &kept) {
   cancel();
-  // Parameters belong to the code that is being closed.
-  if (!m_request.inputs.isEmpty())
-    m_request.whatIf.values.clear();
+  m_counter.clear();
+  // Sizes and profiles belong to the code that is being closed.
+  if (!m_request.inputs.isEmpty()) {
+    m_request.forAll.values.clear();
+    m_request.forAll.profile.clear();
+    m_request = {.forAll = m_request.forAll,
+                 .targets = m_request.targets,
+                 .whatIf = m_request.forAll};
+  }
+  m_request = kept.value_or(m_request);
   m_request.inputs.clear();
   for (const QString &input : inputs)
     m_request.inputs << QDir::cleanPath(QFileInfo(input).absoluteFilePath());
-  m_verdicts.clear();
+  m_hidden.clear();
   m_located.clear();
+  m_hasAllFiles = false;
   m_sourceRoots = QStringList(m_request.root());
   if (!inputs.isEmpty() && !m_request.hasCode())
     m_sourceRoots += foldersAbove(m_request.inputs[0]);
-  setMessage({});
+  m_selection.prefer(std::nullopt);
   show(nullptr);
-  setReference(m_reference.isPinned ? m_reference : Reference());
+  setReference({});
   reload();
 }
 
+void Session::beginChange(bool isWhatIf) {
+  m_isCancelled = false;
+  dropTrials();
+  if (!m_message.accept && (!isWhatIf || m_counter.failures() == 0))
+    setMessage({});
+  // Changes that follow each other quickly count as one.
+  bool isUnderWay = !m_hasAllFiles || m_counter.isCountingFunction();
+  if (m_reference.isPinned || !m_selection.run())
+    return;
+  if (isUnderWay && m_reference.run)
+    m_reference.isBeforeWhatIf &= isWhatIf;
+  else if (m_hasAllFiles)
+    setReference({.name = "the run before",
+                  .run = m_selection.run(),
+                  .request = m_request,
+                  .saves = m_saves,
+                  .isBeforeWhatIf = isWhatIf});
+}
+
 void Session::setWhatIf(const WhatIf &whatIf) {
-  if (std::exchange(m_request.whatIf, whatIf) != whatIf)
-    reload();
+  if (!m_selection.function())
+    return setForAll(whatIf);
+  if (whatIf == m_request.whatIf)
+    return;
+  WhatIf same = m_request.whatIf;
+  same.advise = whatIf.advise;
+  if (same != whatIf)
+    beginChange(/*isWhatIf=*/true);
+  m_request.whatIf = whatIf;
+  m_isCancelled = false;
+  emit requestChanged();
+  countSelected();
+}
+
+void Session::setForAll(const WhatIf &whatIf) {
+  WhatIf forAll = whatIf;
+  forAll.advise = false;
+  if (forAll == m_request.forAll && whatIf == m_request.whatIf)
+    return;
+  beginChange(/*isWhatIf=*/false);
+  m_request.whatIf = whatIf;
+  m_request.forAll = forAll;
+  recount();
+}
+
+Sizes Session::sizes() const {
+  const report::Function *function = m_selection.function();
+  return function ? m_request.sizes.value(text(function->Symbol)) : Sizes();
+}
+
+void Session::setSizes(const Sizes &given) {
+  if (given == sizes() || !m_selection.function())
+    return;
+  beginChange(/*isWhatIf=*/true);
+  QString symbol = text(m_selection.function()->Symbol);
+  if (given.isEmpty())
+    m_request.sizes.remove(symbol);
+  else
+    m_request.sizes[symbol] = given;
+  emit requestChanged();
+  countSelected();
 }
 
 void Session::setTargets(const QStringList &wanted) {
   QStringList targets = knownTargets();
-  targets.removeIf([&](const QString &name) { return !wanted.contains(name); });
-  if (!targets.isEmpty())
+  targets.removeIf([&](const QString &name) {
+    return !wanted.contains(name) && name != "as-built";
+  });
+  if (m_request.hasCode() || !m_selection.run()) {
     m_request.targets = targets;
-  const RunPointer &run = m_selection.run();
-  auto isAtHand = [&](const QString &name) {
-    return run->targets.contains(name);
-  };
-  if (run && !m_analyzer.isBusy() &&
-      (!m_request.hasCode() || std::ranges::all_of(targets, isAtHand))) {
-    emit requestChanged();
-    show(run);
   } else {
-    reload();
+    m_hidden = m_selection.run()->targets;
+    m_hidden.removeIf(
+        [&](const QString &name) { return targets.contains(name); });
   }
+  m_isCancelled = false;
+  emit requestChanged();
+  show(m_selection.run());
 }
 
 void Session::reload() {
+  beginChange(/*isWhatIf=*/false);
+  ++m_saves;
+  recount();
+}
+
+void Session::recount() {
   m_settle.stop();
+  m_hasAllFiles = false;
   watchFiles();
   emit requestChanged();
-  auto done = std::bind_front(&Session::read, this);
   if (m_request.isSavedReport())
-    m_analyzer.compute(std::bind_front(contentsOf, m_request.inputs[0]), done);
+    readSavedReport();
   else if (!m_request.inputs.isEmpty())
-    m_analyzer.run(
-        m_request.compare({"--format", "json", "--root", m_request.root()}),
-        done);
+    m_counter.countAll();
 }
 
-void Session::read(const Outcome &outcome) {
-  QString origin = m_request.isSavedReport() ? m_request.inputs[0] : "matlens";
-  m_analyzer.compute(std::bind_front(loadedFrom, outcome, origin),
-                     std::bind_front(&Session::accept, this));
+void Session::readSavedReport() {
+  m_reader.compute(
+      [path = m_request.inputs[0]] {
+        Outcome file = contentsOf(path);
+        Loaded loaded = parseRun(file.output);
+        if (!loaded.run)
+          loaded.problem = file.succeeded ? path + ": error: " + loaded.problem
+                                          : file.messages;
+        return loaded;
+      },
+      [this](const Loaded &loaded) {
+        m_hasAllFiles = true;
+        if (loaded.run)
+          show(loaded.run);
+        endCounting(loaded.problem);
+      });
 }
 
-void Session::accept(const Loaded &loaded) {
-  RunPointer before = m_selection.run();
-  if (!loaded.run) {
-    fail(before ? "The run failed. The figures are from the last good one."
-                : "This input could not be read.",
-         loaded.problem);
-    return;
-  }
-  // A further column or row is no change to measure.
-  WhatIf same = m_answered.whatIf;
-  same.estimate = m_request.whatIf.estimate;
-  same.advise = m_request.whatIf.advise;
-  bool onlyViewDiffers =
-      same == m_request.whatIf &&
-      (m_answered.targets != m_request.targets || same != m_answered.whatIf);
-  m_verifier.cancel();
-  m_verdicts.clear();
-  m_answered = m_request;
-  m_changes.reset();
-  show(loaded.run);
-  setReference(m_reference.isPinned || onlyViewDiffers || !before
-                   ? m_reference
-                   : Reference{"the run before", false, before});
+void Session::endCounting(const QString &problem) {
+  m_hasAllFiles = true;
+  m_selection.settle();
   watchFiles();
-  setMessage(loaded.problem.isEmpty()
-                 ? Message()
-                 : Message{Message::Warning, "The run left messages.",
-                           loaded.problem});
+  QString said = (m_counter.messages() + '\n' + problem).trimmed();
+  size_t failures = m_counter.failures(), files = m_counter.files();
+  if (!m_selection.run())
+    fail("This input could not be read.", said);
+  else if (failures != 0 && files > 1)
+    fail(QString(
+             "%1 of %2 files failed. One that compiled before keeps its last "
+             "figures.")
+             .arg(failures)
+             .arg(files),
+         m_counter.messages());
+  else if (failures != 0 || (files == 0 && !said.isEmpty()))
+    fail("The run failed. The figures are from the last good one.", said);
+  else if (!said.isEmpty())
+    setMessage({Message::Warning, "The run left messages.", said});
+  countSelected();
+  findChanges();
 }
 
 void Session::show(RunPointer run) {
   QStringList targets = m_request.targets;
   // A saved report has the targets that it has.
   if (run && !m_request.hasCode()) {
-    QStringList known = knownTargets();
     targets = run->targets;
-    targets.removeIf([&](const QString &target) {
-      return known.contains(target) && !m_request.targets.contains(target);
-    });
-    if (targets.isEmpty())
-      targets = run->targets;
+    if (m_hidden.size() < targets.size())
+      targets.removeIf(
+          [&](const QString &name) { return m_hidden.contains(name); });
   }
-  // `compare` adds it for code without matrix types.
-  if (run && m_request.hasCode() && run->targets.contains("stock") &&
-      !targets.contains("stock"))
-    targets << "stock";
   m_selection.setRun(std::move(run), targets);
+  countSelected();
+  findChanges();
+  emit requestChanged();
+}
+
+void Session::countSelected() {
+  // While files come in, the costliest function is another at every moment.
+  if (m_selection.run() && m_request.hasCode() && !m_isCancelled &&
+      m_selection.isSettled())
+    m_counter.countFunctions(*m_selection.run(), m_selection.function());
+}
+
+bool Session::isLoading() const {
+  return m_reader.isBusy() || m_counter.progress().stage == Progress::Counting;
+}
+
+bool Session::awaitsFunction() const {
+  return m_request.hasCode() && isBusy() && m_selection.function() &&
+         !m_counter.isCurrent(*m_selection.run(), *m_selection.function());
 }
 
 void Session::cancel() {
   m_settle.stop();
-  if (m_analyzer.isBusy())
+  if (const Progress &progress = m_counter.progress(); isLoading())
     setMessage({Message::Warning,
-                m_selection.run()
-                    ? "Cancelled. The figures are from the run before."
-                    : "Cancelled."});
+                progress.done ? QString("Cancelled after %1 of %2 files.")
+                                    .arg(progress.done)
+                                    .arg(progress.of)
+                              : "Cancelled."});
+  m_isCancelled = true;
+  m_counter.stop();
   for (Job &job : m_jobs)
-    job.cancel();
+    if (!m_counter.needs(job))
+      job.cancel();
 }
 
 Job &Session::newJob() {
@@ -222,150 +285,17 @@ void Session::watchFiles() {
   QStringList paths;
   for (const QString &input : m_request.inputs)
     paths << input << QFileInfo(input).path();
-  if (m_selection.run() && m_request.hasCode())
-    for (const QString &file : m_selection.run()->files.mid(0, maxWatchedFiles))
-      paths << locate(file.toStdString());
+  if (!m_request.build.isEmpty())
+    paths << m_request.build + '/' + DatabaseName;
+  paths << m_request.forAll.profile
+        << m_counter.reads().mid(0, maxWatchedFiles);
+  paths.removeDuplicates();
   paths.removeIf([](const QString &path) { return !QFileInfo::exists(path); });
   if (QStringList old = m_watcher.files() + m_watcher.directories();
       !old.isEmpty())
     m_watcher.removePaths(old);
   if (!paths.isEmpty())
     m_watcher.addPaths(paths);
-}
-
-bool Session::canVerify() const {
-  return m_selection.function() && m_answered.hasCode();
-}
-
-void Session::verify() {
-  const report::Function *function = m_selection.function();
-  if (!canVerify())
-    return;
-  Request request = m_answered;
-  request.targets = m_selection.targets();
-  m_verifier.run(
-      request.verify(text(function->Symbol)),
-      [this, function](const Outcome &outcome) {
-        Loaded loaded = parseRun(outcome.output);
-        const report::Function *verified =
-            loaded.run ? loaded.run->find(function->key()) : nullptr;
-        if (!verified)
-          return fail("Verification could not run.", outcome.messages);
-        for (const report::Lowering &lowering : verified->Lowerings)
-          if (lowering.Verified)
-            m_verdicts[keyOf(*function, lowering)] = *lowering.Verified;
-      });
-}
-
-const report::Verification *Session::verdict(const ColumnKey &column) const {
-  const report::Lowering *lowering =
-      loweringFor(m_selection.function(), column);
-  if (!lowering)
-    return nullptr;
-  auto found = m_verdicts.find(keyOf(*m_selection.function(), *lowering));
-  if (found != m_verdicts.end())
-    return &found->second;
-  return lowering->Verified ? &*lowering->Verified : nullptr;
-}
-
-void Session::pin() {
-  setReference({"the pinned run", true, m_selection.run()});
-}
-
-void Session::unpin() { setReference({}); }
-
-void Session::openBaseline(const QString &path) {
-  QFileInfo file(path);
-  setReference({file.fileName(), true, nullptr, file.absoluteFilePath()});
-}
-
-void Session::setReference(Reference reference) {
-  m_reference = std::move(reference);
-  m_differ.cancel();
-  m_changes.reset();
-  RunPointer before = m_reference.run, after = m_selection.run();
-  if (after && before)
-    m_differ.compute(
-        [before, after] { return changesBetween(*before, *after); },
-        std::bind_front(&Session::setChanges, this));
-  else if (after && !m_reference.path.isEmpty())
-    m_differ.compute([after] { return jsonOf(*after); },
-                     std::bind_front(&Session::compareWithBaseline, this));
-  emit referenceChanged();
-}
-
-void Session::compareWithBaseline(const QByteArray &report) {
-  m_differ.run(
-      m_answered.diffFrom(m_reference.path),
-      [this](const Outcome &outcome) {
-        auto parsed = report::diffFromJson(outcome.output.toStdString());
-        auto *diff = std::get_if<report::Diff>(&parsed);
-        if (!diff || diff->Changes.empty()) {
-          unpin();
-          fail("The baseline could not be read.", outcome.messages);
-        } else if (!addTargetsOf(*diff)) {
-          setChanges(worthShowing(std::move(*diff), *m_selection.run()));
-        }
-      },
-      report);
-}
-
-bool Session::addTargetsOf(const report::Diff &diff) {
-  if (std::exchange(m_reference.hasItsColumns, true) || !m_request.hasCode())
-    return false;
-  QStringList wanted = m_request.targets;
-  for (const report::Change &change : diff.Changes)
-    if (QString target = text(change.Target);
-        change.Is == report::Trend::Removed &&
-        knownTargets().contains(target) && !wanted.contains(target))
-      wanted << target;
-  if (wanted != m_request.targets)
-    setTargets(wanted);
-  return isLoading();
-}
-
-void Session::setChanges(report::Diff changes) {
-  m_changes = std::make_shared<report::Diff>(std::move(changes));
-  emit referenceChanged();
-}
-
-void Session::withJson(const std::function<void(const QByteArray &)> &use) {
-  m_exporter.compute([run = m_selection.run(),
-                      verdicts = m_verdicts] { return jsonOf(*run, verdicts); },
-                     [this, use](const QByteArray &json) {
-                       json.isEmpty() ? fail("Nothing was saved.",
-                                             "The report is damaged.")
-                                      : use(json);
-                     });
-}
-
-void Session::exportJson(const QString &path) {
-  withJson(std::bind_front(&Session::save, this, path));
-}
-
-void Session::exportHtml(const QString &path) {
-  auto done = [this, path](const Outcome &outcome) {
-    if (outcome.output.isEmpty())
-      fail("The page could not be made.", outcome.messages);
-    else
-      save(path, outcome.output);
-  };
-  withJson([this, done, words = m_answered.page()](const QByteArray &json) {
-    m_exporter.run(words, done, json);
-  });
-}
-
-void Session::save(const QString &path, const QByteArray &bytes) {
-  QFileInfo destination(path);
-  for (const QString &input : m_request.inputs)
-    if (destination.exists() && QFileInfo(input) == destination)
-      return fail("Nothing was saved.", path + " is an input.");
-  QSaveFile file(path);
-  if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() &&
-      file.commit())
-    emit saved(path);
-  else
-    fail("Nothing was saved.", path + ": " + file.errorString());
 }
 
 QString Session::locate(const std::string &file) const {
@@ -383,15 +313,25 @@ void Session::relocate(const std::string &file, const QString &path) {
   emit sourcesMoved();
 }
 
+Subject Session::subject() const {
+  return {m_selection.run()->inputOf(*m_selection.function()),
+          *m_selection.function()};
+}
+
 QString Session::commandLine() const {
   if (m_request.inputs.isEmpty())
     return {};
+  QStringList words =
+      canRun() ? m_request.compare(subject()) : m_request.overview();
   // As one would type it where the app was started.
-  Request typed = m_request;
-  for (QString &input : typed.inputs)
-    if (QString near = QDir().relativeFilePath(input); !near.startsWith(".."))
-      input = near.isEmpty() || near.startsWith('-') ? "./" + near : near;
-  return joinForShell(QStringList("matlens") + typed.compare());
+  QString here = QDir::currentPath();
+  for (QString &word : words)
+    if (word == here)
+      word = ".";
+    else if (word.startsWith(here + '/'))
+      word = (word[here.size() + 1] == '-' ? "./" : "") +
+             word.mid(here.size() + 1);
+  return joinForShell(QStringList("matlens") + words);
 }
 
 void Session::setMessage(Message message) {

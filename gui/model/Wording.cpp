@@ -7,10 +7,10 @@ namespace matlens::gui {
 namespace {
 
 constexpr std::pair<const char *, const char *> targetTitles[] = {
-    {"auto", "Auto"},        {"tiles", "Fused tiles"},
-    {"amx", "AMX"},          {"spirv", "SPIR-V"},
-    {"vector", "Vector"},    {"spirv-khr", "Coop. matrix"},
-    {"stock", "Plain clang"}};
+    {"as-built", "As built"},      {"auto", "Auto"},
+    {"tiles", "Fused tiles"},      {"amx", "AMX"},
+    {"spirv", "SPIR-V"},           {"vector", "Vector"},
+    {"spirv-khr", "Coop. matrix"}, {"stock", "Plain clang"}};
 
 /// Three significant digits and a unit.
 QString scaled(uint64_t count, double step, const QStringList &units) {

@@ -58,7 +58,7 @@ void paintChart(QPainter &painter, const QRectF &area, const Chart &chart,
   for (const ComparisonModel::Column &column : columns) {
     anyPresumed |= !column.presumed.isEmpty();
     if (column.shown)
-      largest = std::max(largest, chart.total->of(column.shown->Total));
+      largest = std::max(largest, chart.total->of(column.shown->totalOfAll()));
   }
   double baseline =
       area.left() + metrics.horizontalAdvance("Coop. matrix") + 14;
@@ -71,13 +71,13 @@ void paintChart(QPainter &painter, const QRectF &area, const Chart &chart,
     row.translate(0, step);
     paintLine(painter, row, targetTitle(column.key.target()), font,
               theme().text);
-    QString figure = "declined";
+    QString figure = column.own ? "declined" : "no figures";
     double end = baseline;
-    if (column.shown &&
+    if (column.shown && !column.shown->AllWork &&
         !figureOf(*column.shown, chart.parts[0]->metric()).known()) {
       figure = "not in the remarks";
     } else if (column.shown) {
-      const report::Counts &counts = column.shown->Total;
+      report::Counts counts = column.shown->totalOfAll();
       for (size_t part = 0; part < chart.parts.size(); ++part) {
         double width = longest * share(chart.parts[part]->of(counts), largest);
         painter.fillRect(

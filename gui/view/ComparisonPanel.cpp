@@ -116,7 +116,7 @@ private:
                *cell.bar, hue);
     double width = std::max(
         QFontMetricsF(scaledFont(1, true)).horizontalAdvance("888,888"),
-        QFontMetricsF(font).horizontalAdvance(cell.text));
+        QFontMetricsF(scaledFont(1, true)).horizontalAdvance(cell.longest));
     paintLine(painter, QRectF(area.topLeft(), QSizeF(width, area.height())),
               cell.text, font, colourOf(cell.tone),
               isNarrow ? Qt::AlignLeft : Qt::AlignRight);
@@ -153,10 +153,11 @@ private:
 
 ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
     : m_session(session), m_model(model), m_name(new ElidedLabel),
-      m_summary(new ElidedLabel("quiet")), m_notice(plainLabel({}, "quiet")),
-      m_sheet(new QWidget), m_table(new QTableView) {
-  QList<QWidget *> bar{plainLabel("Compare", "caption")};
-  for (const QString &target : knownTargets()) {
+      m_summary(new ElidedLabel("quiet")), m_against(new ElidedLabel("quiet")),
+      m_notice(plainLabel({}, "quiet")), m_sheet(new QWidget),
+      m_table(new QTableView) {
+  QList<QWidget *> bar{new ElidedLabel("caption")};
+  for (const QString &target : knownTargets().mid(1)) {
     auto *chip = new QToolButton;
     chip->setObjectName("show " + target);
     chip->setProperty("role", "chip");
@@ -198,14 +199,16 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
   m_name->setObjectName("function name");
   m_name->setFont(scaledFont(1.25, true));
   m_summary->setObjectName("summary");
-  for (QLabel *label : {m_name, m_summary})
+  m_against->setObjectName("against");
+  for (QLabel *label : {m_name, m_summary, m_against})
     label->setContentsMargins(10, 0, 8, 0);
   m_notice->setObjectName("notice");
   m_notice->setWordWrap(true);
   m_notice->setAlignment(Qt::AlignCenter);
   m_notice->setContentsMargins(80, 0, 80, 40);
   m_sheet->setProperty("role", "sheet");
-  QBoxLayout *sheet = stack(m_sheet, {m_name, m_summary, m_table, m_notice});
+  QBoxLayout *sheet =
+      stack(m_sheet, {m_name, m_summary, m_table, m_against, m_notice});
   sheet->setStretchFactor(m_notice, 1);
   sheet->setContentsMargins(0, 6, 2, 6);
   sheet->insertSpacing(2, 6);
@@ -214,8 +217,10 @@ ComparisonPanel::ComparisonPanel(Session &session, ComparisonModel &model)
 
   connect(&model, &ComparisonModel::modelReset, this,
           &ComparisonPanel::afterReset);
-  connect(&session, &Session::busyChanged, this,
-          [this] { m_notice->setText(m_model.notice()); });
+  connect(&session, &Session::busyChanged, this, [this] {
+    m_notice->setText(m_model.notice());
+    m_summary->setFullText(m_model.summary());
+  });
   connect(&session, &Session::requestChanged, this,
           &ComparisonPanel::updateChips);
   connect(&selection, &Selection::costsChanged, this, [this] {
@@ -266,6 +271,10 @@ void ComparisonPanel::afterReset() {
   m_name->setFullText(selection.function() ? text(selection.function()->title())
                                            : "");
   m_summary->setFullText(m_model.summary());
+  m_against->setFullText("Changes are against " + m_session.reference().name +
+                         '.');
+  m_against->setVisible(
+      std::ranges::any_of(m_model.columns(), &ComparisonModel::Column::change));
 }
 
 void ComparisonPanel::updateChips() {

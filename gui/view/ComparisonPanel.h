@@ -29,7 +29,7 @@ private:
 
   Session &m_session;
   ComparisonModel &m_model;
-  ElidedLabel *m_name, *m_summary;
+  ElidedLabel *m_name, *m_summary, *m_against;
   QLabel *m_notice;
   QWidget *m_sheet;
   QTableView *m_table;

@@ -55,6 +55,10 @@ void GraphView::rebuild() {
   m_notice.clear();
   if (QString why = m_selection.whyNoDetails(); !why.isEmpty())
     m_notice = why;
+  else if (lowering->isDeclined() && lowering->Nodes.empty())
+    m_notice = whyNothing(function, m_selection.column());
+  else if (lowering->Expressions.empty() && lowering->Nodes.empty())
+    m_notice = "This is the code as clang builds it. Output has its listing.";
   else if (lowering->Nodes.empty())
     m_notice = "The report has no graph for this function. See Text.";
   else if (lowering->Nodes.size() > mostNodes)

@@ -1,5 +1,6 @@
 #include "gui/view/MainWindow.h"
 
+#include "gui/model/Memory.h"
 #include "gui/view/Banner.h"
 #include "gui/view/FunctionPanel.h"
 #include "gui/view/GraphView.h"
@@ -62,9 +63,9 @@ MainWindow::MainWindow() {
   stack(centralWidget(), {new Banner(m_session), m_pages});
   connect(m_welcome, &WelcomePage::chosen, this,
           [this](const QString &path, const QString &flags) {
-            if (!flags.isEmpty())
-              m_session.setWhatIf({.flags = flags});
             open({path});
+            if (!flags.isEmpty())
+              m_session.setForAll({.flags = flags});
           });
   for (auto signal : {&Session::requestChanged, &Session::busyChanged,
                       &Session::referenceChanged})
@@ -116,12 +117,19 @@ void MainWindow::addFileMenu() {
   QAction *openFolder = addCommand(
       menu, "Open &directory…", {"Ctrl+Shift+O"}, Needs::Nothing, [this] {
         QString path = QFileDialog::getExistingDirectory(
-            this, "Open a build directory, or one with remark files");
+            this, "Open a project, or a directory with remark files");
         if (!path.isEmpty())
           open({path});
       });
   m_welcome = new WelcomePage({openFiles, openFolder});
   m_recent = menu->addMenu("Open &recent");
+  addCommand(menu, "Open &profile…", {}, Needs::Code, [this] {
+    WhatIf whatIf = m_session.request().forAll;
+    whatIf.profile = QFileDialog::getOpenFileName(
+        this, "Open a profile", {}, "Profiles (*.profdata);;All files (*)");
+    if (!whatIf.profile.isEmpty())
+      m_session.setForAll(whatIf);
+  });
   addCommand(menu, "&Close", {"Ctrl+W"}, Needs::Input, [this] { open({}); });
 
   menu->addSeparator();
@@ -160,10 +168,14 @@ void MainWindow::addRunMenu() {
   addCommand(
       menu, "&Verify", {"F7"}, Needs::Code, [this] { m_session.verify(); },
       "verify");
+  addCommand(
+      menu, "&Measure", {"F8"}, Needs::Code, [this] { m_session.measure(); },
+      "measure");
   m_pin = addCommand(
       menu, "&Pin this run", {"Ctrl+P"}, Needs::Report,
       [this] {
-        m_session.reference().isPinned ? m_session.unpin() : m_session.pin();
+        m_session.reference().isPinned ? m_session.setReference({})
+                                       : m_session.pin();
       },
       "pin");
   m_pin->setCheckable(true);
@@ -244,6 +256,7 @@ void MainWindow::addStatusBar() {
   QLabel *reference = plainLabel({}, "quiet");
   auto *progress = new QProgressBar;
   progress->setRange(0, 0);
+  progress->setTextVisible(false);
   progress->setFixedSize(120, 10);
   progress->hide();
   statusBar()->setSizeGripEnabled(false);
@@ -260,6 +273,11 @@ void MainWindow::addStatusBar() {
   });
   connect(&m_session, &Session::busyChanged, this,
           [this, progress] { progress->setVisible(m_session.isBusy()); });
+  connect(&m_session.counter(), &Counter::progressed, this, [this, progress] {
+    const Progress &files = m_session.counter().progress();
+    progress->setMaximum(files.stage == Progress::Idle ? 0 : files.of);
+    progress->setValue(files.done);
+  });
   connect(&m_session, &Session::saved, this, [this](const QString &path) {
     statusBar()->showMessage("Saved " + path, statusMilliseconds);
   });
@@ -271,15 +289,15 @@ void MainWindow::showState() {
       {Needs::Nothing, true},
       {Needs::Input, !inputs.isEmpty()},
       {Needs::Report, m_session.selection().run() != nullptr},
-      {Needs::Code, m_session.canVerify()},
+      {Needs::Code, m_session.canRun()},
       {Needs::Work, m_session.isBusy()}};
   for (auto [action, needs] : m_actions)
     action->setEnabled(isMet.at(needs));
   const Reference &reference = m_session.reference();
   m_pin->setChecked(reference.isPinned);
-  m_pin->setIconText(!reference.isPinned ? "Pin this run"
-                     : reference.run     ? "Unpin the run"
-                                         : "Close baseline");
+  m_pin->setIconText(!reference.isPinned        ? "Pin this run"
+                     : reference.path.isEmpty() ? "Unpin the run"
+                                                : "Close baseline");
   m_pages->setCurrentIndex(!inputs.isEmpty());
   QString title = QFileInfo(inputs.value(0)).fileName();
   if (inputs.size() > 1)
@@ -288,7 +306,8 @@ void MainWindow::showState() {
 }
 
 void MainWindow::open(const QStringList &paths) {
-  m_session.open(paths);
+  remember(m_session);
+  reopen(m_session, paths);
   QStringList recent =
       m_session.request().inputs + QSettings().value("recent").toStringList();
   recent.removeDuplicates();
@@ -337,6 +356,7 @@ void MainWindow::setTheme(const QString &name) {
 }
 
 void MainWindow::closeEvent(QCloseEvent *) {
+  remember(m_session);
   QSettings settings;
   settings.setValue("layout/window", saveGeometry());
   m_workspace->saveLayout(settings);

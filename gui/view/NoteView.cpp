@@ -101,9 +101,7 @@ void NoteView::choose(const QModelIndex &index) {
   if (!note.function)
     return;
   m_selection.setTarget(note.target);
-  m_selection.selectFunction(note.function);
-  if (note.place.Line != 0)
-    m_selection.selectLine(note.place.File, note.place.Line);
+  m_selection.selectFunction(note.function, note.place);
 }
 
 void NoteView::showSelection() {
@@ -159,9 +157,13 @@ AdviceView::AdviceView(Selection &selection)
 }
 
 ChangeView::ChangeView(Session &session)
-    : NoteView(session.selection(), {"Change", "Function", "Target", "What"}) {
+    : NoteView(session.selection(), {"Change", "Function", "Target",
+                                     "Operations", "Cycles", "Cause"}) {
   setAccessibleName("Changes");
-  connect(&session, &Session::referenceChanged, this, [this, &session] {
+  constexpr int operationsColumn = 3;
+  sortByColumn(operationsColumn, Qt::DescendingOrder);
+  setSortingEnabled(true);
+  auto refresh = [this, &session] {
     const RunPointer &run = session.selection().run();
     if (session.changes() && run)
       setNotes(changeNotes(*session.changes(), *run),
@@ -170,7 +172,10 @@ ChangeView::ChangeView(Session &session)
       setNotes({}, "Change a setting or save the source, and the differences "
                    "appear here.\nPin a run or open a baseline to keep "
                    "measuring from it.");
-  });
+  };
+  connect(&session, &Session::referenceChanged, this, refresh);
+  // The notes point into the run.
+  connect(&session.selection(), &Selection::costsChanged, this, refresh);
 }
 
 } // namespace matlens::gui

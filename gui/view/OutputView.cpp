@@ -1,163 +1,142 @@
 #include "gui/view/OutputView.h"
 
-#include "gui/model/Listing.h"
-#include "gui/view/CodeView.h"
+#include "gui/view/ListingPane.h"
 #include "gui/view/Parts.h"
 
+#include <QBoxLayout>
 #include <QComboBox>
-#include <QScrollBar>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QSplitter>
+#include <QToolButton>
 
 namespace matlens::gui {
-namespace {
 
-const QString working = "Lowering…";
+OutputView::OutputView(Session &session)
+    : m_session(session), m_kind(new QComboBox), m_search(new QLineEdit),
+      m_difference(new QToolButton), m_left(new ListingPane(session, "left")),
+      m_right(new ListingPane(session, "right")) {
+  m_kind->setObjectName("kind");
+  m_kind->setAccessibleName("Kind of code");
+  m_kind->addItem("Assembly or SPIR-V", "asm");
+  m_kind->addItem("LLVM IR", "ll");
+  m_search->setObjectName("search");
+  m_search->setAccessibleName("Search the listings");
+  m_search->setPlaceholderText("Search; Enter finds the next");
+  m_difference->setObjectName("difference");
+  m_difference->setText("Against the pinned run");
+  m_difference->setProperty("role", "chip");
+  m_difference->setCheckable(true);
+  auto *saveButton = new QToolButton;
+  saveButton->setObjectName("save listing");
+  saveButton->setText("Save…");
+  saveButton->setAutoRaise(true);
+  auto *panes = new QSplitter;
+  panes->setHandleWidth(1);
+  panes->addWidget(m_left);
+  panes->addWidget(m_right);
+  panes->setSizes({1, 1});
+  stack(this,
+        {headerBar({m_kind, m_search, m_difference, saveButton}, 1), panes})
+      ->setStretchFactor(panes, 1);
 
-/// Runs `matlens lower`, but only while it can be seen.
-class Pane : public QWidget {
-public:
-  Pane(Session &session, const QString &side, const QString &target)
-      : m_session(session), m_selection(session.selection()) {
-    for (const QString &name : knownTargets())
-      m_target->addItem(targetTitle(name), name);
-    m_target->setCurrentIndex(m_target->findData(target));
-    m_kind->addItem("LLVM IR", "ll");
-    m_kind->addItem("Assembly", "asm");
-    m_kind->setCurrentIndex(1);
-    for (auto [widget, name] :
-         {std::pair<QWidget *, QString>(m_target, "target"),
-          {m_kind, "kind"},
-          {m_code, "output"}}) {
-      widget->setObjectName(side + ' ' + name);
-      widget->setAccessibleName(widget->objectName());
-    }
-    stack(this, {headerBar({m_target, m_kind, m_remark}, 2), m_code});
-
-    for (QComboBox *choice : {m_target, m_kind})
-      connect(choice, &QComboBox::currentIndexChanged, this, &Pane::refresh);
-    connect(&m_selection, &Selection::functionChanged, this, &Pane::refresh);
-    connect(&m_selection, &Selection::focusChanged, this, &Pane::showSelection);
-    connect(&m_job, &Job::busyChanged, this, [this] {
-      if (m_job.isBusy() || m_code->notice() != working)
-        return;
-      m_code->setNotice("Cancelled.");
-      m_asked = {};
-    });
-    connect(m_code, &CodeView::lineChosen, this, &Pane::choose);
+  Selection &selection = session.selection();
+  connect(m_left, &ListingPane::targetChosen, &selection,
+          [&selection](const QString &target) { selection.setTarget(target); });
+  connect(m_right, &ListingPane::targetChosen, this, &OutputView::refresh);
+  connect(m_left, &ListingPane::listed, this, &OutputView::showDifference);
+  connect(m_kind, &QComboBox::currentIndexChanged, this, &OutputView::refresh);
+  connect(m_difference, &QToolButton::toggled, this, &OutputView::refresh);
+  connect(&selection, &Selection::functionChanged, this, &OutputView::refresh);
+  connect(&session, &Session::referenceChanged, this,
+          &OutputView::keepPinnedListings);
+  for (ListingPane *pane : {m_left, m_right}) {
+    connect(
+        m_search, &QLineEdit::textChanged, pane,
+        [pane](const QString &words) { pane->find(words, /*next=*/false); });
+    connect(m_search, &QLineEdit::returnPressed, pane,
+            [this, pane] { pane->find(m_search->text(), /*next=*/true); });
   }
+  connect(saveButton, &QToolButton::clicked, this, &OutputView::save);
+  m_difference->setEnabled(false);
+}
 
-protected:
-  void showEvent(QShowEvent *) override { refresh(); }
+void OutputView::refresh() {
+  if (!isVisible())
+    return;
+  QString kind = m_kind->currentData().toString();
+  m_left->list(m_session.selection().column(), kind);
+  if (m_difference->isChecked())
+    showDifference();
+  else
+    m_right->list(m_right->target(), kind);
+}
 
-private:
-  QString target() const { return m_target->currentData().toString(); }
+void OutputView::keepPinnedListings() {
+  const Reference &reference = m_session.reference();
+  RunPointer pinned =
+      reference.isPinned && reference.path.isEmpty() ? reference.run : nullptr;
+  if (std::exchange(m_pinned, pinned) == pinned)
+    return;
+  m_pinnedJob.cancel();
+  m_pinnedListings.clear();
+  m_difference->setEnabled(pinned != nullptr);
+  if (!pinned)
+    m_difference->setChecked(false);
+  const Selection &selection = m_session.selection();
+  if (!pinned || !selection.function())
+    return;
+  Key assembly(selection.function()->Symbol, selection.target(), "asm"),
+      ir = assembly;
+  std::get<2>(ir) = "ll";
+  fetchPinned(assembly,
+              [this, ir] { fetchPinned(ir, [this] { showDifference(); }); });
+}
 
-  void showNotice(const QString &notice) {
-    m_origins.clear();
-    m_code->setNotice({});
-    m_job.cancel();
-    m_code->setNotice(notice);
-  }
+void OutputView::fetchPinned(const Key &key,
+                             const std::function<void()> &then) {
+  auto [symbol, column, kind] = key;
+  const report::Function *function = m_pinned->bySymbol.value(text(symbol));
+  const report::Lowering *lowering = shownFor(function, column);
+  if (!lowering || !m_session.hasSourcesOfReference() ||
+      !m_session.request().hasCode())
+    return;
+  fetchListing(m_pinnedJob, m_session.reference().request,
+               {m_pinned->inputOf(*function), *function}, *lowering, kind,
+               [this, key, then](const Listing &listing) {
+                 m_pinnedListings[key] = listing;
+                 then();
+               });
+}
 
-  void refresh() {
-    const report::Function *function = m_selection.function();
-    bool isSpirv = target().startsWith("spirv");
-    m_kind->setItemText(1, isSpirv ? "SPIR-V" : "Assembly");
-    Asked asked{m_selection.run(), function, m_target->currentIndex(),
-                m_kind->currentIndex()};
-    if (!isVisible() || std::exchange(m_asked, asked) == asked)
-      return;
-    QString narrow = presumedNarrowing(function, target());
-    m_remark->setFullText(narrow.isEmpty() ? "" : "as " + narrow);
-    Request request = m_session.answered();
-    if (!function ||
-        (loweringFor(function, target()) && !shownFor(function, target())))
-      return showNotice(whyNothing(function, target()));
-    if (!request.hasCode())
-      return showNotice("Reports and remarks hold no code. Open the source to "
-                        "see what it is lowered to.");
+void OutputView::showDifference() {
+  const Selection &selection = m_session.selection();
+  if (!m_difference->isChecked() || !selection.function())
+    return;
+  Key key(selection.function()->Symbol, selection.target(),
+          m_kind->currentData().toString());
+  if (!m_pinnedListings.contains(key) && !m_pinnedJob.isBusy())
+    fetchPinned(key, [this] { showDifference(); });
+  auto before = m_pinnedListings.find(key);
+  if (before == m_pinnedListings.end())
+    return m_right->showNotice(
+        m_pinnedJob.isBusy()
+            ? "Lowering…"
+            : "The pinned run has no such listing. Only the function and the "
+              "target that were selected keep theirs when the source changes.");
+  if (before->second.origins.empty() || m_left->listing().origins.empty())
+    return m_right->showNotice(
+        before->second.origins.empty() ? before->second.text : "");
+  m_right->showDifference(differenceOf(before->second, m_left->listing()));
+}
 
-    request.targets = QStringList(target());
-    if (!narrow.isEmpty())
-      request.whatIf.options["narrow"] = narrow;
-    // Otherwise assembly does not say where it came from.
-    if (!isSpirv)
-      request.whatIf.flags.prepend("-g ");
-    QString symbol = text(function->Symbol);
-    QString kind = m_kind->currentData().toString();
-    showNotice(working);
-    m_job.run(request.lower(m_session.locate(function->File), symbol, kind),
-              [=, this](const Outcome &outcome) {
-                if (!outcome.succeeded)
-                  return showNotice(outcome.messages);
-                m_job.compute(
-                    [=] {
-                      return kind == "ll" ? listIr(outcome.output, symbol)
-                             : isSpirv ? listSpirv(outcome.output)
-                                       : listAssembly(outcome.output, symbol);
-                    },
-                    std::bind_front(&Pane::showListing, this,
-                                    kind == "ll" ? Language::Ir
-                                                 : Language::Assembly));
-              });
-  }
-
-  void showListing(Language language, const Listing &listing) {
-    m_origins = listing.origins;
-    m_code->setCode(listing.text, language);
-    // Prologues all look alike.
-    constexpr unsigned linesAbove = 5;
-    if (unsigned line = firstMultiply(listing); line > 2 * linesAbove)
-      m_code->verticalScrollBar()->setValue(line - linesAbove);
-    showSelection();
-  }
-
-  void showSelection() {
-    if (!isVisible())
-      return;
-    const report::Lowering *lowering =
-        shownFor(m_selection.function(), target());
-    std::vector<unsigned> lines;
-    for (unsigned at = 0; at < m_origins.size(); ++at) {
-      auto [line, node] = m_origins[at];
-      if (node && lowering && *node < lowering->Nodes.size()
-              ? m_selection.covers(*lowering, lowering->Nodes[*node])
-              : m_selection.coversLine(line))
-        lines.push_back(at + 1);
-    }
-    m_code->markLines(lines);
-  }
-
-  void choose(unsigned at) {
-    if (at > m_origins.size())
-      return;
-    auto [line, node] = m_origins[at - 1];
-    if (node && m_selection.targets().contains(target())) {
-      m_selection.setTarget(target());
-      m_selection.selectNode(*node);
-    } else if (line != 0) {
-      m_selection.selectLine(m_selection.function()->File, line);
-    }
-  }
-
-  using Asked = std::tuple<RunPointer, const report::Function *, int, int>;
-
-  Session &m_session;
-  Selection &m_selection;
-  QComboBox *m_target = new QComboBox, *m_kind = new QComboBox;
-  ElidedLabel *m_remark = new ElidedLabel("quiet");
-  CodeView *m_code = new CodeView;
-  Asked m_asked;
-  std::vector<Listing::Origin> m_origins;
-  Job &m_job = m_session.newJob();
-};
-
-} // namespace
-
-OutputView::OutputView(Session &session) {
-  setHandleWidth(1);
-  addWidget(new Pane(session, "left", "tiles"));
-  addWidget(new Pane(session, "right", "amx"));
-  setSizes({1, 1});
+void OutputView::save() {
+  QString text = m_left->listing().text;
+  if (m_left->listing().origins.empty())
+    return;
+  QString path = QFileDialog::getSaveFileName(this, "Save the listing");
+  if (!path.isEmpty())
+    m_session.save(path, text.toUtf8() + '\n');
 }
 
 } // namespace matlens::gui

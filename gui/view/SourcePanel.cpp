@@ -15,7 +15,22 @@ namespace {
 
 constexpr qint64 largestSource = 4 << 20;
 
-/// A line carries what was written on it and what it inlined.
+/// A call carries its callee. The lines inside that are charged only for the
+/// selected function, and only if the callee has no figures of its own.
+void chargeWhole(const report::Whole &whole, const auto &isChargedElsewhere,
+                 const auto &charge) {
+  for (const report::LineWork &line : whole.Lines)
+    if (const report::Callee &in = whole.Subprograms[line.Subprogram];
+        !in.IsLibrary && (!in.Parent || !isChargedElsewhere(in)))
+      charge(line.Where, asCounts(line.Done));
+  for (const report::Callee &callee : whole.Subprograms)
+    if (callee.Parent == 0U ||
+        (callee.Parent &&
+         !isChargedElsewhere(whole.Subprograms[*callee.Parent])))
+      charge(callee.CalledAt, asCounts(callee.Inclusive));
+}
+
+/// A line carries what was written on it and what it calls.
 std::map<unsigned, MarginNote> annotate(const Selection &selection,
                                         const std::string &file) {
   std::map<unsigned, report::Counts> costs;
@@ -25,10 +40,23 @@ std::map<unsigned, MarginNote> annotate(const Selection &selection,
     if (place.Line != 0 && place.File == file)
       costs[place.Line] += cost;
   };
-  for (const report::Function *function :
-       selection.run()->functionsIn(file, selection.place().Line)) {
+  std::vector<const report::Function *> functions =
+      selection.run()->functionsIn(file, selection.place().Line);
+  std::set<unsigned> heads;
+  for (const report::Function *function : functions)
+    if (function->File == file)
+      heads.insert(function->Line);
+  for (const report::Function *function : functions) {
     const report::Lowering *lowering = shownFor(function, selection.column());
-    if (lowering) {
+    if (lowering && lowering->AllWork) {
+      chargeWhole(
+          *lowering->AllWork,
+          [&](const report::Callee &callee) {
+            return function != selection.function() ||
+                   heads.contains(callee.Where.Line);
+          },
+          charge);
+    } else if (lowering) {
       for (const report::Node &node : lowering->Nodes) {
         charge(node.Site, node.Cost);
         if (node.Where.Line != node.Site.Line ||
@@ -69,7 +97,9 @@ std::map<unsigned, MarginNote> annotate(const Selection &selection,
 
 unsigned lastLine(const report::Function &function,
                   const report::Lowering *lowering) {
-  unsigned last = function.Line;
+  unsigned last = function.Outlines.empty()
+                      ? function.Line
+                      : function.Outlines[0].Statements.back().Line;
   if (lowering)
     for (const report::Node &node : lowering->Nodes)
       if (node.Site.File == function.File)

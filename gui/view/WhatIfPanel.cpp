@@ -20,19 +20,22 @@ const QStringList commonCpus{
 
 /// Those that have a value, or whose value the counts had to assume.
 QStringList parametersThatMatter(const report::Function *function,
-                                 const WhatIf &whatIf) {
+                                 const Sizes &given) {
   QStringList names;
   if (!function)
     return names;
   QStringList assumed;
-  for (const report::Lowering &lowering : function->Lowerings)
+  for (const report::Lowering &lowering : function->Lowerings) {
     for (const report::Assumption &assumption : lowering.Assumed)
       if (assumption.namesInput())
         assumed << text(assumption.Name);
+    for (const auto &[name, value] : lowering.Sizes)
+      assumed << text(name);
+  }
   for (const auto *inputs : {&function->Parameters, &function->Members})
     for (const std::string &input : *inputs)
       if (QString name = text(input);
-          whatIf.values.contains(name) || assumed.contains(name))
+          given.contains(name) || assumed.contains(name))
         names << name;
   return names;
 }
@@ -53,7 +56,6 @@ std::optional<QString> valueIn(QWidget *widget) {
 WhatIfPanel::WhatIfPanel(Session &session)
     : m_session(session), m_fields(new QWidget),
       m_form(new QFormLayout(m_fields)), m_cpu(new QComboBox),
-      m_estimate(new QCheckBox("Estimate cycles")),
       m_advise(new QCheckBox("Look for advice")) {
   m_form->setContentsMargins(8, 8, 8, 8);
   m_form->setVerticalSpacing(5);
@@ -69,37 +71,48 @@ WhatIfPanel::WhatIfPanel(Session &session)
     addOption(*option);
   m_flags = addField("Flags", "flags", "for clang");
   m_flags->setToolTip("Compiler flags, such as -Iinclude -DN=32");
-  m_estimate->setObjectName("estimate");
-  m_estimate->setToolTip("--estimate: compiles each lowering, for its spills, "
-                         "its size and a model of its cycles");
   m_advise->setObjectName("advise");
   m_advise->setToolTip("--advise: tries the changes that you could make");
-  for (QCheckBox *box : {m_estimate, m_advise}) {
-    m_form->addRow(box);
-    connect(box, &QCheckBox::clicked, this, &WhatIfPanel::apply);
-  }
+  m_form->addRow(m_advise);
+  connect(m_advise, &QCheckBox::clicked, this, &WhatIfPanel::apply);
 
   auto *reset = new QToolButton;
   reset->setObjectName("reset");
   reset->setText("Reset");
   reset->setAutoRaise(true);
+  auto *forAll = new QToolButton;
+  forAll->setObjectName("for all");
+  forAll->setText("For all");
+  forAll->setToolTip("Count every function with these settings");
+  forAll->setAutoRaise(true);
   auto *scroller = new QScrollArea;
   scroller->setWidget(m_fields);
   scroller->setWidgetResizable(true);
   scroller->setFocusPolicy(Qt::NoFocus);
   scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   m_fields->setProperty("role", "sheet");
-  stack(this, {headerBar({plainLabel("What if", "caption"), reset}), scroller});
+  stack(this, {headerBar({plainLabel("What if", "caption"), forAll, reset}),
+               scroller});
   setFocusProxy(m_cpu);
 
   connect(m_cpu, &QComboBox::activated, this, &WhatIfPanel::apply);
   connect(m_cpu->lineEdit(), &QLineEdit::editingFinished, this,
           &WhatIfPanel::apply);
-  connect(reset, &QToolButton::clicked, this,
-          [this] { m_session.setWhatIf({}); });
-  connect(&session, &Session::requestChanged, this, [this, reset] {
+  connect(reset, &QToolButton::clicked, this, [this] {
+    const Request &request = m_session.request();
+    if (request.whatIf == request.forAll && m_session.sizes().isEmpty())
+      return m_session.setForAll({});
+    m_session.setSizes({});
+    m_session.setWhatIf(request.forAll);
+  });
+  connect(forAll, &QToolButton::clicked, this,
+          [this] { m_session.setForAll(m_session.request().whatIf); });
+  connect(&session, &Session::requestChanged, this, [this, reset, forAll] {
+    const Request &request = m_session.request();
     showRequest();
-    reset->setEnabled(m_session.request().whatIf != WhatIf());
+    reset->setEnabled(request.whatIf != WhatIf() ||
+                      !m_session.sizes().isEmpty());
+    forAll->setEnabled(request.whatIf != request.forAll);
   });
   // A field must not be deleted while it is sending a signal.
   connect(&session.selection(), &Selection::functionChanged, this,
@@ -128,31 +141,45 @@ void WhatIfPanel::addOption(const OptionSpec &option) {
 }
 
 QLineEdit *WhatIfPanel::addField(const QString &label, const QString &name,
-                                 const QString &placeholder) {
+                                 const QString &placeholder,
+                                 void (WhatIfPanel::*changed)()) {
   auto *field = new QLineEdit;
   field->setObjectName(name);
   field->setAccessibleName(label);
   field->setPlaceholderText(placeholder);
-  m_form->addRow(plainLabel(label), field);
-  connect(field, &QLineEdit::editingFinished, this, &WhatIfPanel::apply);
+  constexpr int widestLabel = 11;
+  m_form->addRow(plainLabel(fontMetrics().elidedText(
+                     label, Qt::ElideMiddle,
+                     widestLabel * fontMetrics().averageCharWidth())),
+                 field);
+  connect(field, &QLineEdit::editingFinished, this, changed);
   return field;
 }
 
 void WhatIfPanel::apply() {
-  WhatIf whatIf{.cpu = m_cpu->currentText().trimmed(),
-                .flags = m_flags->text().trimmed(),
-                .values = m_session.request().whatIf.values,
-                .estimate = m_estimate->isChecked(),
-                .advise = m_advise->isChecked()};
+  WhatIf whatIf = m_session.request().whatIf;
+  whatIf.cpu = m_cpu->currentText().trimmed();
+  whatIf.flags = m_flags->text().trimmed();
+  whatIf.flagsAreForeign &= !whatIf.flags.isEmpty();
+  whatIf.advise = m_advise->isChecked();
   for (auto [name, widget] : m_options.asKeyValueRange())
     if (std::optional<QString> value = valueIn(widget))
       whatIf.options[name] = *value;
-  for (auto [name, field] : m_values.asKeyValueRange())
-    if (QString value = field->text().trimmed(); value.isEmpty())
-      whatIf.values.remove(name);
     else
-      whatIf.values[name] = value;
+      whatIf.options.remove(name);
   m_session.setWhatIf(whatIf);
+}
+
+void WhatIfPanel::applySizes() {
+  // A field that loses the focus to another function is not that one's.
+  const report::Function *function = m_session.selection().function();
+  if (!function || function->Symbol != m_shownSizes.first)
+    return;
+  Sizes sizes;
+  for (auto [name, field] : m_values.asKeyValueRange())
+    if (QString value = field->text().trimmed(); !value.isEmpty())
+      sizes[name] = value;
+  m_session.setSizes(sizes);
 }
 
 void WhatIfPanel::showRequest() {
@@ -173,27 +200,34 @@ void WhatIfPanel::showRequest() {
     else
       qobject_cast<QLineEdit *>(widget)->setText(whatIf.options.value(name));
   m_flags->setText(whatIf.flags);
-  m_estimate->setChecked(whatIf.estimate);
   m_advise->setChecked(whatIf.advise);
-  for (auto [name, field] : m_values.asKeyValueRange())
-    field->setText(whatIf.values.value(name));
 }
 
 void WhatIfPanel::showParameters() {
-  const WhatIf &whatIf = m_session.request().whatIf;
-  QStringList names =
-      parametersThatMatter(m_session.selection().function(), whatIf);
+  const report::Function *function = m_session.selection().function();
+  std::pair shown(function ? function->Symbol : "", m_session.sizes());
+  bool isAnother = std::exchange(m_shownSizes, shown) != shown;
+  QStringList names = parametersThatMatter(function, shown.second);
   for (const QString &name : m_values.keys())
     if (!names.contains(name)) {
       m_values[name]->disconnect(this);
       m_form->removeRow(m_values.take(name));
     }
-  for (const QString &name : names)
-    if (!m_values.contains(name)) {
-      m_values[name] = addField(name + " =", "value " + name, "assumed");
-      m_values[name]->setText(whatIf.values.value(name));
-      m_values[name]->setToolTip("--set: the value of this parameter");
+  for (const QString &name : names) {
+    QLineEdit *&field = m_values[name];
+    if (isAnother || !field) {
+      if (!field)
+        field = addField(name + " =", "value " + name, "",
+                         &WhatIfPanel::applySizes);
+      field->setText(shown.second.value(name));
+      field->setToolTip("--set " + name + ", for this function alone");
     }
+    const auto &known = function->Lowerings[0].Sizes;
+    auto own = known.find(name.toStdString());
+    field->setPlaceholderText(own == known.end() || shown.second.contains(name)
+                                  ? "assumed"
+                                  : QString::number(own->second));
+  }
 }
 
 } // namespace matlens::gui

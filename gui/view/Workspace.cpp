@@ -34,7 +34,7 @@ QStringList Workspace::viewNames() {
 
 Workspace::Workspace(Session &session)
     : QSplitter(Qt::Vertical), m_model(new ComparisonModel(session)),
-      m_functions(new FunctionPanel(session.selection())),
+      m_functions(new FunctionPanel(session)),
       m_comparison(new ComparisonPanel(session, *m_model)),
       m_graph(new GraphView(session.selection())), m_top(new QSplitter(this)),
       m_bottom(new QSplitter(this)), m_views(new QTabWidget),
@@ -88,8 +88,7 @@ QWidget *Workspace::makeCorner(Selection &selection) {
   auto *target = new QComboBox;
   target->setObjectName("target");
   target->setAccessibleName("Target");
-  target->setToolTip(
-      "The target that the tree, the source and these views show");
+  target->setToolTip("The target that the source and these views show");
   target->setMinimumContentsLength(9);
   connect(target, &QComboBox::activated, this, [&selection](int at) {
     selection.setTarget(selection.targets()[at]);
@@ -157,7 +156,7 @@ void Workspace::resetLayout() {
   m_enlarge->setChecked(false);
   // Only the proportions count.
   setSizes({3800, 2600});
-  m_top->setSizes({3250, 7500, 2050});
+  m_top->setSizes({4300, 6600, 1900});
   m_bottom->setSizes({5200, 7600});
 }
 

@@ -14,37 +14,45 @@ namespace {
 
 using Rows = QList<QStringList>;
 
-/// The table of each function, from the text. Two spaces set its cells apart.
-QList<Rows> tablesIn(const QString &output) {
+/// The first table of the text. Two spaces set its cells apart.
+Rows tableIn(const QString &output) {
   static const QRegularExpression gap(" {2,}");
-  QList<Rows> tables;
-  for (const QString &section : output.split("\n\n").mid(1)) {
-    Rows &rows = tables.emplace_back();
-    for (const QString &line : section.split('\n').mid(1))
-      if (QStringList cells = line.trimmed().split(gap); cells.size() > 1)
-        rows << cells;
-  }
-  return tables;
+  Rows rows;
+  for (const QString &line : output.split("\n\n").value(1).split('\n').mid(1))
+    if (QStringList cells = line.trimmed().split(gap); cells.size() > 1)
+      rows << cells;
+  return rows;
 }
 
 void compareColumn(const ComparisonModel &model, const Rows &printed,
                    int column) {
   ComparisonModel::Cell heading = model.cell(0, column);
-  QString name = printed[0][column];
-  QCOMPARE(heading.detail.startsWith("only as"), name.endsWith('*'));
-  QCOMPARE(heading.text, targetTitle(name.remove('*')));
+  // The app has the columns of one target side by side.
+  int source = 0;
+  QString name;
+  for (; source < printed[0].size(); ++source) {
+    name = printed[0][source];
+    if (heading.text == targetTitle(name.section(' ', 0, 0).remove('*')) &&
+        heading.detail.endsWith(printed[1][source + 1]))
+      break;
+  }
   QCOMPARE(printed[1][0], "costed on");
-  QVERIFY2(heading.detail.endsWith(printed[1][column + 1]),
-           qPrintable(heading.detail));
+  QVERIFY2(source < printed[0].size(),
+           qPrintable(heading.text + ' ' + heading.detail));
+  QCOMPARE(heading.detail.startsWith("only as"), name.contains('*'));
   if (heading.detail == "declined")
     return;
-  for (int row = 2; row < printed.size(); ++row) {
-    QCOMPARE(model.headerData(row - 1, Qt::Vertical, Qt::DisplayRole)
-                 .toString()
-                 .toLower(),
-             printed[row][0]);
-    QCOMPARE(model.index(row - 1, column).data().toString(),
-             printed[row][column + 1]);
+  for (const QStringList &line : printed.mid(2)) {
+    auto row = std::ranges::find_if(model.rows(), [&](const auto &own) {
+      return own.title.toLower() == line[0];
+    });
+    QVERIFY2(row != model.rows().end(), qPrintable(line[0]));
+    ComparisonModel::Cell cell = model.cell(row - model.rows().begin(), column);
+    // Where the text has a dash, the app gives the reason.
+    if (line[source + 1] == "-")
+      QCOMPARE(cell.tone, ComparisonModel::Cell::Quiet);
+    else
+      QCOMPARE(cell.text, line[source + 1]);
   }
 }
 
@@ -56,39 +64,32 @@ class AgreementTest : public QObject {
 private slots:
   void showsWhatTheCommandLinePrints_data() {
     QTest::addColumn<QString>("path");
-    QTest::addColumn<bool>("estimate");
     QDir examples(QCoreApplication::applicationDirPath() +
                   "/../share/matlens/examples");
     for (const QString &name : examples.entryList({"*.c", "*.cpp", "*.ll"}))
-      QTest::newRow(qPrintable(name)) << examples.filePath(name) << false;
-    QTest::newRow("estimates") << examples.filePath("transform4.c") << true;
-    QTest::newRow("in part") << QFINDTESTDATA("in_part.c") << false;
+      QTest::newRow(qPrintable(name)) << examples.filePath(name);
+    QTest::newRow("in part") << QFINDTESTDATA("in_part.c");
   }
 
   void showsWhatTheCommandLinePrints() {
     QFETCH(QString, path);
-    QFETCH(bool, estimate);
     Session session;
     ComparisonModel model(session);
-    session.setWhatIf({.estimate = estimate});
+    session.setTargets({"auto", "tiles", "amx", "spirv"});
     session.open({path});
+    QVERIFY(QTest::qWaitFor([&] { return !session.isBusy(); }, 120000));
+    QVERIFY2(session.selection().function(),
+             qPrintable(session.message().details));
+
     QProcess program;
     program.start(QCoreApplication::applicationDirPath() + "/matlens",
-                  session.request().compare());
+                  session.request().compare(
+                      session.subject(), {"--root", session.request().root()}));
     QVERIFY(program.waitForFinished(-1));
-    QVERIFY(QTest::qWaitFor([&] { return !session.isBusy(); }, 120000));
-    QVERIFY2(session.selection().run(), qPrintable(session.message().details));
-
-    QList<Rows> tables = tablesIn(program.readAllStandardOutput());
-    const auto &functions = session.selection().run()->report.Functions;
-    QVERIFY(!functions.empty());
-    QCOMPARE(size_t(tables.size()), functions.size());
-    for (qsizetype number = 0; number < tables.size(); ++number) {
-      session.selection().selectFunction(&functions[number]);
-      QCOMPARE(model.columnCount(), tables[number][0].size());
-      for (int column = 0; column < model.columnCount(); ++column)
-        compareColumn(model, tables[number], column);
-    }
+    Rows table = tableIn(program.readAllStandardOutput());
+    QCOMPARE(model.columnCount(), table.value(0).size());
+    for (int column = 0; column < model.columnCount(); ++column)
+      compareColumn(model, table, column);
   }
 };
 

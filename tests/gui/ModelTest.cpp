@@ -44,9 +44,10 @@ report::Lowering declined(const char *target, const char *reason) {
 
 report::Report sample() {
   report::Lowering inlining = product("tiles", 900, 21);
-  inlining.Subprograms = {{.Name = "solve", .Self = {.Compute = 100}},
-                          {"outer", {}, 0, {.Compute = 300}, {.Compute = 800}},
-                          {"inner", {}, 1, {.Compute = 500}, {.Compute = 500}}};
+  inlining.AllWork = {.Total = {.Compute = 900},
+                      .Subprograms = {{.Name = "solve"},
+                                      {.Name = "outer", .Parent = 0},
+                                      {.Name = "inner", .Parent = 1}}};
   report::Lowering onlyNarrowed = declined("spirv", "takes no float");
   onlyNarrowed.IfNarrowed = {product("spirv", 5, 21)};
   onlyNarrowed.IfNarrowed[0].Narrow = "bf16";
@@ -78,7 +79,7 @@ RunPointer runOf(const report::Report &report) {
   return loaded.run;
 }
 
-/// "a.c(solve(outer) small)".
+/// "solve(outer) small".
 QString outline(const QAbstractItemModel &model, const QModelIndex &top = {}) {
   QStringList rows;
   for (int row = 0; row < model.rowCount(top); ++row) {
@@ -107,39 +108,35 @@ private slots:
   void functionsSortAndFilter() {
     FunctionModel model;
     QAbstractItemModelTester tester(&model);
-    model.setCosts(runOf(sample()), "tiles", measure::operations);
-    QCOMPARE(outline(model), "a.c(solve(outer(inner)) small) b.c(Blur)");
-    model.sort(FunctionModel::Self, Qt::DescendingOrder);
-    QCOMPARE(outline(model), "a.c(small solve(outer(inner))) b.c(Blur)");
-    model.sort(FunctionModel::Name, Qt::DescendingOrder);
-    QCOMPARE(outline(model), "b.c(Blur) a.c(solve(outer(inner)) small)");
-    model.setFilter(" INN ");
-    QCOMPARE(outline(model), "a.c(solve(outer(inner)))");
-    QCOMPARE(model.functionsShown(), 1);
+    report::Report report = sample();
+    report.Functions.push_back(
+        {"idle", "idle", "b.c", 9, {}, {product("tiles", 0, 9)}});
+    model.setCosts(runOf(report), measure::operations);
+    QCOMPARE(outline(model), "solve(outer(inner)) Blur small");
+    model.sort(FunctionModel::Name, Qt::AscendingOrder);
+    QCOMPARE(outline(model), "Blur small solve(outer(inner))");
+    model.showQuietOnes(true);
+    QCOMPARE(outline(model), "Blur idle small solve(outer(inner))");
+    model.setFilter(" SOL ");
+    QCOMPARE(outline(model), "solve(outer(inner))");
     model.setFilter("b.c");
-    QCOMPARE(outline(model), "b.c(Blur)");
+    QCOMPARE(outline(model), "Blur idle");
     model.setFilter("absent");
     QCOMPARE(model.rowCount(), 0);
-    model.setCosts(nullptr, "tiles", measure::operations);
+    model.setCosts(nullptr, measure::operations);
   }
 
-  void functionsShowSelfAndInclusive() {
-    RunPointer run = runOf(sample());
-    const report::Function *solve = &run->report.Functions[1];
+  void aProfileRanksByAllCalls() {
+    report::Report report = sample();
+    report.Functions[0].Calls = 10;
+    report.Functions[1].Calls = 1;
+    report.Functions[2].Calls = 0;
     FunctionModel model;
-    QAbstractItemModelTester tester(&model);
-    auto at = [&](unsigned subprogram, int column) {
-      return model.find({solve, subprogram}).siblingAtColumn(column);
-    };
-    model.setCosts(run, "tiles", measure::operations);
-    QCOMPARE(model.index(0, FunctionModel::Inclusive).data(), "1,100");
-    QCOMPARE(at(1, FunctionModel::Inclusive).data(), "800");
-    QCOMPARE(at(1, FunctionModel::Self).data(), "300");
-    QCOMPARE(at(1, FunctionModel::Self).data(FunctionModel::shareRole),
-             1 / 3.0);
-    model.setCosts(run, "amx", measure::bytes);
-    QCOMPARE(at(0, FunctionModel::Inclusive).data(), "declined");
-    QCOMPARE(model.index(0, FunctionModel::Inclusive).data(), "500 B");
+    model.setCosts(runOf(report), measure::operations);
+    QCOMPARE(outline(model), "small solve(outer(inner))");
+    QCOMPARE(model.index(0, FunctionModel::Work).data(), "2k");
+    QCOMPARE(model.index(1, FunctionModel::Work).data(FunctionModel::shareRole),
+             0.45);
   }
 
   void comparisonRanksAndExplains() {
@@ -160,14 +157,12 @@ private slots:
              ComparisonModel::Cell::Quiet);
 
     session.selection().selectFunction(&run->report.Functions[0]);
-    QCOMPARE(model.summary(), "Fewest bytes: AMX (500; next 800).  "
-                              "Fewest operations: AMX (50; next 80).");
+    QCOMPARE(model.summary(), "Fewest bytes: AMX (500; next 800).");
+    // Its operations are of another width.
     QCOMPARE(model.cell(rowOf(model, "Compute"), 1).tone,
-             ComparisonModel::Cell::Best);
+             ComparisonModel::Cell::Plain);
     QCOMPARE(*model.cell(rowOf(model, "Compute"), 1).bar, 0.25);
     QCOMPARE(model.cell(rowOf(model, "Unit use"), 1).text, "25.0%");
-    QCOMPARE(model.cell(rowOf(model, "Against loops"), 1).text,
-             "12× fewer ops");
     session.selection().setRun(nullptr, {"tiles"});
     QCOMPARE(model.columnCount(), 0);
   }
@@ -181,15 +176,15 @@ private slots:
 
     report::Report older = sample();
     older.Functions[2].Lowerings[0].Total.Compute = 300;
-    NoteModel changes({"Change", "Function", "Target", "What"}, nullptr);
+    NoteModel changes(
+        {"Change", "Function", "Target", "Operations", "Cycles", "Cause"},
+        nullptr);
     QAbstractItemModelTester changeTester(&changes);
     changes.setNotes(changeNotes(
-        worthShowing(report::diff(report::summarize(older), run->report, {}),
-                     *run),
+        changesFrom({.run = runOf(older)}, *run, /*cpuIsAnother=*/false),
         *run));
     QCOMPARE(changes.notes()[0].function, &run->report.Functions[2]);
-    QVERIFY(
-        changes.index(0, 3).data().toString().contains("compute 300 → 400"));
+    QCOMPARE(changes.index(0, 3).data(), "300 → 400  +33%");
   }
 
   void selectionSurvivesAnEditAbove() {
@@ -285,6 +280,15 @@ private slots:
     QCOMPARE(relativeChange(2, 7), "×3.5");
     QCOMPARE(prose("`a` in 8x16x4 on x86, m4x4, 0x30"),
              "“a” in 8×16×4 on x86, m4x4, 0x30");
+  }
+
+  void listingsDifferByLines() {
+    auto listing = [](const QString &lines) {
+      return Listing{lines,
+                     std::vector<Listing::Origin>(lines.count('\n') + 1)};
+    };
+    QCOMPARE(differenceOf(listing("a\nb\nc\nd"), listing("a\nx\ny\nc")).text,
+             "  a\n- b\n+ x\n+ y\n  c\n- d");
   }
 
   void listingsKnowTheirOrigins() {

@@ -2,25 +2,12 @@
 // moc misreads raw strings and digit separators, so this file has none.
 
 #include "analyzer/report/Json.h"
-#include "gui/view/CodeView.h"
 #include "gui/view/GraphView.h"
-#include "gui/view/MainWindow.h"
 #include "gui/view/Theme.h"
 #include "gui/view/Workspace.h"
+#include "tests/gui/Driver.h"
 
-#include <QAbstractItemModelTester>
-#include <QAction>
-#include <QCheckBox>
-#include <QClipboard>
-#include <QFileDialog>
-#include <QMimeData>
-#include <QSaveFile>
-#include <QSettings>
 #include <QSvgRenderer>
-#include <QTemporaryDir>
-#include <QTest>
-#include <QTextBlock>
-#include <QTreeWidget>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -31,12 +18,6 @@ using namespace matlens;
 using namespace matlens::gui;
 
 namespace {
-
-constexpr int patience = 120000;
-enum Column { Auto, Tiles, Amx, Spirv };
-const QString headingRow, loadsRow = "Loads", bytesStoredRow = "Bytes stored",
-                          unitRow = "Unit use", cyclesRow = "Cycles (model)",
-                          verdictRow = "Verdict";
 
 const QByteArray kernels =
     "#define M(type, side) type __attribute__((matrix_type(side, side)))\n"
@@ -54,166 +35,42 @@ const QByteArray kernels =
     "  *c = product + *a;\n"
     "}\n";
 
-QByteArray contents(const QString &path) {
-  QFile file(path);
-  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
-/// As editors save: by renaming a new file over the old.
-QString save(const QString &name, const QByteArray &bytes) {
-  QSaveFile file(name);
-  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) < 0 ||
-      !file.commit())
-    qFatal("cannot write %s", qPrintable(name));
-  return QFileInfo(name).absoluteFilePath();
-}
-
 } // namespace
 
-class WindowTest : public QObject {
+class WindowTest : public Driver {
   Q_OBJECT
-
-  template <typename T> T *child(const QString &name) {
-    T *found = m_window->findChild<T *>(name);
-    if (!found)
-      qFatal("the window has no %s", qPrintable(name));
-    return found;
-  }
-  Session &session() { return m_window->session(); }
-  Selection &selection() { return session().selection(); }
-
-  void start() {
-    m_window = std::make_unique<MainWindow>();
-    for (auto *view : m_window->findChildren<QAbstractItemView *>())
-      if (view->inherits("QTableView") || view->objectName() == "functions")
-        new QAbstractItemModelTester(view->model(), view);
-    m_window->show();
-    QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
-  }
-  void settle() {
-    QVERIFY(QTest::qWaitFor([this] { return !session().isBusy(); }, patience));
-    QCoreApplication::processEvents();
-  }
-  void open(const QString &path) {
-    m_window->open({path});
-    settle();
-  }
-  void press(const QKeySequence &keys) {
-    QTest::keySequence(m_window.get(), keys);
-    settle();
-  }
-  void click(QAbstractItemView *view, const QModelIndex &index) {
-    QVERIFY(index.isValid());
-    QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
-                      view->visualRect(index).center());
-    settle();
-  }
-  void click(const QString &name) {
-    QTest::mouseClick(child<QAbstractButton>(name), Qt::LeftButton, {}, {8, 8});
-    settle();
-  }
-  void clickCell(const QString &row, int column) {
-    auto *table = child<QTableView>("comparison");
-    click(table, table->model()->index(rowOf(row), column));
-  }
-  void clickLine(const QString &name, int line) {
-    auto *code = child<CodeView>(name);
-    code->showLines(line, line);
-    QTextCursor start(code->document()->findBlockByNumber(line - 1));
-    QTest::mouseClick(code->viewport(), Qt::LeftButton, {},
-                      code->cursorRect(start).center() + QPoint(20, 0));
-  }
-  void choose(const QString &function) {
-    auto *tree = child<QTreeView>("functions");
-    click(tree, tree->model()
-                    ->match(tree->model()->index(0, 0), Qt::DisplayRole,
-                            function, 1, Qt::MatchExactly | Qt::MatchRecursive)
-                    .value(0));
-  }
-  void type(const QString &name, const QString &words) {
-    auto *field = child<QLineEdit>(name);
-    field->selectAll();
-    QTest::keyClicks(field, words);
-    QTest::keyClick(field, Qt::Key_Return);
-    settle();
-  }
-  /// Triggers \p action, and gives \p path to the file dialog that it opens.
-  void answer(const QString &action, const QString &path) {
-    QTimer::singleShot(0, this, [path] {
-      QWidget *dialog = QApplication::activeModalWidget();
-      auto *name = dialog->findChild<QLineEdit *>("fileNameEdit");
-      name->setText(QFileInfo(path).absoluteFilePath());
-      QTest::keyClick(name, Qt::Key_Return);
-    });
-    child<QAction>(action)->trigger();
-    settle();
-  }
-
-  ComparisonModel &comparison() {
-    return *static_cast<ComparisonModel *>(
-        child<QTableView>("comparison")->model());
-  }
-  int rowOf(const QString &title) {
-    const auto &rows = comparison().rows();
-    auto found = std::ranges::find(rows, title, &ComparisonModel::Row::title);
-    if (found == rows.end())
-      qFatal("there is no row %s", qPrintable(title));
-    return found - rows.begin();
-  }
-  QString cell(const QString &row, int column) {
-    return comparison().cell(rowOf(row), column).text;
-  }
-  QString shownFunction() { return child<QLabel>("function name")->text(); }
-  QString banner() {
-    auto *frame = child<QFrame>("banner");
-    return frame->isVisible()
-               ? frame->findChild<QLabel *>()->text() + '\n' +
-                     frame->findChild<QPlainTextEdit *>()->toPlainText()
-               : "";
-  }
-
-  std::unique_ptr<QTemporaryDir> m_folder;
-  std::unique_ptr<MainWindow> m_window;
 
 private slots:
   void init() {
-    m_folder =
-        std::make_unique<QTemporaryDir>(QDir::tempPath() + "/a b-XXXXXX");
-    QDir::setCurrent(m_folder->path());
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
-                       m_folder->path());
-    QApplication::setOrganizationName("matlens");
-    QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    enterNewFolder();
     save("k.c", kernels);
     start();
+    session().setTargets({"auto", "tiles", "amx", "spirv"});
   }
-  void cleanup() {
-    m_window.reset();
-    QDir::setCurrent(QDir::rootPath());
-  }
+  void cleanup() { leaveFolder(); }
 
   void opensFromADialogAndCompares() {
     answer("Open", "k.c");
     QCOMPARE(banner(), "");
     QCOMPARE(shownFunction(), "big");
-    QCOMPARE(cell(headingRow, Tiles), "Fused tiles");
-    QCOMPARE(cell(unitRow, Tiles), "-");
+    QCOMPARE(cell(headingRow, "tiles"), "Fused tiles");
+    QCOMPARE(cell(unitRow, "tiles"), "no matrix unit");
     // 64x64x64 in instructions of 16x16x64, and of 8x16x32.
-    QCOMPARE(cell(unitRow, Amx), "100%");
-    QCOMPARE(cell("Matrix ops", Amx), "16");
-    QCOMPARE(cell(unitRow, Spirv), "100%");
-    QCOMPARE(cell("Matrix ops", Spirv), "64");
+    QCOMPARE(cell(unitRow, "amx"), "100%");
+    QCOMPARE(cell("Matrix ops", "amx"), "16");
+    QCOMPARE(cell(unitRow, "spirv"), "100%");
+    QCOMPARE(cell("Matrix ops", "spirv"), "64");
 
     choose("wide");
-    QCOMPARE(cell(bytesStoredRow, Tiles), "128");
-    QCOMPARE(comparison().cell(rowOf(headingRow), Amx).detail, "declined");
-    QVERIFY(comparison().cell(1, Amx).text.contains("double"));
+    QCOMPARE(cell(bytesStoredRow, "tiles"), "128");
+    QCOMPARE(detail(headingRow, "amx"), "declined");
+    QVERIFY(comparison().cell(1, columnOf("amx")).text.contains("double"));
     click("show vector");
     click("show amx");
     QCOMPARE(selection().targets(),
-             QStringList({"auto", "tiles", "spirv", "vector"}));
+             QStringList({"as-built", "auto", "tiles", "spirv", "vector"}));
     QCOMPARE(shownFunction(), "wide");
-    QCOMPARE(cell(bytesStoredRow, 3), "128");
+    QCOMPARE(cell(bytesStoredRow, "vector"), "128");
   }
 
   void opensExamplesDropsAndRecentFiles() {
@@ -247,7 +104,7 @@ private slots:
   void opensIrAndABuild() {
     open(QApplication::applicationDirPath() +
          "/../share/matlens/examples/typed_pointers.ll");
-    QCOMPARE(cell(bytesStoredRow, Tiles), "32");
+    QCOMPARE(cell(bytesStoredRow, "tiles"), "32");
 
     QDir().mkdir("build");
     save("build/compile_commands.json",
@@ -259,7 +116,9 @@ private slots:
     QCOMPARE(shownFunction(), "built");
     QCOMPARE(child<CodeView>("source")->toPlainText(), kernels);
     press({"Ctrl+5"});
-    QVERIFY(child<CodeView>("right output")->toPlainText().contains("tdpbssd"));
+    selection().setTarget("amx");
+    settle();
+    QVERIFY(child<CodeView>("left output")->toPlainText().contains("tdpbssd"));
   }
 
   void opensRemarks() {
@@ -276,7 +135,7 @@ private slots:
     for (const char *input : {"k.opt.yaml", "."}) {
       open(input);
       QVERIFY2(shownFunction() == "wide", qPrintable(banner()));
-      QCOMPARE(cell(loadsRow, 0), "16");
+      QCOMPARE(cell("Loads", "stock"), "16");
       QVERIFY(!std::ranges::count(comparison().rows(), bytesStoredRow,
                                   &ComparisonModel::Row::title));
       QCOMPARE(child<CodeView>("source")->notes().at(13).cost, "88");
@@ -303,7 +162,7 @@ private slots:
     QTest::keyClick(&graph, Qt::Key_Left);
     QCOMPARE(selection().node()->Op, "fadd");
 
-    child<QComboBox>("left kind")->setCurrentText("LLVM IR");
+    child<QComboBox>("kind")->setCurrentText("LLVM IR");
     press({"Ctrl+5"});
     auto *output = child<CodeView>("left output");
     QStringList lines = output->toPlainText().split('\n');
@@ -315,7 +174,7 @@ private slots:
     QCOMPARE(selection().node()->Op, "multiply");
     QCOMPARE(source->markedLines(), std::vector{12U});
 
-    child<QComboBox>("left kind")->setCurrentText("Assembly");
+    child<QComboBox>("kind")->setCurrentIndex(0);
     settle();
     lines = output->toPlainText().split('\n');
     QVERIFY(std::ranges::any_of(output->markedLines(), [&](unsigned line) {
@@ -325,8 +184,7 @@ private slots:
     press({"Ctrl+F"});
     type("filter", "big");
     QCOMPARE(shownFunction(), "big");
-    child<QComboBox>("left target")->setCurrentText("SPIR-V");
-    child<QComboBox>("left kind")->setCurrentIndex(1);
+    selection().setTarget("spirv");
     settle();
     QVERIFY(output->toPlainText().contains(
         "OpSubgroupMatrixMultiplyAccumulateINTEL"));
@@ -336,19 +194,19 @@ private slots:
     open("k.c");
     choose("repeat");
     // Each round stores 16 floats, and 64 rounds are assumed.
-    QCOMPARE(cell(bytesStoredRow, Tiles), "~4,096");
+    QCOMPARE(cell(bytesStoredRow, "tiles"), "~4,096");
     type("value n", "16");
-    QCOMPARE(cell(bytesStoredRow, Tiles), "1,024");
-    QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "−75%");
+    QCOMPARE(cell(bytesStoredRow, "tiles"), "1,024");
+    QCOMPARE(detail(bytesStoredRow, "tiles"), "−75%");
     press({"Ctrl+P"});
     type("value n", "32");
     type("value n", "48");
-    QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "×3.0");
+    QCOMPARE(detail(bytesStoredRow, "tiles"), "×3.0");
 
-    QCOMPARE(cell(verdictRow, Amx), "Narrow to bf16");
-    clickCell(verdictRow, Amx);
+    QCOMPARE(cell(verdictRow, "amx"), "Narrow to bf16");
+    clickCell(verdictRow, "amx");
     QCOMPARE(child<QComboBox>("narrow")->currentText(), "bf16");
-    QCOMPARE(cell(verdictRow, Amx), "Verify");
+    QCOMPARE(cell(verdictRow, "amx"), "Verify");
 
     click("contract");
     click("reassoc");
@@ -360,16 +218,17 @@ private slots:
     settle();
     QCOMPARE(banner(), "");
     QCOMPARE(shownFunction(), "repeat");
-    QVERIFY(
-        comparison().cell(rowOf(headingRow), Tiles).detail.contains("znver4"));
+    QVERIFY(detail(headingRow, "tiles").contains("znver4"));
 
     press({"Ctrl+Shift+C"});
     QString command = QApplication::clipboard()->text();
-    QCOMPARE(command, "matlens compare k.c --target auto,tiles,amx,spirv --cpu "
-                      "znver4 --tile tiles=4x2x1 --narrow bf16 --contract "
-                      "--reassoc --set n=48 -- '-DNOTE=a b'");
+    QCOMPARE(command, "matlens compare k.c --function repeat --target "
+                      "as-built,auto,tiles,amx,spirv --estimate "
+                      "--stock-size-limit 125000 --cpu "
+                      "znver4 --contract --narrow=bf16 --reassoc "
+                      "--tile=tiles=4x2x1 --set n=48 -- '-DNOTE=a b'");
     click("reset");
-    QCOMPARE(cell(bytesStoredRow, Tiles), "~4,096");
+    QCOMPARE(cell(bytesStoredRow, "tiles"), "~4,096");
     QCOMPARE(child<QLineEdit>("value n")->text(), "");
   }
 
@@ -383,14 +242,8 @@ private slots:
     open("chain.c");
     auto *summary = child<QLabel>("summary");
     auto *workspace = m_window->findChild<Workspace *>();
-    QVERIFY(!summary->text().contains("Fastest"));
-    QVERIFY(!workspace->picture("roofline")->toSvg().contains("a byte"));
-
-    QCOMPARE(cell(cyclesRow, 0), "Estimate");
-    clickCell(cyclesRow, 0);
-    QVERIFY(child<QCheckBox>("estimate")->isChecked());
-    QVERIFY(cell(cyclesRow, 0).toDouble() > 0);
-    QVERIFY(cell("Code bytes", 0).toInt() > 0);
+    QVERIFY(cell(cyclesRow, "vector").toDouble() > 0);
+    QVERIFY(cell("Code bytes", "vector").toInt() > 0);
     QVERIFY(summary->text().contains("by the model"));
     QVERIFY(workspace->picture("roofline")->toSvg().contains("a byte"));
     QVERIFY(!session().changes());
@@ -412,18 +265,18 @@ private slots:
   void verifiesExportsAndComparesWithABaseline() {
     open("k.c");
     choose("wide");
-    clickCell(verdictRow, Tiles);
-    QCOMPARE(cell(verdictRow, Tiles), "✓ ok, native");
+    clickCell(verdictRow, "tiles");
+    QCOMPARE(cell(verdictRow, "tiles"), "✓ ok, native");
     answer("Report as JSON", "old.json");
     answer("Report as HTML", "page");
     QVERIFY2(contents("page.html").contains("<html"), qPrintable(banner()));
     QVERIFY(contents("page.html").contains("wide"));
 
     save("k.c", QByteArray(kernels).replace("+ *a;", "+ *a; c[1] = *b;"));
-    QTRY_COMPARE_WITH_TIMEOUT(cell(bytesStoredRow, Tiles), "256", patience);
-    QCOMPARE(cell(verdictRow, Tiles), "Verify");
+    QTRY_COMPARE_WITH_TIMEOUT(cell(bytesStoredRow, "tiles"), "256", patience);
+    QCOMPARE(cell(verdictRow, "tiles"), "Verify");
     answer("Open baseline", "old.json");
-    QCOMPARE(comparison().cell(rowOf(bytesStoredRow), Tiles).detail, "×2.0");
+    QCOMPARE(detail(bytesStoredRow, "tiles"), "×2.0");
     auto *changes = child<QTableView>("changes");
     QVERIFY(changes->isVisible());
     choose("big");
@@ -432,7 +285,7 @@ private slots:
 
     open("old.json");
     choose("wide");
-    QCOMPARE(cell(verdictRow, Tiles), "✓ ok, native");
+    QCOMPARE(cell(verdictRow, "tiles"), "✓ ok, native");
     QByteArray before = contents("old.json");
     session().exportJson("old.json");
     settle();
@@ -471,7 +324,8 @@ private slots:
     QCOMPARE(shownFunction(), "wide");
     save("k.c", kernels);
     QTRY_COMPARE_WITH_TIMEOUT(banner(), "", patience);
-    QCOMPARE(source->markedLines(), std::vector{13U});
+    QTRY_COMPARE_WITH_TIMEOUT(source->markedLines(), std::vector{13U},
+                              patience);
   }
 
   void cancelEndsTheCompiler() {
@@ -590,7 +444,10 @@ private slots:
     QVERIFY(session().changes());
     QVERIFY(session().changes()->Warnings.empty());
     QVERIFY(session().changes()->Errors.empty());
-    QVERIFY(session().changes()->Changes.empty());
+    for (const report::Change &change : session().changes()->Changes)
+      QFAIL((change.title() + ": " + change.Target + " is " +
+             std::string(nameOf(change.Is)))
+                .c_str());
   }
 
   void remembersLayoutAndTheme() {

@@ -4,6 +4,8 @@
 
 #include "analyzer/count/walk/Walker.h"
 
+#include <cmath>
+
 using namespace llvm;
 using matlens::report::addCounts;
 using matlens::report::multiplyCounts;
@@ -244,12 +246,14 @@ private:
           Wanted.Suits.Value = Seen.Room;
         W.Found.Wishes.push_back(std::move(Wanted));
       }
-    if (Works && Seen.GoOn != Forever)
+    if (Works && Seen.GoOn != Forever && !L.Profiled)
       for (const Path &Early : Exits)
         W.weighForks(Again, Early, Kind::Exit);
     uint64_t Reach = cameBackAsGuessed(First, Again) ? W.Ahead.reach() : 1;
     if (Weight)
       return goOn(std::move(Again), 1, *Weight);
+    if (leavesAsProfiled(Again, Exits, Seen.GoOn, Reach))
+      return;
     if (Seen.LatchGoesOn < Reach && !hasErraticResult(Again))
       return leaveByLatch(Again, {Seen.LatchGoesOn + 1});
     Reach = std::min(Reach, Seen.LatchGoesOn);
@@ -258,6 +262,24 @@ private:
     Left = Seen.GoOn == Forever ? Forever : Seen.GoOn - Reach;
     goOn(std::move(Again), Reach, Reach);
     giveUpIfHopeless();
+  }
+
+  /// Leaves a loop that its data end, after the trips that the profile gives.
+  bool leavesAsProfiled(const Path &Again, Paths &Exits, uint64_t GoOn,
+                        uint64_t Reach) {
+    if (!L.Profiled || Exits.empty() ||
+        (GoOn != Forever && L.Profiled->EarlyExits == 0))
+      return false;
+    uint64_t Trips = std::llround(L.Profiled->trips());
+    uint64_t Limit = Trips + (L.TestsAtTop && L.Profiled->EarlyExits == 0);
+    uint64_t Rest = Limit > Done ? Limit - Done : 1;
+    if (Rest > GoOn || (Reach < Rest && W.Closeness.Samples != 0))
+      return false;
+    if (Again.Work > WorkAtPass &&
+        Trips * L.Profiled->Entries != L.Profiled->Iterations)
+      W.doubt(Kind::MeanTrips, place(), "", Trips);
+    leave(std::move(Exits), &Again, {Rest, true, true});
+    return true;
   }
 
   /// Leaves a loop whose end nothing tells, or that there is no time for.
@@ -275,6 +297,8 @@ private:
       leaveByLatch(Again, {GoOn + !L.TestsAtTop, true, true});
       return true;
     }
+    if (L.Profiled && !Exits.empty())
+      return false;
     uint64_t Limit = AssumedBound + L.TestsAtTop;
     uint64_t Rest = Limit > Done ? Limit - Done : 1;
     if (Exits.empty() && Reach != Forever && !IsHasty) {
@@ -346,8 +370,13 @@ private:
 };
 
 Walker::Paths Walker::runLoop(Frame &F, unsigned LoopId, Path Start) {
+  if (const Loop &L = F.Code->Loops[LoopId]; L.Profiled)
+    count(F, Start, L.EntryCounter, 1);
+  double Chance = Start.Chance;
   Ahead.enterLoop();
   Paths Out = LoopRun(*this, F, LoopId, std::move(Start)).run();
+  for (Path &P : Out)
+    P.Chance *= Chance;
   Ahead.leaveLoop();
   return Out;
 }

@@ -112,6 +112,9 @@ const Edge *Walker::decide(Frame &F, const Block &B) {
   if (!Condition.isNumber()) {
     if (B.IsGuard)
       return &B.Edges[!From.Overlaps];
+    for (const Edge &E : B.Edges)
+      if (B.IsProfiled && E.Share == 1)
+        return &E;
     if (!B.Likely || From.Overlaps)
       return nullptr;
     doubt(Kind::Unlikely, {F.Context, B.Source->getTerminator()});
@@ -143,7 +146,7 @@ unsigned Walker::weighForks(const Path &A, const Path &B, Kind Is) {
     Fork &Own = Forks[Last];
     ++Steps;
     if (Last && (Work > Own.Work || Is == Kind::Exit) &&
-        !std::exchange(Own.Matters, true) &&
+        !std::exchange(Own.IsSettled, true) &&
         Doubted.emplace(Kind::Branch, Own.Where.Context, Own.Where.At).second) {
       Found.Doubts.push_back({Is, Own.Where});
       if (!Own.At->IsSwitch)
@@ -162,6 +165,18 @@ unsigned Walker::weighForks(const Path &A, const Path &B, Kind Is) {
 
 void Walker::merge(Frame &F, Path &Kept, Path Other) {
   unsigned Parted = weighForks(Kept, Other, Kind::Branch);
+  if (Parted && Forks[Parted].At->IsProfiled) {
+    if (Kept.Work != Other.Work)
+      doubt(Kind::MeanBranch, Forks[Parted].Where);
+    if (Other.Chance > Kept.Chance)
+      std::swap(Kept, Other);
+    Kept.Chance += Other.Chance;
+    double Share = Other.Chance / Kept.Chance;
+    Kept.Done = Executed.blend(Kept.Done, Other.Done, Share);
+    Kept.Work = std::max(Kept.Work, Other.Work);
+    Kept.Fork = Parted;
+    return;
+  }
   // The same work in fewer instructions is a loop's vector version.
   if (std::pair(Other.Work, Kept.Instructions) >
       std::pair(Kept.Work, Other.Instructions))
@@ -229,10 +244,14 @@ Walker::Ends Walker::walkBody(Frame &F, unsigned LoopId, Path Start) {
                        P.Work,
                        {F.Context, B.Source->getTerminator()},
                        &B,
-                       F.Slots[B.Condition].Why});
+                       F.Slots[B.Condition].Why,
+                       /*IsSettled=*/B.IsProfiled});
       P.Fork = Forks.size() - 1;
       for (const Edge &E : B.Edges) {
+        if (E.Share == 0)
+          continue;
         Path Side = P;
+        Side.Chance *= E.Share;
         follow(F, E, Side);
         Route(std::move(Side));
         Steps += 4;

@@ -69,6 +69,9 @@ public:
     for (const auto &[Source, Id] : LoopIds)
       if (Source)
         describe(*Source, Out.Loops[Id]);
+    for (Loop &L : Out.Loops)
+      if (L.Profiled)
+        L.EntryCounter = Out.Counters++;
     findResults();
   }
 
@@ -160,13 +163,25 @@ private:
     B.IsSwitch = isa<SwitchInst>(Last);
     B.IsGuard = tagOf(Last).value_or(Tag()).Fallback;
     if (!Around || !Around->isLoopExiting(B.Source))
-      B.Likely = likelySide(Last);
+      weighEdges(B);
     else if (B.Source != Around->getLoopLatch() || B.IsSwitch)
       Steps.markExitTest(Condition, Step::Exit);
     else
       Steps.markExitTest(Condition, Around->contains(Last.getSuccessor(0))
                                         ? Step::LatchGoesOnIfTrue
                                         : Step::LatchGoesOnIfFalse);
+  }
+
+  void weighEdges(Block &B) {
+    SmallVector<const BasicBlock *, 2> Sides;
+    for (const Edge &E : B.Edges)
+      Sides.push_back(Out.Blocks[E.To].Source);
+    SmallVector<double, 2> Shares = sharesOf(*B.Source, Sides);
+    B.IsProfiled = !Shares.empty();
+    if (!B.IsProfiled)
+      B.Likely = likelySide(*B.Source->getTerminator());
+    for (auto [Share, E] : zip_first(Shares, B.Edges))
+      E.Share = Share;
   }
 
   static const Value *resultOf(const Block &B) {
@@ -202,6 +217,7 @@ private:
   void describe(const llvm::Loop &Source, Loop &L) {
     L.Header = BlockIds[Source.getHeader()];
     L.Start = Source.getStartLoc();
+    L.Profiled = profileOfLoop(*Out.Source.getParent(), L.Start);
     for (const PHINode &Phi : phisOf(*Source.getHeader()))
       L.Steps.append(lanesOf(Phi.getType()), constantStepOf(Phi, Source));
     L.TestsAtTop = !Source.isRotatedForm();

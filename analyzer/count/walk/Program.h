@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/count/DataWork.h"
+#include "analyzer/count/Profile.h"
 #include "analyzer/count/walk/Inputs.h"
 
 namespace llvm {
@@ -65,6 +66,8 @@ struct Edge {
   llvm::SmallVector<Slot, 2> Values;
   /// In a switch.
   int64_t Case = 0;
+  /// Of the runs of its block, if that is profiled.
+  double Share = 1;
 };
 
 struct Block {
@@ -82,6 +85,7 @@ struct Block {
   bool IsGuard = false;
   /// The edge that the code says is almost always taken.
   std::optional<unsigned> Likely;
+  bool IsProfiled = false;
   /// It had an edge into a cycle with several entries.
   bool ClosesCycle = false;
   /// The data work of one run, in elements; for choosing among paths.
@@ -102,6 +106,9 @@ struct Loop {
   /// Its header runs once more than its body.
   bool TestsAtTop = false;
   llvm::DebugLoc Start;
+  std::optional<LoopProfile> Profiled;
+  /// Of a loop that is profiled.
+  unsigned EntryCounter = 0;
 };
 
 struct CallSite {

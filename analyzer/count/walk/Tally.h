@@ -5,6 +5,8 @@
 
 #include "analyzer/report/Counts.h"
 
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 namespace matlens::walk {
@@ -15,24 +17,37 @@ public:
   using Mark = uint32_t;
 
   Mark add(Mark Before, uint32_t Counter, uint64_t Amount) {
-    Entries.push_back({Amount, Before, Counter, false});
-    return Entries.size() - 1;
+    return append({Amount, Before, Counter, Entry::Adds});
   }
   /// After \p Before, all that leads up to \p Pass runs so many times.
   Mark repeat(Mark Before, Mark Pass, uint64_t Times) {
-    Entries.push_back({Times, Before, Pass, true});
-    return Entries.size() - 1;
+    return append({Times, Before, Pass, Entry::Repeats});
+  }
+  /// The runs come by way of \p Other for this share, and else by \p One.
+  Mark blend(Mark One, Mark Other, double Share) {
+    return append({std::bit_cast<uint64_t>(Share), One, Other, Entry::Blends});
   }
 
   std::vector<uint64_t> totals(Mark Last, size_t Counters) const {
-    std::vector<uint64_t> Totals(Counters), Runs(Entries.size());
+    // It holds each count exactly, and a share of one as well.
+    using Real = long double;
+    constexpr Real Most = report::MaxCount;
+    std::vector<Real> Sums(Counters), Runs(Entries.size());
     Runs[Last] = 1;
     for (Mark Id = Last; Id > 0; --Id) {
       const Entry &E = Entries[Id];
-      Runs[E.Before] = report::addCounts(Runs[E.Before], Runs[Id]);
-      uint64_t &Sum = E.Repeats ? Runs[E.Subject] : Totals[E.Subject];
-      Sum = report::addCounts(Sum, report::multiplyCounts(Runs[Id], E.Amount));
+      Real Own = std::min(Runs[Id], Most);
+      Real Passed =
+          Own * (E.Does == Entry::Blends ? std::bit_cast<double>(E.Amount)
+                                         : Real(E.Amount));
+      Runs[E.Before] += E.Does == Entry::Blends ? Own - Passed : Own;
+      (E.Does == Entry::Adds ? Sums : Runs)[E.Subject] += Passed;
     }
+    std::vector<uint64_t> Totals(Counters);
+    std::ranges::transform(Sums, Totals.begin(), [&](Real Sum) {
+      auto Whole = uint64_t(std::min(Sum, Most));
+      return report::addCounts(Whole, Sum - Whole >= 0.5);
+    });
     return Totals;
   }
 
@@ -40,10 +55,16 @@ private:
   struct Entry {
     uint64_t Amount = 0;
     Mark Before = 0;
-    /// A counter, or the mark of what it repeats.
+    /// A counter, or the mark of what it repeats or blends in.
     uint32_t Subject = 0;
-    bool Repeats = false;
+    enum Action : uint8_t { Adds, Repeats, Blends } Does = Adds;
   };
+
+  Mark append(const Entry &New) {
+    Entries.push_back(New);
+    return Entries.size() - 1;
+  }
+
   std::vector<Entry> Entries{1};
 };
 

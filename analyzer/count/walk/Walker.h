@@ -2,6 +2,7 @@
 //
 // - A branch that known values decide takes one side. Any other forks the path,
 //   and where paths meet again, the one that has done the most work goes on.
+//   Paths that part at a profiled branch are blended instead.
 // - One pass through a loop stands for all iterations up to the horizon, so a
 //   rectangular nest takes one pass however large it is.
 // - A call enters its callee, with the values that the caller knows.
@@ -66,6 +67,8 @@ private:
     uint64_t Work = 0, Instructions = 0;
     /// The last fork on the way.
     unsigned Fork = 0;
+    /// By the profiled branches on the way, within one pass of a loop.
+    double Chance = 1;
   };
   using Paths = llvm::SmallVector<Path, 2>;
 
@@ -75,7 +78,8 @@ private:
     Spot Where;
     const Block *At = nullptr;
     Cause Why;
-    bool Matters = false;
+    /// It has been named as a doubt, or is none.
+    bool IsSettled = false;
   };
 
   /// A function's values. Recursion is not followed, so it needs one set.

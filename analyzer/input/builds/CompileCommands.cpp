@@ -1,5 +1,6 @@
 #include "analyzer/input/builds/CompileCommands.h"
 
+#include "analyzer/support/Database.h"
 #include "analyzer/support/JsonFile.h"
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
@@ -39,7 +40,7 @@ readCompileCommands(const std::string &Path, const report::PathMap &Moved) {
   std::error_code Ignored;
   fs::path File = Path;
   if (!fs::is_regular_file(File, Ignored))
-    File /= "compile_commands.json";
+    File = findDatabaseIn(File).value_or(File / DatabaseName);
   if (!fs::exists(File, Ignored))
     return errorAt({File}, "there is no such file; CMake writes it with "
                            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");

@@ -1,5 +1,6 @@
 #include "analyzer/input/builds/Units.h"
 
+#include "analyzer/input/Header.h"
 #include "analyzer/input/builds/ModuleFiles.h"
 #include "analyzer/input/remarks/RemarkFile.h"
 #include "analyzer/support/Strings.h"
@@ -193,6 +194,32 @@ Units unitsOfBuild(ArrayRef<BuildStep> Steps, const Project &Whole,
   return Out;
 }
 
+/// A header takes the flags of the source that lies nearest, or has its name.
+std::optional<TranslationUnit> unitOfHeader(const std::string &Path,
+                                            ArrayRef<BuildStep> Steps,
+                                            const Project &Whole) {
+  if (languageOf(Path).Is != Language::Header || Steps.empty() ||
+      !sys::fs::is_regular_file(Path))
+    return std::nullopt;
+  fs::path Header = report::resolve(Path);
+  std::string Written = languageOfHeader(Path);
+  const BuildStep &Nearest =
+      *std::ranges::max_element(Steps, {}, [&](const BuildStep &Step) {
+        fs::path File = Step.File;
+        return std::tuple(
+            Step.Written.Is == Language::Source,
+            Written == "c" || Step.Written.Name == Written,
+            File.stem() == Header.stem(), Step.Written.Name == Written,
+            std::distance(File.begin(),
+                          std::ranges::mismatch(File, Header).in1));
+      });
+  if (Nearest.Written.Is != Language::Source)
+    return std::nullopt;
+  return TranslationUnit{
+      Header, Nearest.Directory, Header,
+      spell(BuildFlags(Steps, Whole.QueryDrivers).of(Nearest))};
+}
+
 Expected<std::vector<BuildStep>> readSteps(const Project &Whole) {
   Expected<std::vector<CompileCommand>> Commands =
       readCompileCommands(Whole.BuildDirectory, Whole.Moved);
@@ -246,7 +273,9 @@ Expected<Units> listUnits(const Project &Whole, const InputOptions &Given) {
   for (auto [Number, Path] : enumerate(Whole.Inputs)) {
     if (Selected.hasMatched(Number))
       continue;
-    if (hasSourceName(Path) || sys::fs::is_directory(Path))
+    if (std::optional<TranslationUnit> Own = unitOfHeader(Path, *Steps, Whole))
+      Out.All.push_back(std::move(*Own));
+    else if (hasSourceName(Path) || sys::fs::is_directory(Path))
       Out.All.push_back({.Path = Path,
                          .Problem = toString(errorAt(
                              {Path}, "there is no compile command for it in " +

@@ -28,6 +28,9 @@ struct Project {
   const llvm::MemoryBuffer *Contents = nullptr;
   /// Globs that select compile commands by their outputs; none means all.
   std::vector<std::string> Outputs;
+  /// Sources without flags take those of the compile database around them.
+  bool LooksForBuild = true;
+  bool UsesCache = true;
 
   bool isPartOfBuild() const { return !Inputs.empty() || !Outputs.empty(); }
 };

@@ -38,6 +38,10 @@ struct Route {
   BackEnd::Engine AtPoint;
   bool GoesOn = true;
   clang::BackendAction Action = clang::Backend_EmitNothing;
+  BackEnd::Engine AtEnd;
+  /// No pass runs after the one of this name.
+  StringRef LastPass;
+  bool *HasKeptNests = nullptr;
 };
 
 /// Keeps LLVM's errors, for which it would end the process. Its warnings are
@@ -65,7 +69,7 @@ Expected<std::string> follow(const Route &Way, Module &M,
   Clang.LoadRequestedPlugins();
 
   Error Failed = Error::success();
-  bool IsPastPoint = false;
+  bool IsPastPoint = false, HasEnded = false;
   CallEngine Engine{.Work = [&](Module &Own, ModuleAnalysisManager &MAM) {
     // Fat LTO runs the pipeline's second half twice.
     if (std::exchange(IsPastPoint, true))
@@ -82,15 +86,27 @@ Expected<std::string> follow(const Route &Way, Module &M,
   Code.DisableLLVMPasses = false;
   Code.PassBuilderCallbacks.emplace_back([&](PassBuilder &Builder) {
     if (Way.With && Way.With != Plugin::Absent)
-      prepareForEngine(Builder,
-                       [&] { return Way.With == Plugin::LoadedWithLoops; });
+      prepareForEngine(
+          Builder, [&] { return Way.With == Plugin::LoadedWithLoops; },
+          Way.HasKeptNests);
     placeEngine(Builder, [&](ModulePassManager &Passes) {
       Passes.addPass(CallEngine(Engine));
     });
+    if (Way.AtEnd)
+      Builder.registerOptimizerLastEPCallback([&](ModulePassManager &Passes,
+                                                  auto...) {
+        Passes.addPass(
+            CallEngine{.Work = [&](Module &Own, ModuleAnalysisManager &MAM) {
+              Failed = joinErrors(std::move(Failed), Way.AtEnd(Own, MAM));
+            }});
+      });
     Builder.getPassInstrumentationCallbacks()
-        ->registerShouldRunOptionalPassCallback([&](StringRef, const Any &) {
-          return IsPastPoint ? Way.GoesOn : Way.With.has_value();
-        });
+        ->registerShouldRunOptionalPassCallback(
+            [&](StringRef Pass, const Any &) {
+              if (std::exchange(HasEnded, HasEnded || Pass == Way.LastPass))
+                return false;
+              return IsPastPoint ? Way.GoesOn : Way.With.has_value();
+            });
   });
 
   std::string Complaints;
@@ -157,7 +173,10 @@ bool BackEnd::namesLayout() const {
 }
 
 Expected<std::unique_ptr<Module>> BackEnd::simplify(std::unique_ptr<Module> M,
-                                                    Plugin With) const {
+                                                    Plugin With,
+                                                    bool &IsSteered) const {
+  // A function may opt out with an annotation.
+  IsSteered = M->getNamedGlobal("llvm.global.annotations");
   clang::CompilerInvocation Own = *Flags;
   Own.getCodeGenOpts().CoverageNotesFile.clear();
   Own.getCodeGenOpts().VerifyModule = false;
@@ -166,10 +185,25 @@ Expected<std::unique_ptr<Module>> BackEnd::simplify(std::unique_ptr<Module> M,
     AtPoint = CloneModule(Simplified);
     return Error::success();
   };
-  if (Error Failed =
-          follow({With, Copy, /*GoesOn=*/false}, *M, Own).takeError())
+  if (Error Failed = follow({.With = With,
+                             .AtPoint = Copy,
+                             .GoesOn = false,
+                             .HasKeptNests = &IsSteered},
+                            *M, Own)
+                         .takeError())
     return Failed;
   return AtPoint;
+}
+
+Expected<bool> BackEnd::applyProfile(Module &M) const {
+  if (!Flags->getCodeGenOpts().hasProfileIRUse())
+    return true;
+  if (Error Failed =
+          follow({.With = Plugin::Absent, .LastPass = "PGOInstrumentationUse"},
+                 M, *Flags)
+              .takeError())
+    return Failed;
+  return false;
 }
 
 Error BackEnd::optimize(Module &M, bool WillRun) const {
@@ -189,15 +223,17 @@ Error BackEnd::optimize(Module &M, bool WillRun) const {
 }
 
 Expected<std::string> BackEnd::compile(Module &M, std::optional<Plugin> With,
-                                       Engine Lower,
-                                       MachineCodeKind Kind) const {
+                                       Engine Lower, MachineCodeKind Kind,
+                                       Engine AtEnd) const {
   bool IsText = Kind == MachineCodeKind::Assembly;
   const clang::CodeGenOptions &Code = Flags->getCodeGenOpts();
   clang::BackendAction Action =
       IsText ? clang::Backend_EmitAssembly : clang::Backend_EmitObj;
   if (Code.PrepareForLTO && !Code.FatLTO)
     Action = IsText ? clang::Backend_EmitLL : clang::Backend_EmitBC;
-  return follow({.With = With, .AtPoint = Lower, .Action = Action}, M, *Flags);
+  return follow(
+      {.With = With, .AtPoint = Lower, .Action = Action, .AtEnd = AtEnd}, M,
+      *Flags);
 }
 
 } // namespace matlens

@@ -38,9 +38,14 @@ public:
   /// Whether the flags name a layout of matrices.
   bool namesLayout() const;
 
-  /// Takes what the front end wrote to the engine's point.
+  /// Takes what the front end wrote to the engine's point. \p IsSteered is set
+  /// if the plugin may have made a difference on the way.
   llvm::Expected<std::unique_ptr<llvm::Module>>
-  simplify(std::unique_ptr<llvm::Module> M, Plugin With) const;
+  simplify(std::unique_ptr<llvm::Module> M, Plugin With, bool &IsSteered) const;
+
+  /// Under the flags that use a profile, gives the front end's module its
+  /// weights. True if the front end has done that itself.
+  llvm::Expected<bool> applyProfile(llvm::Module &M) const;
 
   /// Goes on from the engine's point. The result can run in this process: it is
   /// left without what needs a library of its own, such as a sanitizer's. Code
@@ -49,10 +54,12 @@ public:
 
   using Engine = llvm::function_ref<llvm::Error(llvm::Module &,
                                                 llvm::ModuleAnalysisManager &)>;
-  /// Without \p With, \p M is at the engine's point already.
+  /// Without \p With, \p M is at the engine's point already. \p AtEnd gets the
+  /// optimized module.
   llvm::Expected<std::string> compile(llvm::Module &M,
                                       std::optional<Plugin> With, Engine Lower,
-                                      MachineCodeKind Kind) const;
+                                      MachineCodeKind Kind,
+                                      Engine AtEnd = {}) const;
 
 private:
   std::shared_ptr<clang::CompilerInvocation> Flags;

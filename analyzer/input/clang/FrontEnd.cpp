@@ -53,6 +53,7 @@ Expected<std::string> runFrontEnd(ArrayRef<std::string> Command,
     append_values(All, "-Xclang", Word);
   append_values(All, "-emit-llvm", "-c", "-fno-crash-diagnostics", "-o", "-");
   ChildOutcome Run = runProgram(All);
+  noteSearch(Meaning.SearchFolders, Meaning.SystemFolders);
   if (auto Rule = expectedToOptional(readFile(Listing)))
     noteDependencies((*Rule)->getBuffer());
 

@@ -112,9 +112,11 @@ Expected<Invocation> interpret(ArrayRef<std::string> Command) {
       .DependencyFile = Whole->getDependencyOutputOpts().OutputFile};
   if (namesLevel(*FrontEndWords))
     Out.Level = unsigned(Code.OptimizationLevel);
-  for (const clang::HeaderSearchOptions::Entry &Folder : Search.UserEntries)
+  for (const clang::HeaderSearchOptions::Entry &Folder : Search.UserEntries) {
+    Out.SearchFolders.push_back(Folder.Path);
     if (Folder.Group >= clang::frontend::System)
       Out.SystemFolders.push_back(Folder.Path);
+  }
   append_range(Out.MappedPrefixes, make_first_range(Code.DebugPrefixMap));
   return Out;
 }

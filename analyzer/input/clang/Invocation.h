@@ -35,6 +35,8 @@ struct Invocation {
   std::string DependencyFile;
   /// Where it looks for the headers of the system, and those of `-isystem`.
   Words SystemFolders;
+  /// Where it looks for any header.
+  Words SearchFolders;
 };
 
 /// \p Command has the flags and the input, but no program. The error has

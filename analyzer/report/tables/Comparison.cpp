@@ -1,6 +1,7 @@
 #include "analyzer/report/tables/Comparison.h"
 
 #include "analyzer/report/Roofline.h"
+#include "analyzer/report/tables/Overview.h"
 #include "analyzer/report/tables/Speed.h"
 
 namespace r = matlens::report;
@@ -46,13 +47,33 @@ private:
   std::vector<std::pair<std::string, std::vector<std::string>>> Notes;
 };
 
+std::string whyEmpty(Topic About, const r::Lowering &L) {
+  if (About == Topic::UnitOps || About == Topic::UnitUse)
+    return "no matrix unit";
+  if (About == Topic::Count || About == Topic::Share)
+    return L.AllWork ? "no matrix operations" : "not in the report";
+  if (About < Topic::Estimate || About == Topic::Verdict)
+    return "not in the report";
+  if (L.Kernel)
+    return "no model of a GPU";
+  if (About == Topic::Time)
+    return "not measured";
+  return !L.Estimated           ? "no estimate"
+         : !L.Estimated->Cycles ? "no model of the CPU"
+                                : "no multiply-adds";
+}
+
 void addRow(Comparison &Out, Comparison::Subject Of, const std::string &Title,
             const std::function<Cell(const r::Lowering &)> &CellOf) {
   Row Cells{Title};
-  for (const Comparison::Column &C : Out.Columns)
-    Cells.push_back(C.Shown                  ? CellOf(*C.Shown)
-                    : Of.About == Topic::Cpu ? "declined"
-                                             : Cell::unknown());
+  for (const Comparison::Column &C : Out.Columns) {
+    Cell &Own = Cells.emplace_back(C.Shown ? CellOf(*C.Shown)
+                                   : Of.About == Topic::Cpu
+                                       ? "declined"
+                                       : Cell::unknown("declined"));
+    if (Own.isUnknown() && Own.Note.empty())
+      Own.Note = whyEmpty(Of.About, *C.Shown);
+  }
   if (std::ranges::all_of(std::span(Cells).subspan(1), &Cell::isUnknown))
     return;
   Out.Figures.Rows.push_back(std::move(Cells));
@@ -99,16 +120,31 @@ void addCounts(Comparison &Out) {
   addRow(Out, {Topic::UnitUse}, "unit use", unitUse);
 }
 
-void addSpeed(Comparison &Out) {
-  for (const r::EstimateMetric &M : r::EstimateMetrics)
-    addGauge(Out, Topic::Estimate, M.Name);
-  addRow(Out, {Topic::Cycles}, "cycles (model)", estimatedCycles);
-  addRow(Out, {Topic::Speed}, "time", [](const r::Lowering &L) {
+void addSpeed(Comparison &Out, std::span<const r::Lowering *const> Lowerings) {
+  addRow(Out, {Topic::Cycles, "cycles"}, "cycles (model)", estimatedCycles);
+  addRow(Out, {Topic::Gain}, "against the build", [&](const r::Lowering &L) {
+    const r::Lowering *Built = builtAmong(Lowerings, L.Cpu);
+    if (Built == &L)
+      return Cell::unknown("the yardstick");
+    if (!L.Estimated || !L.Estimated->Cycles)
+      return Cell::unknown();
+    std::optional<double> Own = Built ? speedUp(L, *Built) : std::nullopt;
+    if (!Own)
+      return Cell::unknown("the build has no cycles");
+    return Cell(asSpeedUp(*Own), *Own, r::figureOf(L, "cycles").Is,
+                "than " + Built->Target + " on " + L.Cpu + ", by the model");
+  });
+  addRow(Out, {Topic::Time}, "time", [](const r::Lowering &L) {
     return L.Timed && L.Timed->ran()
                ? Cell(inSeconds(L.Timed->Nanoseconds), L.Timed->Nanoseconds,
                       r::Certainty::Counted, "measured on " + L.Timed->Host)
                : Cell::unknown();
   });
+}
+
+void addMachineCode(Comparison &Out) {
+  for (const r::EstimateMetric &M : r::EstimateMetrics)
+    addGauge(Out, Topic::Estimate, M.Name);
   for (auto [Title, Field] :
        {std::pair("macs/byte", &r::RooflinePoint::MacsPerByte),
         {"macs/cycle", &r::RooflinePoint::MacsPerCycle}})
@@ -120,7 +156,8 @@ void addSpeed(Comparison &Out) {
 }
 
 std::string headingOf(const r::Lowering &Own) {
-  return Own.Target + (Own.IfNarrowed.empty() ? "" : "*");
+  return (Own.IsAsBuilt ? "as-built" : Own.Target) +
+         (Own.IfNarrowed.empty() ? "" : "*");
 }
 
 void addNotes(Comparison &Out, std::span<const r::Lowering *const> Lowerings) {
@@ -164,8 +201,9 @@ Comparison comparison(std::span<const r::Lowering *const> Lowerings) {
     Out.Columns.push_back({Own, shownFor(*Own)});
   }
   addMachine(Out);
+  addSpeed(Out, Lowerings);
   addCounts(Out);
-  addSpeed(Out);
+  addMachineCode(Out);
   addRow(Out, {Topic::Verdict}, "verified", [](const r::Lowering &L) {
     return L.Verified ? verdictName(*L.Verified) : Cell::unknown();
   });

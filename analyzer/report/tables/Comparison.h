@@ -23,6 +23,8 @@ enum class Topic {
   UnitUse,
   Estimate,
   Cycles,
+  Gain,
+  Time,
   Speed,
   Verdict
 };

@@ -79,8 +79,10 @@ Cell estimatedCycles(const r::Lowering &L) {
   if (!L.Estimated || !L.Estimated->Cycles)
     return Cell::unknown(L.Estimated ? L.Estimated->Model : "");
   r::Certainty Is = r::figureOf(L, "cycles").Is;
-  return {marked(inCycles(*L.Estimated->Cycles), Is), *L.Estimated->Cycles, Is,
-          "by " + L.Estimated->Model};
+  return {marked(inCycles(*L.Estimated->Cycles), Is,
+                 L.Estimated->LacksCallees ? r::Scope::Incomplete
+                                           : r::Scope::WithCallees),
+          *L.Estimated->Cycles, Is, "by " + L.Estimated->Model};
 }
 
 std::string inSeconds(double Nanoseconds) {

@@ -81,6 +81,10 @@ Table wholeTable(std::span<const Entry> Entries) {
   for (const r::WorkMetric &M : r::WorkMetrics)
     Out.Rows[0].emplace_back(label(M.Name));
   Out.Rows[0].emplace_back("explained");
+  bool HasProfile = std::ranges::any_of(
+      Entries, [](Entry E) { return E.F->Calls.has_value(); });
+  if (HasProfile)
+    Out.Rows[0].insert(Out.Rows[0].end(), {"calls", "operations in all"});
   for (Entry E : Entries) {
     Row &Cells = Out.Rows.emplace_back(Row{nameOf(E)});
     if (!OneTarget)
@@ -88,6 +92,14 @@ Table wholeTable(std::span<const Entry> Entries) {
     for (const r::WorkMetric &M : r::WorkMetrics)
       Cells.push_back(figure(*E.L, M.gauge()));
     Cells.push_back(explainedShare(*E.L));
+    if (E.F->Calls)
+      Cells.insert(
+          Cells.end(),
+          {Cell::ofCount(*E.F->Calls),
+           countIn(*E.L, r::multiplyCounts(*E.F->Calls,
+                                           E.L->totalOfAll().operations()))});
+    else if (HasProfile)
+      Cells.insert(Cells.end(), 2, Cell::unknown("not in the profile"));
   }
   return Out;
 }

@@ -207,9 +207,14 @@ std::vector<Entry> costliestFirst(const r::Report &R) {
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings)
       All.push_back({&F, &L});
+  bool HasProfile = std::ranges::any_of(
+      R.Functions, [](const r::Function &F) { return F.Calls.has_value(); });
   // Equal ones keep the order of the report.
-  std::ranges::sort(All, {}, [](Entry E) {
-    return std::tuple(r::MaxCount - E.L->totalOfAll().operations(), E.F, E.L);
+  std::ranges::sort(All, {}, [&](Entry E) {
+    uint64_t Each = E.L->totalOfAll().operations();
+    uint64_t Calls = HasProfile ? E.F->Calls.value_or(0) : 1;
+    return std::tuple(r::MaxCount - r::multiplyCounts(Each, Calls),
+                      r::MaxCount - Each, E.F, E.L);
   });
   return All;
 }

@@ -6,6 +6,7 @@
 #include "analyzer/speed/estimates/Runs.h"
 
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Module.h"
 
 #include <cmath>
 
@@ -18,7 +19,7 @@ namespace matlens {
 static constexpr double LeastCycles = 4;
 
 /// How often a block runs each time that another leads to it.
-static double tripsOf(const MachineCode &Code, ArrayRef<uint64_t> Runs,
+static double tripsOf(const MachineBody &Code, ArrayRef<uint64_t> Runs,
                       unsigned Id) {
   if (!is_contained(Code.Blocks[Id].Successors, Id))
     return 1;
@@ -28,32 +29,78 @@ static double tripsOf(const MachineCode &Code, ArrayRef<uint64_t> Runs,
   return double(Runs[Id]) / std::max(Entries, 1.0);
 }
 
-Expected<Compiled> compileAndEstimate(Function &F, TargetMachine &Machine,
-                                      const Scenario &Call, StringRef Model) {
-  separateMergedLoops(F);
-  TypicalRuns Typical(F, Call);
-  StripDebugInfo(*F.getParent());
-  Expected<MachineCode> Code = generateCode(F, Machine);
-  if (!Code)
-    return Code.takeError();
-  report::Estimate Out{.CodeBytes = Code->CodeBytes,
-                       .StackBytes = Code->StackBytes};
-  CycleModel Core(F, Machine, Model);
+/// Leaves the module with the functions that run.
+static Expected<MachineCode>
+generateCallees(Module &M, const TypicalRuns &Typical, TargetMachine &Machine) {
+  for (GlobalAlias &Alias : make_early_inc_range(M.aliases())) {
+    Alias.replaceAllUsesWith(Alias.getAliasee());
+    Alias.eraseFromParent();
+  }
+  for (Function &F : M)
+    if (!Typical.reaches(F)) {
+      F.deleteBody();
+      F.setComdat(nullptr);
+    }
+  if (Error Damaged = M.materializeAll())
+    return Damaged;
+  StripDebugInfo(M);
+  return generateCode(M, Machine);
+}
+
+static double cyclesOf(const MachineCode &Code, const TypicalRuns &Typical,
+                       CycleModel &Core) {
   double Cycles = 0;
-  std::vector<uint64_t> AllRuns = Typical.of(*Code);
-  for (auto [Id, Block, Runs] : enumerate(Code->Blocks, AllRuns)) {
+  for (const auto &[Own, Body] : Code.Bodies) {
+    std::vector<uint64_t> AllRuns = Typical.of(*Own, Body);
+    for (auto [Id, Block, Runs] : enumerate(Body.Blocks, AllRuns))
+      if (Runs != 0)
+        Cycles += double(Runs) *
+                  Core.cyclesOf(Block.Instructions, tripsOf(Body, AllRuns, Id));
+  }
+  return Cycles;
+}
+
+static report::Estimate figuresOf(const MachineBody &Body,
+                                  ArrayRef<uint64_t> AllRuns) {
+  report::Estimate Out{.StackBytes = Body.StackBytes};
+  for (auto [Block, Runs] : zip(Body.Blocks, AllRuns)) {
     auto Add = [&](uint64_t &Total, uint64_t Each) {
       Total = report::addCounts(Total, report::multiplyCounts(Each, Runs));
     };
     Add(Out.Instructions, Block.Instructions.size());
     Add(Out.Spills, Block.Spills);
     Add(Out.LibraryCalls, Block.LibraryCalls);
-    if (Runs != 0 && Core.exists())
-      Cycles += double(Runs) *
-                Core.cyclesOf(Block.Instructions, tripsOf(*Code, AllRuns, Id));
   }
-  if (Core.exists())
+  return Out;
+}
+
+Expected<Compiled> compileAndEstimate(Function &F, TargetMachine &Machine,
+                                      CodeBase &Callees, const Scenario &Call,
+                                      StringRef Model) {
+  separateMergedLoops(F);
+  TypicalRuns Typical(F, Callees, Call);
+  StripDebugInfo(*F.getParent());
+  Expected<MachineCode> Code = generateCode(*F.getParent(), Machine);
+  if (!Code)
+    return Code.takeError();
+  const MachineBody &Body = Code->Bodies[&F];
+  report::Estimate Out = figuresOf(Body, Typical.of(F, Body));
+  if (Error Failed = Code->sizeOf(F).moveInto(Out.CodeBytes))
+    return Failed;
+  Out.LacksCallees = Typical.lacksCallees();
+
+  CycleModel Core(F, Machine, Model);
+  if (Core.exists()) {
+    double Cycles = cyclesOf(*Code, Typical, Core);
+    for (const Module *Other : Typical.otherFiles()) {
+      Expected<MachineCode> Theirs =
+          generateCallees(const_cast<Module &>(*Other), Typical, Machine);
+      if (!Theirs)
+        return Theirs.takeError();
+      Cycles += cyclesOf(*Theirs, Typical, Core);
+    }
     Out.Cycles = std::round(std::max(Cycles, LeastCycles) * 10) / 10;
+  }
   Out.Model = Core.describe();
   return Compiled{std::move(Out), std::move(Code->Object)};
 }

@@ -13,6 +13,7 @@ class TargetMachine;
 
 namespace matlens {
 
+class CodeBase;
 struct Scenario;
 
 struct Compiled {
@@ -21,10 +22,11 @@ struct Compiled {
   std::string Object;
 };
 
-/// The cycles are those of the CPU \p Model. This runs the back end, so it
-/// belongs in a child.
+/// The cycles are those of the CPU \p Model. This runs the back end on the
+/// modules of \p F and of its callees, so it belongs in a child.
 llvm::Expected<Compiled> compileAndEstimate(llvm::Function &F,
                                             llvm::TargetMachine &Machine,
+                                            CodeBase &Callees,
                                             const Scenario &Call,
                                             llvm::StringRef Model);
 

@@ -53,16 +53,14 @@ uint64_t stackBytes(const MachineFrameInfo &Frame) {
 
 class Listener : public AsmPrinterHandler {
 public:
-  Listener(const Function &Wanted, MachineCode &Out)
-      : Wanted(Wanted), Out(Out) {}
+  explicit Listener(MachineCode &All) : All(All) {}
 
-  /// Null between the instructions of the function.
+  /// Null between the instructions of a function.
   MachineBlock *Current = nullptr;
 
 private:
   void beginFunction(const MachineFunction *MF) override {
-    if (&MF->getFunction() != &Wanted)
-      return;
+    MachineBody &Out = All.Bodies[&MF->getFunction()];
     Out.StackBytes = stackBytes(MF->getFrameInfo());
     Out.Entry = MF->front().getNumber();
     Out.Blocks.resize(MF->getNumBlockIDs());
@@ -79,16 +77,14 @@ private:
   }
 
   void beginInstruction(const MachineInstr *I) override {
-    if (&I->getMF()->getFunction() == &Wanted)
-      Current = &Out.Blocks[I->getParent()->getNumber()];
+    Current = &All.Bodies.back().second.Blocks[I->getParent()->getNumber()];
   }
 
   void endInstruction() override { Current = nullptr; }
   void endFunction(const MachineFunction *) override {}
   void endModule() override {}
 
-  const Function &Wanted;
-  MachineCode &Out;
+  MachineCode &All;
 };
 
 class RecordingEncoder : public MCCodeEmitter {
@@ -114,7 +110,7 @@ private:
 };
 
 /// What TargetMachine::addPassesToEmitFile does, but for the encoder.
-Error emitObject(Function &F, TargetMachine &Machine, MachineCode &Out) {
+Error emitObject(Module &M, TargetMachine &Machine, MachineCode &Out) {
   SmallString<0> Bytes;
   raw_svector_ostream OS(Bytes);
   legacy::PassManager Passes;
@@ -131,7 +127,7 @@ Error emitObject(Function &F, TargetMachine &Machine, MachineCode &Out) {
   const llvm::Target &BackEnd = Machine.getTarget();
   const MCSubtargetInfo &Cpu = *Machine.getMCSubtargetInfo();
   MCContext &Context = Info->getMMI().getContext();
-  auto Where = std::make_unique<Listener>(F, Out);
+  auto Where = std::make_unique<Listener>(Out);
   std::unique_ptr<MCAsmBackend> Assembler(BackEnd.createMCAsmBackend(
       Cpu, *Machine.getMCRegisterInfo(), Machine.Options.MCOptions));
   if (!Assembler)
@@ -147,30 +143,28 @@ Error emitObject(Function &F, TargetMachine &Machine, MachineCode &Out) {
   AsmPrinter *Printer = BackEnd.createAsmPrinter(Machine, std::move(Streamer));
   Printer->addAsmPrinterHandler(std::move(Where));
   Passes.add(Printer);
-  Passes.run(*F.getParent());
+  Passes.run(M);
   Out.Object = Bytes.str();
   return Error::success();
 }
 
-Expected<uint64_t> sizeOfSymbol(StringRef Object, StringRef Name) {
+} // namespace
+
+Expected<uint64_t> MachineCode::sizeOf(const Function &F) const {
+  SmallString<64> Name;
+  Mangler().getNameWithPrefix(Name, &F, /*CannotUsePrivateLabel=*/false);
   auto File = object::ObjectFile::createObjectFile({Object, "object"});
   if (!File)
     return File.takeError();
   for (auto [Symbol, Size] : object::computeSymbolSizes(**File))
-    if (expectedToOptional(Symbol.getName()) == Name)
+    if (expectedToOptional(Symbol.getName()) == Name.str())
       return Size;
   return createStringError("the object file lacks the function's symbol");
 }
 
-} // namespace
-
-Expected<MachineCode> generateCode(Function &F, TargetMachine &Machine) {
+Expected<MachineCode> generateCode(Module &M, TargetMachine &Machine) {
   MachineCode Out;
-  if (Error Failed = emitObject(F, Machine, Out))
-    return Failed;
-  SmallString<64> Symbol;
-  Mangler().getNameWithPrefix(Symbol, &F, /*CannotUsePrivateLabel=*/false);
-  if (Error Failed = sizeOfSymbol(Out.Object, Symbol).moveInto(Out.CodeBytes))
+  if (Error Failed = emitObject(M, Machine, Out))
     return Failed;
   return Out;
 }

@@ -1,7 +1,8 @@
-// Runs the back end, and keeps what it emits for one function block by block.
+// Runs the back end, and keeps what it emits block by block.
 
 #pragma once
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/MC/MCInst.h"
 #include "llvm/Support/Error.h"
 
@@ -10,6 +11,7 @@
 namespace llvm {
 class BasicBlock;
 class Function;
+class Module;
 class TargetMachine;
 } // namespace llvm
 
@@ -24,18 +26,24 @@ struct MachineBlock {
   unsigned LibraryCalls = 0;
 };
 
-struct MachineCode {
+struct MachineBody {
   /// By the back end's numbers, so some may be empty.
   std::vector<MachineBlock> Blocks;
   unsigned Entry = 0;
-  uint64_t CodeBytes = 0;
   uint64_t StackBytes = 0;
+};
+
+struct MachineCode {
+  /// Of each function in the module.
+  llvm::MapVector<const llvm::Function *, MachineBody> Bodies;
   /// An object file of the whole module.
   std::string Object;
+
+  llvm::Expected<uint64_t> sizeOf(const llvm::Function &F) const;
 };
 
 /// Back ends may end the process, so call this in a child.
-llvm::Expected<MachineCode> generateCode(llvm::Function &F,
+llvm::Expected<MachineCode> generateCode(llvm::Module &M,
                                          llvm::TargetMachine &Machine);
 
 } // namespace matlens

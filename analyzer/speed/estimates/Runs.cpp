@@ -1,6 +1,6 @@
 #include "analyzer/speed/estimates/Runs.h"
 
-#include "analyzer/count/BlockRuns.h"
+#include "analyzer/count/Blas.h"
 #include "analyzer/count/Scenario.h"
 #include "analyzer/report/Counts.h"
 
@@ -9,8 +9,8 @@ using matlens::report::addCounts;
 
 namespace matlens {
 
-TypicalRuns::TypicalRuns(const Function &F, const Scenario &Call) {
-  CodeBase Code(*F.getParent());
+TypicalRuns::TypicalRuns(const Function &F, CodeBase &Code,
+                         const Scenario &Call) {
   Scenario Typical = Call;
   // A loop that does no data work takes time too.
   SourceInfo Names(F);
@@ -18,18 +18,35 @@ TypicalRuns::TypicalRuns(const Function &F, const Scenario &Call) {
     if (A.getType()->isIntegerTy())
       Typical.Inputs.Made.try_emplace(Names.nameOf(A),
                                       walk::Choice{.Value = AssumedBound});
-  BlockRuns Counted = countBlockRuns(F, {Code, Typical});
-  for (const BasicBlock &Block : F)
-    Runs[&Block] = Counted.Runs.lookup(&Block);
+  walk::Trace Found = traceCall(F, Code, Typical);
+  for (const walk::Context &In : Found.Contexts) {
+    const Function &Own = In.Code->Source;
+    Calls[&Own] = addCounts(Calls[&Own], Found.total(In, 0));
+    if (Own.getParent() != F.getParent())
+      OtherFiles.insert(Own.getParent());
+    for (const BasicBlock &Block : Own)
+      Runs.insert({&Block, 0});
+    for (auto [Counter, B] : enumerate(In.Code->Blocks))
+      Runs[B.Source] = addCounts(Runs[B.Source], Found.total(In, Counter));
+    for (const walk::CallSite &Site : In.Code->Calls)
+      LacksCallees |= findBlasCall(Site.Call->getCalledOperand()->getName()) &&
+                      Found.total(In, Site.Counter) != 0;
+  }
+  LacksCallees |= any_of(Found.Doubts, [](const walk::Doubt &D) {
+    return D.Is >= report::Assumption::Kind::Call;
+  });
 }
 
-std::vector<uint64_t> TypicalRuns::of(const MachineCode &Code) const {
+std::vector<uint64_t> TypicalRuns::of(const Function &F,
+                                      const MachineBody &Code) const {
   const std::vector<MachineBlock> &Blocks = Code.Blocks;
+  if (!reaches(F))
+    return std::vector<uint64_t>(Blocks.size());
   std::vector<uint64_t> Most(Blocks.size(), report::MaxCount);
   for (auto [Block, Count] : zip(Blocks, Most))
     if (auto Known = Runs.find(Block.Source); Known != Runs.end())
       Count = Known->second;
-  Most[Code.Entry] = 1;
+  Most[Code.Entry] = Calls.lookup(&F);
 
   // The back end splits edges, and moves code before a loop under the name of
   // the loop's own block. No block runs more often than its neighbours

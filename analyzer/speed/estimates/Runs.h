@@ -5,20 +5,30 @@
 
 #include "analyzer/speed/estimates/MachineCode.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/ValueMap.h"
 
 namespace matlens {
 
+class CodeBase;
 struct Scenario;
 
 class TypicalRuns {
 public:
   /// Comes before the back end, which rewrites the control of loops. No two
   /// operands overlap in a typical call.
-  TypicalRuns(const llvm::Function &F, const Scenario &Call);
+  TypicalRuns(const llvm::Function &F, CodeBase &Code, const Scenario &Call);
 
-  /// By machine block.
-  std::vector<uint64_t> of(const MachineCode &Code) const;
+  /// By machine block, for the function or one of its callees.
+  std::vector<uint64_t> of(const llvm::Function &F,
+                           const MachineBody &Code) const;
+  bool reaches(const llvm::Function &F) const { return Calls.lookup(&F) != 0; }
+  /// The modules of the callees that other files define.
+  llvm::ArrayRef<const llvm::Module *> otherFiles() const {
+    return OtherFiles.getArrayRef();
+  }
+  /// Some callee has no code, or is a routine of a library.
+  bool lacksCallees() const { return LacksCallees; }
 
 private:
   /// A block that the back end replaces passes no count on.
@@ -26,6 +36,9 @@ private:
     enum : uint8_t { FollowRAUW = false };
   };
   llvm::ValueMap<const llvm::BasicBlock *, uint64_t, Config> Runs;
+  llvm::DenseMap<const llvm::Function *, uint64_t> Calls;
+  llvm::SetVector<const llvm::Module *> OtherFiles;
+  bool LacksCallees = false;
 };
 
 } // namespace matlens

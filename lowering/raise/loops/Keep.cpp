@@ -19,9 +19,11 @@ constexpr const char *KeptMark = "matlens.kept";
 constexpr const char *NoUnrolling = "llvm.loop.unroll.disable";
 
 struct KeepRolled : PassInfoMixin<KeepRolled> {
-  static PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
-                               LoopStandardAnalysisResults &Found,
-                               LPMUpdater &) {
+  bool *HasKept;
+
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
+                        LoopStandardAnalysisResults &Found,
+                        LPMUpdater &) const {
     // A pragma of the user's has the last word.
     if (hasUnrollTransformation(&L) != TM_Unspecified ||
         !Found.SE.getSmallConstantMaxTripCount(&L))
@@ -38,6 +40,8 @@ struct KeepRolled : PassInfoMixin<KeepRolled> {
       };
       L.setLoopID(makePostTransformationMetadata(
           Context, L.getLoopID(), {}, {Option(KeptMark), Option(NoUnrolling)}));
+      if (HasKept)
+        *HasKept = true;
       break;
     }
     return PreservedAnalyses::all();
@@ -46,7 +50,9 @@ struct KeepRolled : PassInfoMixin<KeepRolled> {
 
 } // namespace
 
-void keepNestsRolled(LoopPassManager &Passes) { Passes.addPass(KeepRolled()); }
+void keepNestsRolled(LoopPassManager &Passes, bool *HasKept) {
+  Passes.addPass(KeepRolled{.HasKept = HasKept});
+}
 
 void releaseNests(Function &F) {
   for (BasicBlock &Block : F) {

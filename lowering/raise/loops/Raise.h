@@ -17,8 +17,9 @@ Graph raiseLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                  const Options &Opts, std::vector<Decision> &Decisions);
 
 /// Stops a pipeline from unrolling, ahead of the engine, the short loops of a
-/// nest that will be raised. For the point LateLoopOptimizations.
-void keepNestsRolled(llvm::LoopPassManager &Passes);
+/// nest that will be raised. For the point LateLoopOptimizations. \p HasKept,
+/// if given, is set when that happens.
+void keepNestsRolled(llvm::LoopPassManager &Passes, bool *HasKept);
 /// Undoes that.
 void releaseNests(llvm::Function &F);
 
