@@ -163,14 +163,18 @@ int main(int count, char **words) {
       selectFunction(session, parser.value("function"));
     if (parser.isSet("baseline"))
       session.openBaseline(parser.value("baseline"));
-    if (parser.isSet("verify"))
-      session.verify();
-    if (parser.isSet("measure"))
-      session.measure();
-    if (parser.isSet("screenshot"))
-      whenIdle(session, [&] {
-        QApplication::exit(saveScreenshot(window, parser.value("screenshot")));
-      });
+    // The function has its targets only once it has been counted by itself.
+    whenIdle(session, [&] {
+      if (parser.isSet("verify"))
+        session.verify();
+      if (parser.isSet("measure"))
+        session.measure();
+      if (parser.isSet("screenshot"))
+        whenIdle(session, [&] {
+          QApplication::exit(
+              saveScreenshot(window, parser.value("screenshot")));
+        });
+    });
   });
   return QApplication::exec();
 }

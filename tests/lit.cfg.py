@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import lit.formats
@@ -47,9 +48,14 @@ if vendors.is_dir() and (build / "bin" / "matlens-opencl").exists():
     config.substitutions.append(("%with-opencl", f"env OCL_ICD_VENDORS={vendors}"))
 
 # conda-forge has none of these.
-for tool in ["chromium", "cmark-gfm", "dpkg-shlibdeps", "mlir-opt"]:
+for tool in ["cmark-gfm", "dpkg-shlibdeps", "mlir-opt"]:
     if shutil.which(tool, path=config.environment["PATH"]):
         config.available_features.add(tool)
+
+axe: Path = tests.parent / ".env-axe" / "node_modules" / "axe-core" / "axe.min.js"
+if shutil.which("chromium") and shutil.which("chromedriver") and find_spec("selenium") and axe.exists():
+    config.available_features.add("browser")
+    config.substitutions.append(("%axe", str(axe)))
 
 for library in ["cglm", "eigen3", "glm"]:
     if (Path("/usr/include") / library).is_dir():

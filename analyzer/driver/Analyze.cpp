@@ -16,6 +16,7 @@
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -154,6 +155,8 @@ void complete(report::Function &F, Inputs &All, const Request &Asked,
       explainStockFusion(L);
     if (Asked.Verify && L.isDeclined() && !L.Verified)
       L.Verified = {.Reason = L.whyDeclined()};
+    if (L.Verified)
+      L.Verified->Host = sys::getHostCPUName();
   }
 }
 

@@ -1,6 +1,5 @@
 matlens_library(matlens-render SOURCES
   Csv.cpp
-  Document.cpp
   Dot.cpp
   Html.cpp
   Junit.cpp
@@ -12,6 +11,10 @@ matlens_library(matlens-render SOURCES
   Survey.cpp
   Terminal.cpp
   Text.cpp
+  pages/Costs.cpp
+  pages/Gate.cpp
+  pages/Parts.cpp
+  pages/Runs.cpp
   USES matlens-report)
 
 # The HTML page carries its style sheet and its script.

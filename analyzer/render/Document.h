@@ -22,7 +22,16 @@ struct Tree {
 /// Its rows lead to the sections that follow, one for one.
 struct Index {
   Table Entries;
-  unsigned NameColumn = 0;
+};
+
+/// Each note leads to its line in a section.
+struct Findings {
+  std::vector<std::pair<Note, size_t>> All;
+};
+
+/// Two trees, cut to the part in which they differ and a little around it.
+struct Difference {
+  std::string Before, Old, New, After;
 };
 
 struct Chart {
@@ -32,9 +41,11 @@ struct Chart {
     /// Picks the colour: "old", "worse", "better", "narrowed" or none.
     std::string Kind;
     bool IsAssumed = false;
+    std::string Change;
 
     std::string spell() const {
-      return (IsAssumed ? "~" : "") + withSeparators(Value);
+      return (IsAssumed ? "~" : "") + withSeparators(Value) +
+             (Change.empty() ? "" : " (" + Change + ")");
     }
   };
   std::string Title;
@@ -49,17 +60,27 @@ struct Roofline {
 
 /// The source lines around some notes.
 struct Listing {
+  struct Line {
+    /// Only a page with the source shows it.
+    std::string Cost;
+    Notes Said;
+    /// A finding leads here.
+    bool IsBlamed = false;
+  };
   std::string File;
-  std::map<unsigned, Notes> ByLine;
+  std::map<unsigned, Line> ByLine;
+
+  /// For a page without the source.
+  Notes notesWithLines() const;
 };
 
-using Block = std::variant<Paragraph, Notes, Tree, Table, Index, Charts,
-                           Roofline, Listing>;
+using Block = std::variant<Paragraph, Notes, Tree, Table, Index, Findings,
+                           Difference, Charts, Roofline, Listing>;
 
 struct Section {
   std::string Title;
   std::string Subtitle;
-  /// A short page keeps it behind a fold.
+  /// Markdown keeps it behind a fold too.
   bool Minor = false;
   std::vector<Block> Blocks;
 };

@@ -30,16 +30,10 @@ std::string escape(std::string_view Whole) {
   return Out;
 }
 
-/// Our sentences put the user's names between backticks.
 std::string sentence(std::string_view Whole) {
   std::string Text = clipped(Whole, MaxTextBytes), Out;
-  if (count(Text, '`') % 2 != 0 || StringRef(Text).contains("``"))
-    return escape(Whole);
-  bool InCode = false;
-  for (StringRef Part : split(Text, '`')) {
-    Out += InCode ? "`" + printable(Part) + "`" : escape(Part);
-    InCode = !InCode;
-  }
+  for (auto [Number, Piece] : enumerate(splitAtCode(Text)))
+    Out += Number % 2 ? "`" + printable(Piece) + "`" : escape(Piece);
   return Out;
 }
 
@@ -92,7 +86,7 @@ private:
 
   void write(const Charts &) {}
   void write(const Roofline &) {}
-  void write(const Listing &) {}
+  void write(const Listing &L) { write(L.notesWithLines()); }
   void write(const Index &I) { write(I.Entries); }
   void write(const Paragraph &P) { put(sentence(P.Text) + "\n\n"); }
 
@@ -103,6 +97,24 @@ private:
       put("- and " + withSeparators(All.size() - MaxNotes) + " more\n");
     if (!All.empty())
       close("\n");
+  }
+
+  void write(const Findings &Found) {
+    Notes All;
+    for (const Note &N : make_first_range(Found.All))
+      All.push_back({N.Kind, place(N.Where.File, N.Where.Line) + " " + N.Text});
+    write(All);
+  }
+
+  void write(const Difference &D) {
+    auto Side = [&](const char *Word, const std::string &Own) {
+      if (!Own.empty() || !D.Before.empty())
+        put(std::string("- ") + Word + ": " + escape(D.Before) + "<b>" +
+            escape(Own) + "</b>" + escape(D.After) + "\n");
+    };
+    Side("was", D.Old);
+    Side("now", D.New);
+    close("\n");
   }
 
   void write(const Tree &T) {
@@ -122,7 +134,7 @@ private:
         Line += ' ';
         while (Text.consume_front("  "))
           Line += "&emsp;";
-        Line += escape(Text) + " |";
+        Line += (Entry.Kind == "prose" ? sentence(Text) : escape(Text)) + " |";
       }
       if (Number == 0) {
         Line += "\n|";

@@ -22,4 +22,12 @@ std::string escapeMarkupLines(std::string_view Text) {
   return join(Lines, "\n");
 }
 
+std::vector<std::string_view> splitAtCode(std::string_view Sentence) {
+  if (count(Sentence, '`') % 2 != 0 || StringRef(Sentence).contains("``"))
+    return {Sentence};
+  SmallVector<StringRef> Pieces;
+  StringRef(Sentence).split(Pieces, '`');
+  return {Pieces.begin(), Pieces.end()};
+}
+
 } // namespace matlens

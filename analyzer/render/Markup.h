@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace matlens {
 
@@ -10,5 +11,10 @@ namespace matlens {
 std::string escapeMarkup(std::string_view Text);
 /// Keeps the line breaks.
 std::string escapeMarkupLines(std::string_view Text);
+
+/// Our sentences put the user's names between backticks. This gives the pieces
+/// between those, of which every second is code; a single one if they do not
+/// pair.
+std::vector<std::string_view> splitAtCode(std::string_view Sentence);
 
 } // namespace matlens

@@ -15,7 +15,7 @@ void printRoofline(const document::Roofline &Chart, raw_ostream &OS) {
       report::rooflineAxes(Chart.Lowerings);
   if (!Axes)
     return;
-  constexpr double Left = 52, Top = 8, Width = 380, Height = 190;
+  constexpr double Left = 40, Top = 8, Width = 284, Height = 190;
   auto X = [&](double Value) { return Left + Width * Axes->X.placeOf(Value); };
   auto Y = [&](double Value) {
     return Top + Height * (1 - Axes->Y.placeOf(Value));
@@ -25,7 +25,7 @@ void printRoofline(const document::Roofline &Chart, raw_ostream &OS) {
                   "</text>\n",
                   AtX, AtY, Anchor, escapeMarkup(Words));
   };
-  OS << "<svg class=\"roofline\" viewBox=\"0 0 620 236\" role=\"img\" "
+  OS << "<svg class=\"roofline\" viewBox=\"0 0 340 236\" role=\"img\" "
         "aria-label=\"Roofline\">\n"
      << formatv("<path class=\"axis\" d=\"M{0} {1}v{2}h{3}\"/>\n", Left, Top,
                 Height, Width);
@@ -36,6 +36,7 @@ void printRoofline(const document::Roofline &Chart, raw_ostream &OS) {
   Text(Left + Width / 2, Top + Height + 32, "middle", "multiply-adds a byte");
   Text(Left + 6, Top + 8, "start", "multiply-adds a cycle");
 
+  std::string Key;
   for (unsigned Row = 0; const report::Lowering *L : Chart.Lowerings) {
     std::optional<report::RooflinePoint> At = report::rooflinePoint(*L);
     if (!At)
@@ -43,16 +44,14 @@ void printRoofline(const document::Roofline &Chart, raw_ostream &OS) {
     OS << formatv("<g class=\"series{0}\"><polyline points=\"", Row % 4);
     for (auto [PerByte, PerCycle] : Axes->roofOf(*L->Estimated))
       OS << formatv("{0:F1},{1:F1} ", X(PerByte), Y(PerCycle));
-    double KeyY = Top + 16 + 20 * Row++;
-    OS << formatv("\"/><circle cx=\"{0:F1}\" cy=\"{1:F1}\" r=\"4\"/>"
-                  "<circle cx=\"{2}\" cy=\"{3}\" r=\"4\"/></g>\n",
-                  X(At->MacsPerByte), Y(At->MacsPerCycle), Left + Width + 20,
-                  KeyY);
-    Text(Left + Width + 30, KeyY + 4, "start",
-         formatv("{0}: {1:F1} of {2:F1}", L->Target, At->MacsPerCycle, At->Roof)
-             .str());
+    OS << formatv("\"/><circle cx=\"{0:F1}\" cy=\"{1:F1}\" r=\"4\"/></g>\n",
+                  X(At->MacsPerByte), Y(At->MacsPerCycle));
+    Key +=
+        formatv("<li><i class=\"series{0}\"></i>{1}: {2:F1} a cycle, under a "
+                "roof of {3:F1}</li>",
+                Row++ % 4, escapeMarkup(L->Target), At->MacsPerCycle, At->Roof);
   }
-  OS << "</svg>\n";
+  OS << "</svg>\n<ul class=\"key\">" << Key << "</ul>\n";
 }
 
 } // namespace matlens

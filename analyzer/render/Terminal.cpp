@@ -15,7 +15,7 @@ static size_t widthOf(const Cell &C) {
 }
 
 void printTable(raw_ostream &OS, const Table &T, unsigned Indent) {
-  const auto &[Rows, TextColumns] = T;
+  const std::vector<Row> &Rows = T.Rows;
   std::vector<size_t> Widths(Rows[0].size());
   for (const Row &Cells : Rows)
     for (auto [Width, Entry] : zip(Widths, Cells))
@@ -29,7 +29,7 @@ void printTable(raw_ostream &OS, const Table &T, unsigned Indent) {
     for (auto [Column, Entry] : enumerate(Cells)) {
       size_t Width = Widths[Column], Own = widthOf(Entry);
       size_t Padding = Width - std::min(Width, Own);
-      bool FlushLeft = Column < TextColumns;
+      bool FlushLeft = Column < T.TextColumns;
       OS.indent(Pending + (FlushLeft ? 0 : Padding)) << printable(Entry.Text);
       Start += Width + 2;
       Pending = 2 + (FlushLeft ? Padding : 0);

@@ -258,6 +258,7 @@ void fields(auto &Field, Verification &V) {
   Field("largest_error", V.LargestError);
   Field("share_of_bound", V.ShareOfBound);
   Field.ifPresent("reference", V.Reference);
+  Field.ifPresent("host", V.Host);
 }
 
 void fields(auto &Field, Argument &A) {

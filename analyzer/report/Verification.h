@@ -28,6 +28,8 @@ struct Verification {
   std::optional<double> ShareOfBound;
   /// Empty for the literal reading, or NativeReference.
   std::string Reference;
+  /// The CPU of the machine that made the check.
+  std::string Host;
 };
 
 } // namespace matlens::report

@@ -98,25 +98,15 @@ void ComparisonModel::listRows() {
 }
 
 QString ComparisonModel::fewestBytes() const {
-  std::multimap<uint64_t, QString> order;
-  for (const Column &column : m_columns)
-    if (column.shown && column.presumed.isEmpty() &&
-        (column.shown->AllWork ||
-         figureOf(*column.shown, "bytes_loaded").known()))
-      order.insert(
-          {measure::bytes.of(column.shown->totalOfAll()), column.key.target()});
-  auto next =
-      order.empty() ? order.end() : order.upper_bound(order.begin()->first);
-  if (next == order.end())
+  std::optional<Leanest> best = leanestAmong(lowerings());
+  if (!best)
     return {};
   QStringList winners;
-  for (auto winner = order.begin(); winner != next; ++winner)
-    winners << targetTitle(winner->second);
-  bool isAssumed =
-      std::ranges::any_of(lowerings(), &report::Lowering::restsOnAssumption);
+  for (const std::string &target : best->Targets)
+    winners << targetTitle(text(target));
   return QString("Fewest bytes: %1 (%4%2; next %4%3).")
-      .arg(winners.join(" and "), grouped(order.begin()->first),
-           grouped(next->first), isAssumed ? "~" : "");
+      .arg(winners.join(" and "), grouped(best->Bytes),
+           grouped(best->NextBytes), best->IsAssumed ? "~" : "");
 }
 
 std::vector<const report::Lowering *> ComparisonModel::lowerings() const {

@@ -1,5 +1,7 @@
 #include "gui/model/Wording.h"
 
+#include "analyzer/report/tables/Words.h"
+
 #include <QLocale>
 #include <QRegularExpression>
 
@@ -52,12 +54,7 @@ QString relativeChange(uint64_t before, uint64_t after) {
   double ratio = double(after) / double(before);
   if (ratio >= 2)
     return "×" + QString::number(ratio, 'f', ratio < 10 ? 1 : 0);
-  // Rounding must not claim that nothing changed, or that nothing is left.
-  int percent = qRound(std::abs(ratio - 1) * 100);
-  QString sign = after > before ? "+" : "−";
-  if (percent == 0)
-    return sign + "<1%";
-  return sign + QString::number(std::min(percent, after ? 99 : 100)) + '%';
+  return text(percentChange(before, after));
 }
 
 QString dimensions(unsigned m, unsigned n, unsigned k) {

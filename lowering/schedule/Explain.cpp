@@ -253,7 +253,12 @@ private:
     for (const Hazard &H : reverse(R.Hazards))
       Loaded.insert(quote(H.Load));
     std::string Written = quote(R.Root);
-    if (R.Protection == Guard::StageOnOverlap)
+    if (R.Protection == Guard::StageOnOverlap && Loaded.contains(Written))
+      say(DecisionKind::Overlap, true, R.Root,
+          Written +
+              " is both read and written: whether the two parts overlap is "
+              "checked at run time, and the result is copied only then");
+    else if (R.Protection == Guard::StageOnOverlap)
       say(DecisionKind::Overlap, true, R.Root,
           Written + " may overlap " + listed(Loaded.getArrayRef()) +
               ": checked at run time, and copied only then; restrict would "

@@ -4,67 +4,52 @@ import csv
 import json
 import re
 import subprocess
-from html import unescape
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from browser import Browser
+
 FILE = "é dir/k #1.cpp"
 ODD, LESS, PIPE = '=1+2,"<img src=x>&amp;|*a*`b`[c](d)\\N{0}', "operator<(S&, S&)", "operator|(S&, S&)"
-
-# Runs after the page's own script, and leaves what a reader would see.
-PROBE = """<script>
-const texts = (selector) => Array.from(document.querySelectorAll(selector), (e) => e.textContent);
-const seen = {
-  title: texts("h1")[0], sections: texts("h2"), source: texts(".source code"), notes: texts(".source li"),
-  foreign: document.querySelectorAll("img, code *, [src], link").length,
-  bars: Array.from(document.querySelectorAll("figure:first-child .bar"), (e) => e.offsetWidth),
-  links: Array.from(document.querySelectorAll("a"),
-                    (a) => a.textContent === document.querySelector(a.hash + " h2").textContent),
-  orders: [],
-};
-const table = document.querySelector(".figures");
-const column = (name) => Array.from(table.rows[0].cells).find((c) => c.textContent === name);
-for (const name of column("function") ? ["loads", "loads", "function"] : []) {
-  column(name).firstChild.click();
-  seen.orders.push(Array.from(table.tBodies[0].rows, (r) => r.cells[column("function").cellIndex].textContent));
-}
-document.body.textContent = JSON.stringify(seen);
-</script>"""
 
 
 def run(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True, timeout=300).stdout
 
 
-def in_browser(name: str) -> Any:
-    page = Path(name).read_text()
-    assert not re.search(r"https?:|url\(|@import", page)
-    Path("probe.html").write_text(page.replace("</body>", PROBE + "</body>"))
-    dom = run("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-              "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile", "--dump-dom", "probe.html")
-    seen = json.loads(unescape(dom.split("<body>")[1].split("</body>")[0]))
-    assert seen["foreign"] == 0 and all(seen["links"])
-    return seen
+def check_html(browser: Browser) -> None:
+    def read(name: str) -> None:
+        assert not re.search(r"https?:|url\(|@import", Path(name).read_text())
+        browser.open(name)
+        browser.ask('all("details").forEach((d) => (d.open = true))')
+        assert browser.ask('all("img, .line *, [src], link").length') == 0
+        assert browser.ask('all("#index a").every((a) => a.textContent === texts(a.hash + " h2")[0])')
 
+    def order_by(heading: str) -> Any:
+        browser.ask(f'all("#index button").find((b) => b.textContent === "{heading}").click()')
+        return browser.ask('texts("#index a")')
 
-def check_html() -> None:
-    report = in_browser("report.html")
-    assert report["sections"] == [ODD, LESS, PIPE] and len(report["links"]) == 3
-    assert report["orders"] == [[ODD, LESS, PIPE], [PIPE, LESS, ODD], [ODD, LESS, PIPE]]
-    assert "bool operator<(S &c, S &a) { c.v = a.v + c.v; return true; } // </script><b>é" in report["source"]
-    assert "cost 12 loads, 4 stores, 8 compute, 0 shuffles" in report["notes"]
+    def bars() -> Any:
+        return browser.ask('all("figure:first-child .bar").map((e) => e.offsetWidth)')
 
-    check = in_browser("check.html")
-    assert check["title"] == "Failed: 2 regressed, 1 unchanged"
-    assert check["orders"][:2] == [[ODD, LESS], [LESS, ODD]]
-    old, new = check["bars"][:2]
+    read("report.html")
+    assert browser.ask('texts("h2")') == [ODD, LESS, PIPE, "All figures"]
+    orders = [order_by(heading) for heading in ("operations", "operations", "function")]
+    assert orders == [[ODD, LESS, PIPE], [PIPE, LESS, ODD], [ODD, LESS, PIPE]]
+    assert "bool operator<(S &c, S &a) { c.v = a.v + c.v; return true; } // </script><b>é" in browser.ask('texts(".line")')
+    assert "12 loads, 4 stores, 8 compute, 0 shuffles, 32 flops" in browser.ask('texts(".cost")')
+
+    read("check.html")
+    assert browser.ask('texts("h1")') == ["Failed: 2 regressed, 1 unchanged"]
+    assert [order_by("loads"), order_by("loads")] == [[ODD, LESS], [LESS, ODD]]
+    old, new = bars()[:2]
     assert new > 30 and abs(3 * old - new) <= 3
 
-    compare = in_browser("compare.html")
-    assert compare["sections"] == [LESS, PIPE, ODD] and max(compare["bars"]) > 30
-    assert "vector 12 loads, 4 stores, 8 compute, 0 shuffles" in compare["notes"]
+    read("compare.html")
+    assert browser.ask('texts("h2")') == [ODD, LESS, PIPE] and max(bars()) > 30
+    assert "operations: vector 24" in browser.ask('texts(".cost")')
 
 
 def check_markdown() -> None:
@@ -76,17 +61,17 @@ def check_markdown() -> None:
         return [["".join(cell.itertext()) for cell in row] for row in table.iter("tr")][1:]
 
     report = read("report.markdown")
-    assert [row[:2] for row in rows(report.find("table"))] == [[ODD, "12"], [LESS, "8"], [PIPE, "4"]]
-    assert [name.text for name in report.findall("details/summary/b")] == [ODD, LESS, PIPE]
+    assert [row[:2] for row in rows(report.find("table"))] == [[ODD, "24"], [LESS, "16"], [PIPE, "12"]]
+    assert [name.text for name in report.findall("details/summary/b")] == [ODD, LESS, PIPE, "All figures"]
     check = read("check.markdown")
     assert check[0].text == "Failed: 2 regressed, 1 unchanged"
-    assert [row[:5] for row in rows(check[1])] == [
-        ["regressed", ODD, FILE, "vector", "4 → 12"],
-        ["regressed", LESS, FILE, "vector", "4 → 8"],
+    assert [[*row[:4], *row[-2:]] for row in rows(check.find("table"))] == [
+        [ODD, "+100%", "regressed", "4 → 12", "vector", FILE],
+        [LESS, "+33%", "regressed", "4 → 8", "vector", FILE],
     ]
     assert [name.text for name in check.findall("h3")] == [ODD, LESS]
-    assert [row[1] for row in rows(check.find("details/table"))] == [PIPE]
-    assert [name.text for name in read("compare.markdown").findall("h3")] == [LESS, PIPE, ODD]
+    assert [row[0] for row in rows(check.find("details/table"))] == [PIPE]
+    assert [name.text for name in read("compare.markdown").findall("h3")] == [ODD, LESS, PIPE]
 
 
 def check_sarif() -> None:
@@ -153,5 +138,7 @@ def check_dot() -> None:
     assert LESS in texts and PIPE not in texts
 
 
-for each in (check_markdown, check_sarif, check_junit, check_csv, check_dot, check_html):
+for each in (check_markdown, check_sarif, check_junit, check_csv, check_dot):
     each()
+with Browser() as chromium:
+    check_html(chromium)

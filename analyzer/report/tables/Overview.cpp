@@ -120,6 +120,26 @@ Standing standingOf(const r::Function &F) {
   return Out;
 }
 
+std::optional<Leanest>
+leanestAmong(std::span<const r::Lowering *const> Lowerings) {
+  std::multimap<uint64_t, const r::Lowering *> Order;
+  for (const r::Lowering *L : Lowerings)
+    if (r::Counts All = L->totalOfAll();
+        L->AllWork || r::figureOf(*L, "bytes_loaded").known())
+      Order.emplace(r::addCounts(All.BytesLoaded, All.BytesStored), L);
+  auto Next =
+      Order.empty() ? Order.end() : Order.upper_bound(Order.begin()->first);
+  if (Next == Order.end())
+    return std::nullopt;
+  Leanest Out{{},
+              Order.begin()->first,
+              Next->first,
+              std::ranges::any_of(Lowerings, &r::Lowering::restsOnAssumption)};
+  for (auto Level = Order.begin(); Level != Next; ++Level)
+    Out.Targets.push_back(Level->second->Target);
+  return Out;
+}
+
 void passOnUnderstanding(std::span<const r::Function> Functions,
                          std::span<Standing> Standings) {
   std::map<std::pair<std::string_view, unsigned>, double> ByPlace;

@@ -48,6 +48,16 @@ Standing standingOf(const report::Function &F);
 void passOnUnderstanding(std::span<const report::Function> Functions,
                          std::span<Standing> Standings);
 
+/// Where there are no cycles: the targets that move the fewest bytes.
+struct Leanest {
+  std::vector<std::string> Targets;
+  uint64_t Bytes = 0, NextBytes = 0;
+  bool IsAssumed = false;
+};
+/// Nothing unless some move more than others.
+std::optional<Leanest>
+leanestAmong(std::span<const report::Lowering *const> Lowerings);
+
 /// For each function a short name that no other has.
 std::vector<std::string>
 distinctNames(std::span<const report::Function> Functions);

@@ -21,6 +21,8 @@ struct Cell {
   report::Certainty Is = report::Certainty::Counted;
   /// More about it, for a view that has room.
   std::string Note;
+  /// A word that picks its colour, such as "wrong".
+  std::string Kind;
 
   Cell(std::string Words) : Text(std::move(Words)) {}
   Cell(const char *Words) : Text(Words) {}
@@ -53,6 +55,8 @@ struct Table {
   std::vector<Row> Rows;
   /// These come first and are set flush left; the others hold numbers.
   unsigned TextColumns = 1;
+  /// Its rows are alike, so any order makes sense.
+  bool MaySort = false;
 };
 
 } // namespace matlens

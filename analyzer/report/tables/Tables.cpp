@@ -75,7 +75,7 @@ std::vector<std::string> metricsToShow(const r::Diff &D, bool Unchanged) {
 
 Table wholeTable(std::span<const Entry> Entries) {
   bool OneTarget = haveOneTarget(Entries);
-  Table Out{{{"function"}}, OneTarget ? 1U : 2U};
+  Table Out{{{"function"}}, OneTarget ? 1U : 2U, /*MaySort=*/true};
   if (!OneTarget)
     Out.Rows[0].emplace_back("target");
   for (const r::WorkMetric &M : r::WorkMetrics)
@@ -185,7 +185,7 @@ Table countTable(std::span<const Entry> Entries) {
     if (Estimated)
       Cells.push_back(estimatedCycles(*E.L));
   }
-  return {std::move(Rows), OneTarget ? 1U : 2U};
+  return {std::move(Rows), OneTarget ? 1U : 2U, /*MaySort=*/true};
 }
 
 Table subprogramTable(const r::Lowering &L) {
@@ -220,7 +220,9 @@ Table argumentTable(const r::Launch &K) {
 }
 
 Table verdictTable(const r::Report &R) {
-  Table Out{{{"function", "target", "verdict", "evidence"}}, /*TextColumns=*/4};
+  Table Out{{{"function", "target", "verdict", "evidence"}},
+            /*TextColumns=*/4,
+            /*MaySort=*/true};
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings)
       Out.Rows.push_back({F.title(), L.Target, verdictName(*L.Verified),
@@ -230,7 +232,9 @@ Table verdictTable(const r::Report &R) {
 
 Table changeTable(const r::Diff &D, bool Unchanged) {
   std::vector<std::string> Shown = metricsToShow(D, Unchanged);
-  Table Out{{{"", "function", "file", "target"}}, /*TextColumns=*/4};
+  Table Out{{{"", "function", "file", "target"}},
+            /*TextColumns=*/4,
+            /*MaySort=*/true};
   bool HasCounts =
       !Shown.empty() && r::findGauge(Shown[0])->Part == r::Gauge::OfCounts;
   for (const std::string &Name : Shown)

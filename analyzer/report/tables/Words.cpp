@@ -17,6 +17,17 @@ std::string unread(const std::string &Input) {
   return Input + " could not be read, or only in part";
 }
 
+std::string percentChange(uint64_t Old, uint64_t New) {
+  if (Old == New || Old == 0)
+    return "";
+  double Share = std::abs(double(New) / double(Old) - 1);
+  // Rounding must not claim that nothing changed, or that nothing is left.
+  if (New != 0 && New < Old)
+    Share = std::min(Share, 0.99);
+  return (New > Old ? "+" : "−") +
+         (Share < 0.005 ? "<1%" : asPercent(Share, 0));
+}
+
 std::string place(const std::string &File, unsigned Line) {
   return Line ? File + ":" + std::to_string(Line) : File;
 }
@@ -128,9 +139,11 @@ std::vector<std::string> totals(const r::Lowering &L) {
                                      explainedShare(L).Text + " of the whole: "
                                : "") +
                     inWords(L.Total, L));
-    if (L.Registers)
-      Lines.back() += "; at most " + std::to_string(L.PeakRegisters) + " of " +
-                      std::to_string(L.Registers) + " registers";
+    if (L.Registers && L.PeakRegisters)
+      Lines.back() += "; needs up to " + counted(L.PeakRegisters, "register") +
+                      (L.PeakRegisters > L.Registers ? ", but the CPU has only "
+                                                     : ", and the CPU has ") +
+                      std::to_string(L.Registers);
   }
   if (L.Scalar)
     Lines.push_back("as plain loops: " + inWords(*L.Scalar, L));

@@ -15,6 +15,8 @@ inline constexpr std::span OperationMetrics =
 std::string label(std::string_view MetricName);
 /// What is said about an input that failed.
 std::string unread(const std::string &Input);
+/// "+50%"; empty if they are equal, or if \p Old is 0.
+std::string percentChange(uint64_t Old, uint64_t New);
 std::string place(const std::string &File, unsigned Line);
 std::string machine(const report::Lowering &L);
 /// The counts of operations, as far as \p L has them.

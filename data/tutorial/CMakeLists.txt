@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(digits C)
+set(CMAKE_BUILD_TYPE Release)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_executable(digits layers.c main.c model.c)
