@@ -6,7 +6,8 @@
 cmake_minimum_required(VERSION 3.25)
 
 set(layers
-  lowering/support lowering/graph lowering/raise lowering/schedule lowering/emit lowering/units
+  lowering/support lowering/graph lowering/raise lowering/schedule lowering/emit lowering/kernels
+  lowering/units
   lowering/gpu lowering
   analyzer/support analyzer/report analyzer/pass analyzer/count analyzer/input analyzer/verify
   analyzer/speed analyzer/render analyzer/driver analyzer/cli analyzer/plugin

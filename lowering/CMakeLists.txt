@@ -6,27 +6,19 @@ matlens_library(matlens-lowering SOURCES
   Inspect.cpp
   Lower.cpp
   Placement.cpp
-  emit/Across.cpp
   emit/Bfloat.cpp
-  emit/Blocked.cpp
   emit/Builder.cpp
   emit/Builtins.cpp
   emit/Emitter.cpp
-  emit/Flat.cpp
-  emit/Groups.cpp
   emit/Indices.cpp
   emit/Loops.cpp
   emit/Memory.cpp
-  emit/Packing.cpp
-  emit/Phis.cpp
-  emit/Product.cpp
   emit/Registers.cpp
   emit/Replace.cpp
-  emit/Scratch.cpp
   emit/SpareLanes.cpp
+  emit/StripEmitter.cpp
   emit/Tile.cpp
   emit/Tiled.cpp
-  emit/VectorUnit.cpp
   gpu/Alignment.cpp
   gpu/Booleans.cpp
   gpu/Export.cpp
@@ -41,13 +33,27 @@ matlens_library(matlens-lowering SOURCES
   graph/Chains.cpp
   graph/Check.cpp
   graph/Contract.cpp
+  graph/Domain.cpp
   graph/Graph.cpp
   graph/Operations.cpp
   graph/OptOut.cpp
   graph/Print.cpp
+  graph/ScalarOp.cpp
   graph/SourceInfo.cpp
   graph/Tags.cpp
   graph/Transposes.cpp
+  kernels/AcrossLanes.cpp
+  kernels/Fold.cpp
+  kernels/Map.cpp
+  kernels/Tiles.cpp
+  kernels/blocked/Emit.cpp
+  kernels/blocked/Packing.cpp
+  kernels/blocked/Propose.cpp
+  kernels/blocked/Workspace.cpp
+  kernels/flat/Flat.cpp
+  kernels/flat/Phis.cpp
+  kernels/outer/Groups.cpp
+  kernels/outer/OuterProduct.cpp
   raise/intrinsics/Build.cpp
   raise/intrinsics/Shapes.cpp
   raise/intrinsics/Validate.cpp
@@ -62,27 +68,30 @@ matlens_library(matlens-lowering SOURCES
   raise/loops/Shapes.cpp
   raise/loops/Statements.cpp
   raise/loops/Versions.cpp
-  schedule/Blocking.cpp
-  schedule/Buffers.cpp
   schedule/Cost.cpp
   schedule/Explain.cpp
   schedule/Locations.cpp
   schedule/Machine.cpp
   schedule/MemorySafety.cpp
+  schedule/Microkernel.cpp
   schedule/Plan.cpp
   schedule/Planner.cpp
   schedule/Regions.cpp
+  schedule/Schedules.cpp
   schedule/Scratch.cpp
   schedule/Slots.cpp
   schedule/Tuning.cpp
   schedule/UnitChoices.cpp
-  schedule/Units.cpp
-  schedule/VectorUnits.cpp
+  schedule/UnitFit.cpp
   support/Demangle.cpp
   support/Place.cpp
   units/Units.cpp
   units/amx/Amx.cpp
   units/amx/Registers.cpp
+  units/arm/ArmMatrix.cpp
   units/cooperative/Cooperative.cpp
+  units/dot/BfloatDot.cpp
+  units/dot/IntegerDot.cpp
   units/intel/IntelMma.cpp
+  units/vector/PlainVectors.cpp
   USES matlens-options)

@@ -1,8 +1,7 @@
 #include "lowering/Emit.h"
 
-#include "lowering/emit/Regions.h"
 #include "lowering/gpu/Lanes.h"
-#include "lowering/units/Units.h"
+#include "lowering/kernels/flat/Phis.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -58,26 +57,20 @@ void emitPlan(Function &F, const Graph &G, const Plan &P) {
   if (P.Cpu.has("avx512f") && P.Cpu.VectorBits >= 512)
     AttributeFuncs::updateMinLegalVectorWidthAttr(F, 512);
   tagFallbacks(G);
-  Emitter E(F, G, P, makeUnit);
+  Emitter E(F, G, P);
   std::vector<Instruction *> Unshared;
   if (P.Cpu.Subgroup)
     Unshared = findScalarAccesses(F, G);
   for (const Region &R : P.Regions) {
-    const Node &Root = G[R.Root];
     Builder::Scope Own = E.B.forNode(R.Root);
-    E.B.moveTo(Root.Anchor);
-    if (isTiled(Root.Kind))
-      emitTiled(E, R);
-    else if (Root.Kind == Op::Phi)
-      startPhi(E, R);
-    else
-      emitFlat(E, R);
+    E.B.moveTo(G[R.Root].Anchor);
+    std::visit([&](const auto &Kernel) { Kernel.emit(E, R); }, R.Kernel);
   }
   finishPhis(E);
   removeOriginals(E);
   removeUnusedShuffles(F);
   if (P.Cpu.Subgroup)
-    finishKernel(F, E.B, P.Targets.front(), Unshared);
+    finishKernel(F, E.B, P.Goal, Unshared);
   // Loops that no condition leads to go with the branch that kept them.
   for (const RaisedNest &Nest : G.Nests)
     ConstantFoldTerminator(Nest.Guards.front()->getParent());

@@ -2,6 +2,7 @@
 
 #include "lowering/graph/Check.h"
 #include "lowering/graph/Print.h"
+#include "lowering/graph/SourceInfo.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/IR/Function.h"
@@ -12,16 +13,21 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
+constexpr std::array KindNames = {"flat",         "map",  "blocked",
+                                  "across lanes", "fold", "outer product"};
+static_assert(KindNames.size() == std::variant_size_v<Schedule>);
+
 void printPlan(const Plan &P, raw_ostream &OS) {
   for (const Region &R : P.Regions) {
     OS << formatv("  region %{0}: {1}, {2}x{3} at a time", R.Root,
-                  nameOf(R.Goal), R.productTile().Rows,
+                  KindNames[R.Kernel.index()], R.productTile().Rows,
                   R.productTile().Columns);
-    if (R.Product)
-      OS << formatv(", product %{0} in steps of {1}", *R.Product, R.DepthStep);
-    if (R.Blocked)
-      OS << formatv(", blocks of {0}x{1}x{2}", R.Blocked->Size.M,
-                    R.Blocked->Size.N, R.Blocked->Size.K);
+    if (R.Reducer)
+      OS << formatv(", sums %{0} in steps of {1}", *R.Reducer,
+                    R.depthLoop().Step);
+    if (R.blocked())
+      OS << formatv(", blocks of {0}x{1}x{2}", R.blocked()->Size.M,
+                    R.blocked()->Size.N, R.blocked()->Size.K);
     OS << ", computes";
     for (NodeId Id : R.nodes())
       OS << " %" << Id;
@@ -35,12 +41,12 @@ void printPlan(const Plan &P, raw_ostream &OS) {
 }
 
 std::optional<std::string> findBrokenRule(const Graph &G, const Plan &P) {
-  if (P.Locations.size() != G.size() || P.Targets.size() != G.size())
+  if (P.Locations.size() != G.size() || P.Strategies.size() != G.size())
     return "the plan does not cover the graph";
   std::vector<bool> IsComputed(G.size());
   for (const Region &R : P.Regions) {
-    if (R.Goal == Target::Auto || R.Tile.size() == 0)
-      return formatv("region {0}: it has no target or no tile", R.Root).str();
+    if (R.Walks == Strategy::Cheaper || R.Tile.size() == 0)
+      return formatv("region {0}: it has no strategy or no tile", R.Root).str();
     for (NodeId Id : R.nodes())
       IsComputed[Id] = true;
   }
@@ -67,7 +73,8 @@ Error inspect(Stage After, const Function &F, const Options &Opts,
     std::string Text;
     raw_string_ostream OS(Text);
     OS << F.getName() << ", after " << Name << ":\n";
-    printGraph(G, F, OS);
+    SourceInfo Source(F);
+    printGraph(G, &Source, OS);
     if (P)
       printPlan(*P, OS);
     Opts.Print(Text);

@@ -10,6 +10,7 @@
 #include "lowering/raise/loops/Raise.h"
 #include "lowering/schedule/Explain.h"
 #include "lowering/schedule/Planner.h"
+#include "lowering/units/Units.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -62,97 +63,133 @@ bool hasWork(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   return hasMatrixCode(F) || raisesLoops(F, FAM, Opts);
 }
 
+namespace {
+
+/// The stages between a function and its plan.
+class Stages {
+public:
+  Stages(Function &F, FunctionAnalysisManager &FAM, const Options &Opts)
+      : F(F), FAM(FAM), Opts(Opts),
+        Cpu(describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts)) {}
+
+  Expected<PlannedFunction> run() {
+    if (hasOptedOutMatrixCode(F))
+      return leaveToLlvm();
+    if (!hasWork(F, FAM, Opts))
+      return leaveAsItIs();
+    if (Error Broken = raise())
+      return Broken;
+    rewrite();
+    if (G.Nodes.empty() && !Decisions.empty())
+      return finish(hasUnit(Opts.Goal) ? Coverage::None : Coverage::All);
+    if (Error Broken = inspect(Stage::Rewrites, F, Opts, G))
+      return Broken;
+    return schedule();
+  }
+
+private:
+  PlannedFunction leaveToLlvm() {
+    Decisions.push_back(
+        {DecisionKind::Target, false,
+         "it has matrix code that is annotated with matlens-off, so LLVM's "
+         "own pass lowers it"});
+    return finish(Coverage::None);
+  }
+
+  PlannedFunction leaveAsItIs() {
+    // Code that was written for a unit is as its author lowered it.
+    bool IsLowered =
+        usesAmx(F) || F.getParent()->getTargetTriple().isSPIROrSPIRV();
+    return finish(IsLowered ? Coverage::All
+                            : coverage(Opts.Goal, {}, Decisions));
+  }
+
+  /// Both front ends.
+  Error raise() {
+    // In device code of the user's, each lane has matrices of its own.
+    if (!isSpirv(Opts.Goal))
+      Cpu.Subgroup = 0;
+    prepareForLowering(F);
+    FAM.invalidate(F, PreservedAnalyses::none());
+    if (raisesLoops(F, FAM, Opts)) {
+      Nests = raiseLoops(F, FAM, Opts, Decisions);
+      FAM.invalidate(F, PreservedAnalyses::none());
+    }
+    if (Error Broken =
+            buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts)
+                .moveInto(G))
+      return Broken;
+    if (!Opts.CheckStages && Opts.PrintAfter.empty())
+      return Error::success();
+    Graph Both = G;
+    Both.append(Nests);
+    return inspect(Stage::Graph, F, Opts, Both);
+  }
+
+  void rewrite() {
+    // Other brackets would take from a unit the operands that it was asked for.
+    if (!hasUnit(Opts.Goal) && !Opts.Narrow)
+      reorderChains(G, Cpu.VectorBits, Decisions);
+    moveTransposes(G, Cpu.VectorBits, Decisions);
+    G.append(std::move(Nests));
+    contractMultiplyAdds(G);
+  }
+
+  Expected<PlannedFunction> schedule() {
+    if (widenVectors(F, G, Opts, Cpu))
+      Decisions.push_back(
+          {DecisionKind::Target, true,
+           "the products use 512-bit registers, where LLVM would keep to 256; "
+           "-mprefer-vector-width=256 or --vector-bits 256 forbids that"});
+    Cpu.Units = allUnits();
+    Cpu.HasUnitCode = usesAmx(F);
+    Cpu.HasHeap = mayAllocate(F, FAM.getResult<TargetLibraryAnalysis>(F), Opts);
+
+    std::vector<Decision> Refusals;
+    UnitChoices Units = chooseUnits(G, Opts, Cpu, Decisions, Refusals);
+    Coverage Taken = coverage(Opts.Goal, Units, Refusals);
+    if (Taken == Coverage::None && isSpirv(Opts.Goal)) {
+      Decisions = std::move(Refusals);
+      return finish(Taken);
+    }
+    Decisions.insert(Decisions.begin(), Refusals.begin(), Refusals.end());
+
+    MemorySafety Memory(F, FAM.getResult<AAManager>(F));
+    size_t Earlier = Decisions.size();
+    Plan Chosen = makePlan(G, Opts, Cpu, Memory, Units, Decisions);
+    if (fuseNestsThatOutgrowStack(G, Chosen)) {
+      Decisions.resize(Earlier);
+      Chosen = makePlan(G, Opts, Cpu, Memory, Units, Decisions);
+    }
+    if (Error Broken = inspect(Stage::Plan, F, Opts, G, &Chosen))
+      return Broken;
+    explainPlan(G, Chosen, SourceInfo(F), Decisions);
+    return PlannedFunction{std::move(G), std::move(Chosen),
+                           std::move(Decisions), Taken};
+  }
+
+  /// With nothing to emit.
+  PlannedFunction finish(Coverage Taken) {
+    return {std::move(G), {Cpu}, std::move(Decisions), Taken};
+  }
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  const Options &Opts;
+  Machine Cpu;
+  Graph G{.Order = Opts.Order}, Nests;
+  std::vector<Decision> Decisions;
+};
+
+} // namespace
+
 Expected<PlannedFunction>
 planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   if (Error Invalid = validateMatrixCode(F))
     return Invalid;
   if (Opts.RaiseLoops)
     releaseNests(F);
-  Machine Cpu = describeMachine(F, FAM.getResult<TargetIRAnalysis>(F), Opts);
-  bool IsDeviceCode = F.getParent()->getTargetTriple().isSPIROrSPIRV();
-  if (hasOptedOutMatrixCode(F))
-    return PlannedFunction{
-        {.Order = Opts.Order},
-        {Cpu},
-        {{DecisionKind::Target, false,
-          "it has matrix code that is annotated with matlens-off, so LLVM's "
-          "own pass lowers it"}},
-        Coverage::None};
-  if (!hasWork(F, FAM, Opts)) {
-    PlannedFunction Nothing{{.Order = Opts.Order}, {Cpu}};
-    // Code that was written for a unit is as its author lowered it.
-    if (!usesAmx(F) && !IsDeviceCode)
-      Nothing.Taken = coverage(Opts.Goal, {}, Nothing.Decisions);
-    return Nothing;
-  }
-  // In device code of the user's, each lane has matrices of its own.
-  if (!isSpirv(Opts.Goal))
-    Cpu.Subgroup = 0;
-  prepareForLowering(F);
-  FAM.invalidate(F, PreservedAnalyses::none());
-
-  std::vector<Decision> Decisions;
-  Graph Raised;
-  if (raisesLoops(F, FAM, Opts)) {
-    Raised = raiseLoops(F, FAM, Opts, Decisions);
-    FAM.invalidate(F, PreservedAnalyses::none());
-  }
-  Expected<Graph> G =
-      buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts);
-  if (!G)
-    return G.takeError();
-  if (Opts.CheckStages || !Opts.PrintAfter.empty()) {
-    Graph Both = *G;
-    Both.append(Raised);
-    if (Error Broken = inspect(Stage::Graph, F, Opts, Both))
-      return Broken;
-  }
-  // Other brackets would take from a unit the operands that it was asked for.
-  if (!hasUnit(Opts.Goal) && !Opts.Narrow)
-    reorderChains(*G, Cpu.VectorBits, Decisions);
-  moveTransposes(*G, Cpu.VectorBits, Decisions);
-  G->append(std::move(Raised));
-  if (G->Nodes.empty() && !Decisions.empty()) {
-    Coverage Taken = hasUnit(Opts.Goal) ? Coverage::None : Coverage::All;
-    return PlannedFunction{std::move(*G), {Cpu}, std::move(Decisions), Taken};
-  }
-  contractMultiplyAdds(*G);
-  if (Error Broken = inspect(Stage::Rewrites, F, Opts, *G))
-    return Broken;
-
-  if (widenVectors(F, *G, Opts, Cpu))
-    Decisions.push_back(
-        {DecisionKind::Target, true,
-         "the products use 512-bit registers, where LLVM would keep to 256; "
-         "-mprefer-vector-width=256 or --vector-bits 256 forbids that"});
-
-  bool AssumesAmx = assumeAmx(Opts, Cpu);
-  std::vector<Decision> Refusals;
-  UnitChoices Units = chooseUnits(*G, Opts, Cpu, Refusals);
-  if (AssumesAmx && !Units.empty())
-    Decisions.push_back(
-        {DecisionKind::Target, true,
-         formatv("the products on AMX need {0} or later; all other code keeps "
-                 "to the function's own CPU",
-                 AmxReferenceCpu)});
-  Coverage Taken = coverage(Opts.Goal, Units, Refusals);
-  Decisions.insert(Decisions.begin(), Refusals.begin(), Refusals.end());
-  if (Taken == Coverage::None && isSpirv(Opts.Goal))
-    return PlannedFunction{std::move(*G), {Cpu}, std::move(Refusals), Taken};
-
-  MemorySafety Memory(F, FAM.getResult<AAManager>(F));
-  Cpu.HasHeap = mayAllocate(F, FAM.getResult<TargetLibraryAnalysis>(F), Opts);
-  size_t Earlier = Decisions.size();
-  Plan Chosen = makePlan(*G, Opts, Cpu, Memory, Units, Decisions);
-  if (fuseNestsThatOutgrowStack(*G, Chosen)) {
-    Decisions.resize(Earlier);
-    Chosen = makePlan(*G, Opts, Cpu, Memory, Units, Decisions);
-  }
-  if (Error Broken = inspect(Stage::Plan, F, Opts, *G, &Chosen))
-    return Broken;
-  explainPlan(*G, Chosen, SourceInfo(F), Decisions);
-  return PlannedFunction{std::move(*G), std::move(Chosen), std::move(Decisions),
-                         Taken};
+  return Stages(F, FAM, Opts).run();
 }
 
 void emitLowering(Function &F, const PlannedFunction &Planned) {

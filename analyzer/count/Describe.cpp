@@ -2,6 +2,7 @@
 
 #include "analyzer/count/CallTree.h"
 #include "analyzer/count/UnitInstructions.h"
+#include "analyzer/count/walk/Choices.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/schedule/Explain.h"
 #include "lowering/support/Demangle.h"
@@ -24,19 +25,10 @@ report::Location convert(Place P) {
 }
 
 std::string instructionName(const Instruction &I) {
-  if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
-    StringRef Name = Intrinsic::getBaseName(Call->getIntrinsicID());
-    for (StringRef Prefix : {"llvm.", "matrix.", "vector.", "x86."})
-      Name.consume_front(Prefix);
-    Name.consume_back(".internal");
-    return Name.str();
-  }
-  if (std::optional<UnitInstruction> U = asUnitInstruction(I, 1))
+  std::optional<UnitInstruction> U = asUnitInstruction(I, 1);
+  if (U && !isa<IntrinsicInst>(I))
     return std::array{"zero", "load", "store", "mma"}[U->Does];
-  if (auto *Compare = dyn_cast<CmpInst>(&I))
-    return formatv("{0}.{1}", I.getOpcodeName(),
-                   CmpInst::getPredicateName(Compare->getPredicate()));
-  return I.getOpcodeName();
+  return ScalarOp::of(I).name();
 }
 
 std::string operationName(const Node &N) {
@@ -49,8 +41,10 @@ std::string operationName(const Node &N) {
     return "fold";
   case Op::Carried:
     return "carried";
+  case Op::Elementwise:
   case Op::MultiplyAdd:
-    return "fmuladd";
+  case Op::Reduce:
+    return N.Does.name();
   case Op::Splat:
     return "splat";
   case Op::Constant:
@@ -71,7 +65,7 @@ std::string operationName(const Node &N) {
   case Op::Store:
     return N.Kind == Op::Load ? "load" : "store";
   default:
-    return instructionName(*N.Origin);
+    return instructionName(*N.Site);
   }
 }
 
@@ -126,7 +120,7 @@ void describeOperands(const Node &N, const SourceInfo &Source,
     Out.Scalars.push_back(spellScalar(*V, Source));
   };
   if (N.Kind == Op::Load || N.Kind == Op::Store) {
-    Access A = accessOf(N);
+    Access A = N.Memory;
     Out.At = addressOf(*A.Pointer, Source);
     if (A.Stride) {
       auto *Fixed = dyn_cast<ConstantInt>(A.Stride);
@@ -134,20 +128,20 @@ void describeOperands(const Node &N, const SourceInfo &Source,
                          : spellScalar(*A.Stride, Source);
     }
   } else if (N.Kind == Op::ByHand) {
-    std::optional<UnitInstruction> U = asUnitInstruction(*N.Origin, 1);
-    if (Value *Pointer = U ? U->Pointer : getLoadStorePointerOperand(N.Origin))
+    std::optional<UnitInstruction> U = asUnitInstruction(*N.Site, 1);
+    if (Value *Pointer = U ? U->Pointer : getLoadStorePointerOperand(N.Site))
       Out.At = addressOf(*Pointer, Source);
   } else if (N.Kind == Op::Copy) {
-    Out.At = addressOf(*N.Origin->getOperand(0), Source);
-    if (auto *Copy = dyn_cast<MemTransferInst>(N.Origin))
+    Out.At = addressOf(*N.Site->getOperand(0), Source);
+    if (auto *Copy = dyn_cast<MemTransferInst>(N.Site))
       Out.CopiedFrom = addressOf(*Copy->getSource(), Source);
   } else if (N.Kind == Op::Splat) {
-    Scalar(scalarOf(N));
+    Scalar(N.Scalars[0]);
   } else if (N.Kind == Op::Constant) {
     if (const Constant *Same = cast<Constant>(N.Source)->getSplatValue())
       Scalar(Same);
   } else if (N.Kind == Op::Extract || N.Kind == Op::Insert) {
-    for_each(drop_begin(N.Origin->operand_values()), Scalar);
+    for_each(N.Scalars, Scalar);
   }
 }
 
@@ -208,23 +202,43 @@ private:
   std::map<std::pair<unsigned, const DISubprogram *>, unsigned> Known;
 };
 
+/// The report has a run-time size as what the counts assume for it.
+unsigned shown(Extent Size) { return Size.Count ? AssumedBound : Size.Fixed; }
+
+std::vector<report::NodeAxis> describeAxes(const Graph &G, const Node &N,
+                                           Shape AsWritten,
+                                           const SourceInfo &Source) {
+  Domain Own = G.domainOf(N);
+  Own.Axes[0].Size = AsWritten.rows();
+  Own.Axes[1].Size = AsWritten.columns();
+  std::vector<report::NodeAxis> All;
+  for (const Axis &A : Own.Axes)
+    All.push_back({std::array{"parallel", "reducing", "sequential"}[A.Is],
+                   shown(A.Size), spellSize(A.Size.Count, Source)});
+  return All;
+}
+
 report::Tiling describeTiling(const Graph &G, const Region &R) {
   Shape Space =
-      G.asWritten(R.Product ? G[*R.Product].Size : R.Space, G[R.Root]);
+      G.asWritten(R.Reducer ? G[*R.Reducer].Size : R.Space, G[R.Root]);
   Shape Tile = G.asWritten(R.productTile(), G[R.Root]);
-  return {Space.Rows, Space.Columns, R.Depth,
-          Tile.Rows,  Tile.Columns,  R.DepthStep};
+  return {shown(Space.rows()),
+          shown(Space.columns()),
+          R.Reducer ? shown(G.depth(G[*R.Reducer])) : 0,
+          Tile.Rows,
+          Tile.Columns,
+          R.depthLoop().Step};
 }
 
 std::optional<report::Tiling> describeUnit(const Graph &G, const Region &R) {
-  if (!R.Blocked || !hasUnit(R.Goal))
+  if (!R.blocked() || R.blocked()->Unit.On->IsExact)
     return std::nullopt;
-  auto [M, N, K] = R.Blocked->Unit.Instruction;
-  Shape Size = G.asWritten(G[*R.Product].Size, G[R.Root]),
-        Tile = G.asWritten({M, N}, G[R.Root]);
-  return report::Tiling{alignTo(Size.Rows, Tile.Rows),
-                        alignTo(Size.Columns, Tile.Columns),
-                        alignTo(R.Depth, K),
+  auto [M, N, K] = R.blocked()->Unit.Instruction;
+  report::Tiling Whole = describeTiling(G, R);
+  Shape Tile = G.asWritten({M, N}, G[R.Root]);
+  return report::Tiling{alignTo(Whole.M, Tile.Rows),
+                        alignTo(Whole.N, Tile.Columns),
+                        alignTo(Whole.K, K),
                         Tile.Rows,
                         Tile.Columns,
                         K};
@@ -250,15 +264,16 @@ void describeGraph(const Function &F, const Graph &G, const SourceInfo &Source,
       std::swap(Described.Operands[0], Described.Operands[1]);
     describeOperands(N, Source, Described);
     Shape Size = Described.Stride.empty() ? G.asWritten(N.Size, N) : N.Size;
-    Described.Rows = Size.Rows;
-    Described.Columns = Size.Columns;
+    Described.Rows = shown(Size.rows());
+    Described.Columns = shown(Size.columns());
+    Described.Axes = describeAxes(G, N, Size, Source);
     Described.RowsName = spellSize(Size.RowCount, Source);
     Described.ColumnsName = spellSize(Size.ColumnCount, Source);
     if (N.Source && N.hasResult() && !isView(N.Kind))
       Described.Name = Source.nameOf(*N.Source);
-    Described.Site = N.Origin ? locationOf(*N.Origin) : locationOf(F);
-    Described.Where = N.Origin ? Chains.placeFor(*N.Origin) : Described.Site;
-    Described.Subprogram = N.Origin ? Chains.of(N.Origin->getDebugLoc()) : 0;
+    Described.Site = N.Site ? locationOf(*N.Site) : locationOf(F);
+    Described.Where = N.Site ? Chains.placeFor(*N.Site) : Described.Site;
+    Described.Subprogram = N.Site ? Chains.of(N.Site->getDebugLoc()) : 0;
   }
 }
 
@@ -275,9 +290,9 @@ void describePlan(const Graph &G, const Plan &P, ArrayRef<Decision> Decisions,
     unsigned Id = Out.Regions.size();
     for (NodeId Member : Members)
       Out.Nodes[Member].Region = Out.Nodes[Member].Region.value_or(Id);
-    Out.Regions.push_back({Id, std::string(nameOf(R.Goal)), std::move(Members),
-                           describeTiling(G, R), R.hasLoops(),
-                           describeUnit(G, R)});
+    Out.Regions.push_back({Id, std::string(nameOf(P.targetOf(R))),
+                           std::move(Members), describeTiling(G, R),
+                           R.hasLoops(), describeUnit(G, R)});
   }
   for (auto [N, Exposed] : zip(Out.Nodes, findExposedTransposes(G, P)))
     N.Exposed = Exposed;

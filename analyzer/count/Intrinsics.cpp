@@ -24,6 +24,7 @@ constexpr Family Families[] = {
      {Effect::Nothing}},
     {".reduce. addv minv maxv minnmv maxnmv addlv",
      {Effect::Computes, 1, true}},
+    {"bfmmla", {Effect::Computes, 8}},
     {"mmla", {Effect::Computes, 16}},
     {"vpdpb sdot udot", {Effect::Computes, 8}},
     {"dpps dppd dp.ps", {Effect::Computes, 2}},

@@ -27,7 +27,7 @@ void addCopies(Function &F, Graph &G, const SourceInfo &Source) {
   SmallPtrSet<const Value *, 8> Locals;
   for (const Node &N : G.Nodes)
     if (N.Kind == Op::Load || N.Kind == Op::Store)
-      if (Value *Object = getUnderlyingObject(accessOf(N).Pointer);
+      if (Value *Object = getUnderlyingObject(N.Memory.Pointer);
           isa<AllocaInst>(Object) || N.Raised)
         Locals.insert(Object);
 
@@ -50,7 +50,7 @@ void addCopies(Function &F, Graph &G, const SourceInfo &Source) {
       G.add({.Kind = Op::Copy,
              .Size = G.asWritten(Shape::of(Length, 1)),
              .Element = Type::getInt8Ty(F.getContext()),
-             .Origin = Move,
+             .Site = Move,
              .Anchor = Move});
   }
 }
@@ -84,12 +84,10 @@ void tagScalarUsers(Instruction &Element, NodeId Id) {
 
 void tagScalars(const Graph &G) {
   for (auto [Id, N] : enumerate(G.Nodes)) {
-    if (N.Kind == Op::Splat)
-      tagIfLoad(scalarOf(N), Id);
-    else if (N.Kind == Op::Insert)
-      tagIfLoad(N.Origin->getOperand(1), Id);
+    if (N.Kind == Op::Splat || N.Kind == Op::Insert)
+      tagIfLoad(N.Scalars[0], Id);
     else if (N.Kind == Op::Extract || N.Kind == Op::Reduce)
-      tagScalarUsers(*N.Origin, Id);
+      tagScalarUsers(*N.Site, Id);
     // Accesses that the engine cannot split: atomic ones, and packed bits.
     else if (N.Kind == Op::Input)
       tagIfLoad(N.Source, Id);
@@ -106,7 +104,7 @@ void tagOriginals(const Graph &G, NodeId First) {
   for (NodeId Id : seq(First, G.size()))
     if (!is_contained({Op::Constant, Op::Reshape, Op::Input, Op::Output},
                       G[Id].Kind))
-      setTag(*G[Id].Origin, {Id});
+      setTag(*G[Id].Site, {Id});
 }
 
 void addSurroundings(Function &F, Graph &G, const SourceInfo &Source,

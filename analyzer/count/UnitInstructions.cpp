@@ -168,7 +168,7 @@ void addHandWritten(Function &F, Graph &G, unsigned Subgroup) {
     return;
   DenseSet<const Instruction *> Counted;
   for (const Node &N : G.Nodes)
-    Counted.insert(N.Origin);
+    Counted.insert(N.Site);
   DenseMap<const Value *, NodeId> Ids;
   NodeId First = G.size();
   for (BasicBlock *Block : ReversePostOrderTraversal(&F))
@@ -183,11 +183,11 @@ void addHandWritten(Function &F, Graph &G, unsigned Subgroup) {
       Ids[&I] = G.add({.Kind = Op::ByHand,
                        .Size = G.asWritten(Size),
                        .Element = U ? U->Element : Ty->getScalarType(),
-                       .Origin = &I,
+                       .Site = &I,
                        .Anchor = &I});
     }
   for (Node &N : drop_begin(G.Nodes, First))
-    for (const Value *Operand : N.Origin->operand_values()) {
+    for (const Value *Operand : N.Site->operand_values()) {
       while (isRetyping(*Operand))
         Operand = cast<Instruction>(Operand)->getOperand(0);
       if (auto Known = Ids.find(Operand); Known != Ids.end())

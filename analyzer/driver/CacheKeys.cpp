@@ -15,7 +15,8 @@ namespace matlens {
 
 static std::string stampOf(const std::string &Program) {
   sys::fs::file_status Status;
-  sys::fs::status(Program, Status);
+  if (sys::fs::status(Program, Status))
+    return "absent";
   return formatv("{0} {1}", Status.getSize(),
                  Status.getLastModificationTime().time_since_epoch().count());
 }

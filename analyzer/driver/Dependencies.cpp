@@ -92,7 +92,8 @@ const std::string &FileStates::digestOfFile(const std::string &Path) {
   if (std::unique_ptr<MemoryBuffer> Text = IsNew ? contentsOf(Path) : nullptr) {
     // A report names a file by where its links lead.
     SmallString<128> Real;
-    sys::fs::real_path(Path, Real);
+    if (sys::fs::real_path(Path, Real))
+      Real = Path;
     Entry->second = digestOf({Real.str().str(), Text->getBuffer().str()});
   }
   return Entry->second;

@@ -9,6 +9,7 @@
 #include "lowering/raise/intrinsics/Shapes.h"
 #include "lowering/support/Demangle.h"
 #include "lowering/support/Place.h"
+#include "lowering/units/Units.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -28,11 +29,10 @@ report::Launch describeLaunch(const Launch &How, Target Goal) {
   constexpr std::array Roles = {"pointer", "scalar", "value",
                                 "result",  "global", "scratch"};
   bool IsIntel = Goal == Target::Spirv;
-  report::Launch Out{
-      How.Entry,
-      IsIntel ? "opencl" : "vulkan",
-      How.SubgroupSize,
-      {std::string(IsIntel ? IntelMmaExtension : CooperativeMatrixExtension)}};
+  report::Launch Out{How.Entry,
+                     IsIntel ? "opencl" : "vulkan",
+                     How.SubgroupSize,
+                     {std::string(unitOf(Goal).Extension)}};
   for (const KernelArgument &A : How.Arguments)
     Out.Arguments.push_back({Roles[A.Is], A.Name, A.Type, A.Bytes,
                              toHex(A.Contents, /*LowerCase=*/true)});
@@ -106,7 +106,7 @@ Expected<std::string> writeSpirv(Module &Kernels, Target Goal, CodeKind Kind) {
                    "this LLVM has no SPIR-V back end");
   // The back end takes its extensions from nowhere else.
   cl::getRegisteredOptions()["spirv-ext"]->addOccurrence(
-      0, "spirv-ext", "+" + std::string(IntelMmaExtension));
+      0, "spirv-ext", "+" + std::string(unitOf(Target::Spirv).Extension));
   std::unique_ptr<TargetMachine> Machine(BackEnd->createTargetMachine(
       Kernels.getTargetTriple(), "", "", {}, std::nullopt, std::nullopt,
       CodeGenOptLevel::None));

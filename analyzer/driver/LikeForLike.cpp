@@ -2,7 +2,7 @@
 
 #include "analyzer/input/clang/Language.h"
 #include "analyzer/support/Symbols.h"
-#include "lowering/schedule/Units.h"
+#include "lowering/units/amx/Amx.h"
 
 #include "llvm/TargetParser/X86TargetParser.h"
 

@@ -14,7 +14,7 @@
 #include "analyzer/speed/timing/Search.h"
 #include "analyzer/verify/Regions.h"
 #include "lowering/Lower.h"
-#include "lowering/schedule/Units.h"
+#include "lowering/units/amx/Amx.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -217,8 +217,10 @@ void tune(Input &In, Request &Asked, Calls &Counted, report::Function &F) {
   if (Analyses Known(In.Machine.get());
       auto Planned = expectedToOptional(
           planLowering(*Copy, Known.ofFunctions(),
-                       Asked.engineFor(nameOf(Target::Tiles), In.Order))))
-    Products = findTileChoices(Original, *Planned);
+                       Asked.engineFor(nameOf(Target::Tiles), In.Order)))) {
+    Planned->Expressions.Name = F.Symbol;
+    Products = findTileChoices(*Planned);
+  }
   Copy->eraseFromParent();
   if (Products.empty())
     return;

@@ -9,7 +9,7 @@
 #include "analyzer/driver/Verdicts.h"
 #include "analyzer/input/Analyses.h"
 #include "lowering/gpu/Kernel.h"
-#include "lowering/schedule/Units.h"
+#include "lowering/units/Units.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -187,7 +187,7 @@ Error tryNarrowing(const Input &In, Request Asked, Target Unit, Calls &Counted,
     }
   if (Again.empty())
     return Error::success();
-  Asked.Engine.Narrow = usualNarrowing(Unit);
+  Asked.Engine.Narrow = unitOf(Unit).UsualNarrowing;
   Asked.Verify.reset();
   if (Error Failed =
           runTarget(In, Asked, std::string(nameOf(Unit)), Counted, Again))

@@ -22,7 +22,10 @@ namespace {
 VerifyOptions optionsFor(const Request &Asked, const Options &Engine,
                          const report::Function &F, const report::Lowering &L) {
   VerifyOptions Opts = *Asked.Verify;
-  Opts.MatrixUnit = hasUnit(Engine.Goal) || L.MatrixOps != 0;
+  Opts.MatrixUnit = hasUnit(Engine.Goal) || L.MatrixOps != 0 ||
+                    any_of(L.Regions, [](const report::Region &R) {
+                      return R.Unit.has_value();
+                    });
   if (Opts.MatrixUnit)
     Opts.Narrow = Engine.Narrow;
   Opts.Order = Engine.Order;

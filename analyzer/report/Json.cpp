@@ -83,6 +83,12 @@ void fields(auto &Field, Location &L) {
   Field("column", L.Column);
 }
 
+void fields(auto &Field, NodeAxis &A) {
+  Field("kind", A.Kind);
+  Field("size", A.Size);
+  Field.ifPresent("name", A.Name);
+}
+
 void fields(auto &Field, Node &N) {
   Field("id", N.Id);
   Field("op", N.Op);
@@ -111,6 +117,7 @@ void fields(auto &Field, Node &N) {
   if (!N.RowsName.empty() || !N.ColumnsName.empty())
     Names = {N.RowsName, N.ColumnsName};
   Field.ifPresent("shape_names", Names);
+  Field.ifPresent("axes", N.Axes);
   if (Field.Reads && Names.size() == 2)
     std::tie(N.RowsName, N.ColumnsName) = std::pair(Names[0], Names[1]);
 }

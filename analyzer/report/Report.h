@@ -33,6 +33,14 @@ struct Address {
 };
 
 /// One operation of the expression graph. Its id is its index.
+struct NodeAxis {
+  /// "parallel", "reducing" or "sequential".
+  std::string Kind;
+  unsigned Size = 1;
+  /// What the source calls a size that is a run-time value.
+  std::string Name;
+};
+
 struct Node {
   unsigned Id = 0;
   std::string Op;
@@ -60,6 +68,7 @@ struct Node {
   /// What the source calls a size that is a run-time value; else empty.
   std::string RowsName;
   std::string ColumnsName;
+  std::vector<NodeAxis> Axes;
 
   bool isProduct() const { return Op == "multiply"; }
 };

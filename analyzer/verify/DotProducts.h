@@ -8,7 +8,7 @@ class Module;
 
 namespace matlens::run {
 
-/// Spells out, in plain IR, each such instruction that this CPU lacks.
+/// Spells out, in plain IR, each such instruction that the JIT cannot use.
 void emulateMissingDotProducts(llvm::Module &M);
 
 } // namespace matlens::run

@@ -25,7 +25,7 @@ Builder::Scope::Scope(Builder &B, Tag T)
       OuterLocation(B.getCurrentDebugLocation()),
       OuterFlags(B.getFastMathFlags()) {
   const Node &N = B.G[T.Node];
-  B.SetCurrentDebugLocation(N.Origin ? N.Origin->getDebugLoc() : DebugLoc());
+  B.SetCurrentDebugLocation(N.Site ? N.Site->getDebugLoc() : DebugLoc());
   B.setFastMathFlags(N.Flags);
 }
 
@@ -45,6 +45,37 @@ void Builder::moveTo(Instruction *Before) {
   DebugLoc Location = getCurrentDebugLocation();
   SetInsertPoint(Before);
   SetCurrentDebugLocation(Location);
+}
+
+static Instruction *makeInstruction(const ScalarOp &Does, Type *Result,
+                                    ArrayRef<Value *> In) {
+  switch (unsigned Opcode = Does.Opcode) {
+  case Instruction::FNeg:
+    return UnaryOperator::CreateFNeg(In[0]);
+  case Instruction::Freeze:
+    return new FreezeInst(In[0]);
+  case Instruction::Select:
+    return SelectInst::Create(In[0], In[1], In[2]);
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    return CmpInst::Create(Instruction::OtherOps(Opcode),
+                           CmpInst::Predicate(Does.Predicate), In[0], In[1]);
+  default:
+    if (Instruction::isCast(Opcode))
+      return CastInst::Create(Instruction::CastOps(Opcode), In[0], Result);
+    return BinaryOperator::Create(Instruction::BinaryOps(Opcode), In[0], In[1]);
+  }
+}
+
+Value *Builder::apply(const ScalarOp &Does, Type *Result,
+                      ArrayRef<Value *> Operands) {
+  if (Does.Intrinsic)
+    return CreateIntrinsic(Result, Does.Intrinsic, Operands);
+  Instruction *Made = makeInstruction(Does, Result, Operands);
+  Does.addPromisesTo(*Made);
+  if (isa<FPMathOperator>(Made))
+    Made->copyFastMathFlags(getFastMathFlags());
+  return Insert(Made);
 }
 
 Value *Builder::sum(Value *X, Value *Y) {

@@ -71,6 +71,9 @@ public:
   llvm::IRBuilder<> untagged();
   void moveTo(llvm::Instruction *Before);
 
+  /// Has the fast-math flags of the current node.
+  llvm::Value *apply(const ScalarOp &Does, llvm::Type *Result,
+                     llvm::ArrayRef<llvm::Value *> Operands);
   /// Of integers or of floats.
   llvm::Value *sum(llvm::Value *X, llvm::Value *Y);
   /// One step of a `vector.reduce` intrinsic.

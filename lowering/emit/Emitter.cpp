@@ -1,8 +1,5 @@
 #include "lowering/emit/Emitter.h"
 
-#include "lowering/emit/Scratch.h"
-#include "lowering/graph/Operations.h"
-
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/Module.h"
 
@@ -21,9 +18,17 @@ GlobalVariable *makeTable(Module &M, Constant *Elements) {
   return Table;
 }
 
-Emitter::Emitter(Function &F, const Graph &G, const Plan &P,
-                 UnitFactory &MakeUnit)
-    : G(G), P(P), MakeUnit(MakeUnit), B(F, G, P.Cpu), Registers(G.size()), F(F),
+AllocaInst *takeFromStack(IRBuilderBase &B, Value *Bytes, Align Alignment) {
+  AllocaInst *Memory = B.CreateAlloca(B.getInt8Ty(), Bytes, "matrix.tmp");
+  Memory->setAlignment(Alignment);
+  // An alloca whose size turns out constant joins the frame as soon as its
+  // block is merged with the entry block. One with this flag never does.
+  Memory->setUsedWithInAlloca(true);
+  return Memory;
+}
+
+Emitter::Emitter(Function &F, const Graph &G, const Plan &P)
+    : G(G), P(P), B(F, G, P.Cpu), Registers(G.size()), F(F),
       Slots(P.SlotBytes.size()) {
   for (const auto &[Anchor, Own] : P.NestSlots) {
     IRBuilder<> Plain(Anchor);
@@ -83,12 +88,12 @@ View Emitter::memoryOf(NodeId Leaf, Shape Size) {
 
 Value *Emitter::splatOf(NodeId Splat, unsigned Lanes) {
   const Node &N = G[Splat];
-  Value *&Known = Splats[{N.Source, N.Anchor, Lanes}];
+  Value *&Known = Splats[{N.Scalars[0], N.Anchor, Lanes}];
   if (!Known) {
     Builder::Scope Own(B, {Splat});
     Instruction *Here = &*B.GetInsertPoint();
     B.moveTo(N.Anchor);
-    Known = broadcast(B, scalarOf(N), Lanes);
+    Known = broadcast(B, N.Scalars[0], Lanes);
     B.moveTo(Here);
   }
   return Known;

@@ -3,20 +3,26 @@
 
 #pragma once
 
-#include "lowering/emit/Unit.h"
+#include "lowering/emit/Memory.h"
 #include "lowering/schedule/Plan.h"
 
 namespace matlens {
 
+/// No vector load gains from more than a cache line.
+inline constexpr uint64_t CacheLineBytes = 64;
+
+/// \p Bytes of stack that are no part of the frame, even if that is a constant.
+/// They last until the stack pointer is restored.
+llvm::AllocaInst *takeFromStack(llvm::IRBuilderBase &B, llvm::Value *Bytes,
+                                llvm::Align Alignment);
+
 class Emitter {
 public:
   /// Allocates the temporaries, in the entry block or around their nest.
-  Emitter(llvm::Function &F, const Graph &G, const Plan &P,
-          UnitFactory &MakeUnit);
+  Emitter(llvm::Function &F, const Graph &G, const Plan &P);
 
   const Graph &G;
   const Plan &P;
-  UnitFactory &MakeUnit;
   Builder B;
   /// By node.
   std::vector<RegisterMatrix> Registers;

@@ -66,7 +66,7 @@ std::pair<Value *, Value *> extentOf(Builder &B, const View &V, Shape Size) {
 } // namespace
 
 View View::ofAccess(Builder &B, const Node &LoadOrStore, Shape Size) {
-  Access A = accessOf(LoadOrStore);
+  Access A = LoadOrStore.Memory;
   Type *Ty = indexType(B, A.Pointer);
   IRBuilder<> Plain = B.untagged();
   Value *ColumnBytes =

@@ -1,8 +1,5 @@
 #include "lowering/emit/Tile.h"
 
-#include "lowering/emit/Product.h"
-#include "lowering/graph/Operations.h"
-
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -42,35 +39,31 @@ Values Tile::strips(NodeId Id) {
                        [&](Strip S) { return strip(Id, S); });
 }
 
-Values Tile::result() {
+Values Tile::result(SumsKernel Sums) {
   // The product needs all the registers, so nothing is loaded ahead of it.
-  if (R.Product) {
-    Tile &Own = R.ProductTransposed ? mirror() : *this;
-    Builder::Scope Charged = E.B.forNode(*R.Product);
-    Window Sums = Own.W;
-    if (R.FlatRows)
-      Sums = {{},
-              E.B.divide(W.Row, R.FlatRows).first,
-              {R.FlatRows, W.Size.Rows / R.FlatRows}};
-    Own.Blocks[*R.Product] = emitProduct(E, R, Sums, Own);
+  if (R.Reducer) {
+    Tile &Own = R.ReducerTransposed ? mirror() : *this;
+    Builder::Scope Charged = E.B.forNode(*R.Reducer);
+    Own.Blocks[*R.Reducer] = Sums(Own.W, Own);
   }
   return strips(R.Root);
 }
 
 Values Tile::resultFrom(const View &Sums) {
-  Tile &Own = R.ProductTransposed ? mirror() : *this;
+  Tile &Own = R.ReducerTransposed ? mirror() : *this;
   {
-    Builder::Scope Charged = E.B.forNode(*R.Product);
-    Own.Blocks[*R.Product] = RegisterMatrix(
+    Builder::Scope Charged = E.B.forNode(*R.Reducer);
+    Own.Blocks[*R.Reducer] = RegisterMatrix(
         map_to_vector(cutIntoStrips(Own.W.Size, Lanes), [&](Strip S) {
           Value *Wide = Sums.load(E.B, Own.W.Size, S);
-          const Node &Product = E.G[*R.Product];
+          const Node &Product = E.G[*R.Reducer];
           Type *Ty = stripType(Product.Element, S.Lanes);
           Value *Sum = Ty->isIntOrIntVectorTy()
                            ? E.B.CreateSExtOrTrunc(Wide, Ty)
                            : E.B.CreateFPTrunc(Wide, Ty);
           // A matrix unit may sum in any order, so it starts from zero.
-          if (!hasUnit(R.Goal) || startsFromZero(E.G, Product))
+          if (!R.blocked()->Unit.On->hasOwnRegisters() ||
+              E.G.startsFromZero(Product))
             return Sum;
           return E.B.sum(Sum, Own.strip(*Product.start(), S));
         }));
@@ -80,7 +73,7 @@ Values Tile::resultFrom(const View &Sums) {
 
 Value *Tile::fold(Strip S, Value *SoFar) {
   Carried = SoFar;
-  return strip(E.G[*R.Product].Operands[0], S);
+  return strip(E.G[*R.Reducer].Operands[0], S);
 }
 
 RegisterMatrix Tile::turned(NodeId Id) {
@@ -127,26 +120,10 @@ Value *Tile::computeTranspose(NodeId Id, Strip S) {
 Value *Tile::computeElementwise(const Node &N, Strip S) {
   Values Operands =
       map_to_vector(N.Operands, [&](NodeId Id) { return strip(Id, S); });
-  Type *Result = stripType(N.Element, S.Lanes);
-  if (N.Kind == Op::MultiplyAdd)
-    return E.B.CreateIntrinsic(Result, Intrinsic::fmuladd, Operands);
-
-  // Scalar operands stay: the condition of a select, the flag of an `abs`.
-  Instruction *Copy = N.Origin->clone();
-  ArrayRef<Value *> Rest = Operands;
-  for (Use &Operand : Copy->operands())
-    if (N.Raised ? isPerElement(Operand) : canBeMatrix(Operand->getType()))
-      Operand.set(Rest.consume_front());
-  if (auto *Call = dyn_cast<IntrinsicInst>(Copy)) {
-    Value *Narrow = E.B.CreateIntrinsic(Result, Call->getIntrinsicID(),
-                                        Values(Call->args()));
-    Copy->deleteValue();
-    return Narrow;
-  }
-  Copy->mutateType(Result);
-  if (isa<FPMathOperator>(Copy))
-    Copy->copyFastMathFlags(N.Flags);
-  return E.B.Insert(Copy);
+  // A select has its one condition first, and an intrinsic its constants last.
+  Operands.insert(N.Does.Intrinsic ? Operands.end() : Operands.begin(),
+                  N.Scalars.begin(), N.Scalars.end());
+  return E.B.apply(N.Does, stripType(N.Element, S.Lanes), Operands);
 }
 
 Value *Tile::load(NodeId Id, Strip S, function_ref<View(Shape)> Whole) {

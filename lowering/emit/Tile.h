@@ -18,8 +18,12 @@ public:
   /// \p S counts within the window.
   llvm::Value *strip(NodeId Id, Strip S);
   Values strips(NodeId Id);
+  /// Computes a window of the region's product or fold. The tile around it
+  /// gives the values that its sums start from.
+  using SumsKernel =
+      llvm::function_ref<RegisterMatrix(const Window &, Tile &Around)>;
   /// The strips of the region's root.
-  Values result();
+  Values result(SumsKernel Sums);
   /// The same, where the product lies in memory with its corner at \p Sums.
   Values resultFrom(const View &Sums);
   /// One step of the region's fold.

@@ -1,7 +1,4 @@
-#include "lowering/emit/Regions.h"
-
-#include "lowering/emit/Tile.h"
-#include "lowering/graph/Operations.h"
+#include "lowering/emit/Tiled.h"
 
 using namespace llvm;
 
@@ -10,15 +7,7 @@ namespace {
 
 constexpr unsigned StripsPerCopyIteration = 4;
 
-/// Each tile is computed whole before any of it is stored.
-void fill(Emitter &E, const Region &R, const View &To) {
-  if (R.Blocked)
-    return emitBlocked(E, R, To);
-  bool Flat = R.Space != E.G[R.Root].Size;
-  E.B.forEachTile(R.Space, R.Tile, [&](const Window &W) {
-    To.store(E.B, W, Tile(E, R, Role::Result, W, R.Lanes, Flat).result());
-  });
-}
+using Filler = function_ref<void(const View &)>;
 
 Value *checkOverlap(Emitter &E, const Region &R) {
   const Node &Store = E.G[R.Root];
@@ -39,16 +28,16 @@ Value *checkOverlap(Emitter &E, const Region &R) {
   return Any;
 }
 
-void emitGuardedStore(Emitter &E, const Region &R) {
+void emitGuardedStore(Emitter &E, const Region &R, Filler Fill) {
   const Node &Store = E.G[R.Root];
   auto CopyBack = [&] {
-    Shape Size = accessOf(Store).Contiguous ? Store.Size.flat() : Store.Size;
+    Shape Size = Store.Memory.Contiguous ? Store.Size.flat() : Store.Size;
     View To = View::ofAccess(E.B, Store, Size);
     emitCopy(E, To, E.slot(*R.StagingSlot, Store.Element, Size), Size);
   };
   View Staging = E.slot(*R.StagingSlot, Store.Element, R.Space);
   if (R.Protection == Guard::AlwaysStage) {
-    fill(E, R, Staging);
+    Fill(Staging);
     CopyBack();
     return;
   }
@@ -62,26 +51,35 @@ void emitGuardedStore(Emitter &E, const Region &R) {
     To.ColumnBytes =
         Plain.CreateSelect(Overlaps, Staging.ColumnBytes, To.ColumnBytes);
   To.Alignment = std::min(To.Alignment, Staging.Alignment);
-  fill(E, R, To);
+  Fill(To);
   Builder::Scope Apart(E.B, {.Node = R.Root, .OnOverlap = true});
   E.B.when(Overlaps, "matrix.overlap", CopyBack);
 }
 
 } // namespace
 
-void emitTiled(Emitter &E, const Region &R) {
+void emitToMemory(Emitter &E, const Region &R, Filler Fill) {
   const Node &Root = E.G[R.Root];
   if (R.Protection != Guard::None)
-    emitGuardedStore(E, R);
+    emitGuardedStore(E, R, Fill);
   else if (Root.Kind == Op::Store)
-    fill(E, R, View::ofAccess(E.B, Root, R.Space));
-  else if (!R.isOneTile())
-    fill(E, R, E.memoryOf(R.Root, R.Space));
+    Fill(View::ofAccess(E.B, Root, R.Space));
   else
-    E.keep(R.Root, R.Space,
-           Tile(E, R, Role::Result, {.Size = R.Space}, R.Lanes,
-                R.Space != Root.Size)
-               .result());
+    Fill(E.memoryOf(R.Root, R.Space));
+}
+
+void emitTiles(Emitter &E, const Region &R, Tile::SumsKernel Sums) {
+  // Each tile is computed whole before any of it is stored.
+  auto Compute = [&](const Window &W) {
+    return Tile(E, R, Role::Result, W, R.Lanes, R.Space != E.G[R.Root].Size)
+        .result(Sums);
+  };
+  if (R.isOneTile() && E.G[R.Root].Kind != Op::Store)
+    return E.keep(R.Root, R.Space, Compute({.Size = R.Space}));
+  emitToMemory(E, R, [&](const View &To) {
+    E.B.forEachTile(R.Space, R.Tile,
+                    [&](const Window &W) { To.store(E.B, W, Compute(W)); });
+  });
 }
 
 void emitCopy(Emitter &E, const View &To, Shape Size, unsigned Lanes,

@@ -121,7 +121,7 @@ std::string nameOf(const Graph &G, NodeId Id, const SourceInfo &Source) {
   const Node &N = G[Id];
   std::string Name = N.Source ? Source.nameOf(*N.Source) : "";
   if (Name.empty() && N.Kind == Op::Load)
-    Name = Source.objectAt(*accessOf(N).Pointer).Name;
+    Name = Source.objectAt(*N.Memory.Pointer).Name;
   return (Name.empty() ? "[" + G.spell(N.Size) + "]" : Name) +
          (Transposed ? "ᵀ" : "");
 }
@@ -143,7 +143,7 @@ NodeId addSteps(const Graph &Old, const Chain &C, ArrayRef<NodeId> NewIds,
                  .Size = {New[Left].Size.Rows, New[Right].Size.Columns},
                  .Element = Last.Element,
                  .Operands = {Left, Right},
-                 .Origin = Old[Product].Origin,
+                 .Site = Old[Product].Site,
                  .Anchor = Last.Anchor,
                  .Flags = Flags}));
   }
@@ -156,7 +156,7 @@ void rebuild(Graph &G, ArrayRef<Chain> Chains) {
   for (const Chain &C : Chains)
     for (NodeId Product : C.Products)
       Owners[Product] = &C;
-  Graph New{{}, G.Order, G.Replaced, G.Nests};
+  Graph New{{}, G.Order, G.Replaced, G.Nests, G.Name};
   std::vector<NodeId> NewIds(G.size());
   for (NodeId Id : seq(G.size()))
     if (const Chain *C = Owners.lookup(Id); !C)
@@ -218,7 +218,7 @@ void reorderChains(Graph &G, unsigned VectorBits,
   auto LastOf = [&](const Chain &C) -> const Node & {
     return G[C.Products.back()];
   };
-  SourceInfo Source(*LastOf(Chains[0]).Origin->getFunction());
+  SourceInfo Source(*LastOf(Chains[0]).Site->getFunction());
   for (const Chain &C : Chains) {
     bool Allowed = LastOf(C).mayReorder();
     Decisions.push_back(
@@ -229,7 +229,7 @@ void reorderChains(Graph &G, unsigned VectorBits,
                            "multiply-adds instead of {2:N}, and round "
                            "differently",
                  C.spell(G, Source), C.NewMacs, C.OldMacs),
-         LastOf(C).Origin});
+         LastOf(C).Site});
   }
   erase_if(Chains, [&](const Chain &C) { return !LastOf(C).mayReorder(); });
   rebuild(G, Chains);

@@ -1,13 +1,14 @@
 #include "lowering/graph/Rewrites.h"
 
 #include "llvm/IR/Instruction.h"
+#include "llvm/IR/Intrinsics.h"
 
 using namespace llvm;
 
 namespace matlens {
 
 static bool mayContract(const Node &N, unsigned Opcode) {
-  return N.Kind == Op::Elementwise && N.Origin->getOpcode() == Opcode &&
+  return N.Kind == Op::Elementwise && N.Does.Opcode == Opcode &&
          N.Flags.allowContract();
 }
 
@@ -24,6 +25,7 @@ void contractMultiplyAdds(Graph &G) {
           Multiply.block() != Add.block())
         continue;
       Add.Kind = Op::MultiplyAdd;
+      Add.Does = {.Intrinsic = Intrinsic::fmuladd};
       Add.Flags &= Multiply.Flags;
       Add.Operands = {Multiply.Operands[0], Multiply.Operands[1],
                       Add.Operands[1 - Side]};

@@ -1,5 +1,6 @@
 #include "lowering/graph/Graph.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -7,7 +8,9 @@ using namespace llvm;
 
 namespace matlens {
 
-BasicBlock *Node::block() const { return Anchor->getParent(); }
+BasicBlock *Node::block() const {
+  return Anchor ? Anchor->getParent() : nullptr;
+}
 
 std::optional<NodeId> Node::start() const {
   if (Kind == Op::Fold || (Kind == Op::Multiply && Operands.size() > 2))
@@ -16,7 +19,9 @@ std::optional<NodeId> Node::start() const {
 }
 
 bool Node::isWidening() const {
-  return Kind == Op::Elementwise && isa<SExtInst, ZExtInst, FPExtInst>(Origin);
+  return Kind == Op::Elementwise && (Does.Opcode == Instruction::SExt ||
+                                     Does.Opcode == Instruction::ZExt ||
+                                     Does.Opcode == Instruction::FPExt);
 }
 
 bool Node::mayReorder() const {
@@ -32,6 +37,14 @@ void Graph::append(Graph Other) {
   }
   append_range(Replaced, Other.Replaced);
   append_range(Nests, Other.Nests);
+}
+
+bool Graph::startsFromZero(const Node &Product) const {
+  std::optional<NodeId> Start = Product.start();
+  auto *Fixed = Start && Nodes[*Start].Kind == Op::Splat
+                    ? dyn_cast<Constant>(Nodes[*Start].Scalars[0])
+                    : nullptr;
+  return !Start || (Fixed && Fixed->isNullValue());
 }
 
 NodeId Graph::skipReshapes(NodeId Id) const {

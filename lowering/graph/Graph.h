@@ -1,17 +1,25 @@
 // The expression graph of one function's matrix code.
 //
+// A node says what it computes without a look at IR, which is only where its
+// inputs come from and where its code goes. Most nodes work on whole matrices,
+// and their kind and shape imply their domain. Any other states its domain
+// itself.
+//
 // The graph is always column-major. A row-major R x C matrix is the same flat
 // vector as a column-major C x R one, so row-major code is read as its own
 // transpose: shapes are swapped, and so are the operands of each product.
 
 #pragma once
 
+#include "lowering/graph/Domain.h"
+#include "lowering/graph/ScalarOp.h"
 #include "lowering/support/DecisionKind.h"
 #include "lowering/support/Options.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/FMF.h"
+#include "llvm/IR/Metadata.h"
 #include "llvm/Support/Alignment.h"
 
 #include <string>
@@ -27,64 +35,15 @@ class Value;
 
 namespace matlens {
 
-/// A number of rows, columns or iterations.
-struct Extent {
-  /// With a Count, only a typical value.
-  unsigned Fixed;
-  /// An i64 that gives it at run time, or null.
-  llvm::Value *Count;
-  bool MayBeZero;
-  /// A Count is known to be a multiple of this.
-  unsigned Multiple = 1;
-
-  Extent(unsigned Fixed, llvm::Value *Count = nullptr, bool MayBeZero = false)
-      : Fixed(Fixed), Count(Count), MayBeZero(MayBeZero) {}
-  Extent inStepsOf(unsigned Step) const {
-    Extent Same = *this;
-    Same.Multiple = Count ? Step : 1;
-    return Same;
-  }
-  bool is(unsigned Number) const { return !Count && Fixed == Number; }
-  bool isMultipleOf(unsigned Step) const {
-    return (Count ? Multiple : Fixed) % Step == 0;
-  }
-  /// A run-time size is planned for as a large one that most tiles divide.
-  unsigned planned() const { return Count ? 1920 : Fixed; }
-};
-
-struct Shape {
-  unsigned Rows = 1, Columns = 1;
-  /// Where a size is a run-time value, which is at least 1. See Extent.
-  llvm::Value *RowCount = nullptr, *ColumnCount = nullptr;
-  unsigned RowMultiple = 1, ColumnMultiple = 1;
-
-  static Shape of(Extent Rows, Extent Columns) {
-    return {Rows.Fixed,    Columns.Fixed, Rows.Count,
-            Columns.Count, Rows.Multiple, Columns.Multiple};
-  }
-  Extent rows() const { return Extent(Rows, RowCount).inStepsOf(RowMultiple); }
-  Extent columns() const {
-    return Extent(Columns, ColumnCount).inStepsOf(ColumnMultiple);
-  }
-  bool isDynamic() const { return RowCount || ColumnCount; }
-
-  unsigned size() const { return Rows * Columns; }
-  Shape transposed() const { return of(columns(), rows()); }
-  Shape flat() const { return {size(), 1}; }
-  /// Transposing a single row or column moves no element.
-  bool isLine() const { return Rows == 1 || Columns == 1; }
-  bool operator==(const Shape &) const = default;
-};
-
 enum class Op {
   // Computed tile by tile.
   Load,
   Store,
-  Multiply, ///< A third operand is what its sums start from.
+  Multiply, ///< Sums products. A third operand is what the sums start from.
   Fold,     ///< Takes its first operand column by column, from its second on.
   Carried,  ///< In that first operand: what the column before came to.
   Transpose,
-  Elementwise, ///< Arithmetic, compare, convert or select, as Origin says.
+  Elementwise, ///< Arithmetic, compare, convert or select, as Node::Does says.
   MultiplyAdd, ///< An `fmul` and an `fadd` that may contract.
   // Views: they can be read anywhere and have no code of their own.
   Splat,
@@ -99,7 +58,8 @@ enum class Op {
   Reinterpret, ///< A bitcast that changes the number of elements.
   Input,       ///< A whole vector that comes from other code.
   Output,      ///< A whole vector that other code needs.
-  // These are only counted.
+  // These are only described.
+  Loop,   ///< Runs its body for each point of its one axis, in order.
   Copy,   ///< A `memcpy` or `memset` of a matrix.
   ByHand, ///< An instruction of code that was written for a matrix unit.
 };
@@ -131,17 +91,30 @@ struct Access {
   bool Volatile = false;
   /// No gaps between the columns, so that any shape can be laid over it.
   bool Contiguous = true;
+  unsigned AddressSpace = 0;
+  /// What the source promises about the accesses that it cannot meet.
+  llvm::AAMDNodes Aliasing = llvm::AAMDNodes();
+  /// Within a raised nest, accesses to different arrays never meet.
+  unsigned Array = 0;
 };
+
+struct Graph;
 
 struct Node {
   Op Kind;
   /// Of the result; for Store and Output, of the operand.
   Shape Size;
   llvm::Type *Element = nullptr;
-  /// Matrices only. Addresses, indices and conditions are Origin's operands.
+  /// The matrices that it works on.
   llvm::SmallVector<NodeId, 3> Operands;
-  /// Gives the operation and the source location. Null for an argument.
-  llvm::Instruction *Origin = nullptr;
+  /// Of an elementwise node. A reduction has its reduce intrinsic here, and so
+  /// has a fold that may take its columns in any order.
+  ScalarOp Does;
+  /// Its other inputs, in the order of the instruction: what a splat repeats,
+  /// an index, the one condition of a select, the start of a reduction.
+  llvm::SmallVector<llvm::Value *, 1> Scalars;
+  /// Gives the place in the source. Null for an argument.
+  llvm::Instruction *Site = nullptr;
   /// The node's code goes in front of this instruction.
   llvm::Instruction *Anchor = nullptr;
   /// The IR value that the node stands for, unless a rewrite changed it.
@@ -149,19 +122,25 @@ struct Node {
   llvm::FastMathFlags Flags;
 
   /// Set if the node comes from a loop nest: how that reads its matrices.
-  /// Origin is then a scalar instruction, and the Source of a splat its scalar.
   std::optional<Layout> Raised;
-  /// Of a raised load or store.
+  /// Of a load or store.
   Access Memory;
-  /// Of a fold that may take its columns in any order: a reduce intrinsic.
-  unsigned Reduction = 0;
-  /// Its statement is one region, whatever the target.
+  /// Of a shuffle.
+  std::vector<int> Mask;
+  /// Set if the kind does not imply it. Size then means nothing.
+  std::optional<Domain> Stated;
+  /// Of a loop.
+  std::shared_ptr<const Graph> Body;
+  /// Its statement is too large for temporaries, and so is one region under any
+  /// target.
   bool MustFuse = false;
 
   llvm::BasicBlock *block() const;
   /// What the sums of a product or a fold start from, if it says.
   std::optional<NodeId> start() const;
-  bool hasResult() const { return Kind != Op::Store && Kind != Op::Output; }
+  bool hasResult() const {
+    return Kind != Op::Store && Kind != Op::Output && Kind != Op::Loop;
+  }
   bool isWidening() const;
   /// For a product: whether its sums may be taken in any order.
   bool mayReorder() const;
@@ -187,6 +166,8 @@ struct Graph {
   /// The instructions that lowering makes dead.
   std::vector<llvm::Instruction *> Replaced;
   std::vector<RaisedNest> Nests;
+  /// The symbol of its function.
+  std::string Name;
 
   NodeId size() const { return Nodes.size(); }
   const Node &operator[](NodeId Id) const { return Nodes[Id]; }
@@ -204,6 +185,11 @@ struct Graph {
   Extent depth(const Node &Product) const {
     return operand(Product, 0).Size.columns();
   }
+  /// The axes of a node and its access maps, stated or implied. \p Loops is the
+  /// number of loop nodes around this graph.
+  Domain domainOf(const Node &N, unsigned Loops = 0) const;
+  /// Whether a product has no start, or one that is all zeros.
+  bool startsFromZero(const Node &Product) const;
   NodeId skipReshapes(NodeId Id) const;
   std::vector<unsigned> countUses() const;
   /// Drops nodes that no other refers to, and renumbers the rest.

@@ -106,18 +106,6 @@ Value *splattedScalar(const Value &V) {
              : nullptr;
 }
 
-Value *scalarOf(const Node &Splat) {
-  return Splat.Raised ? Splat.Source : splattedScalar(*Splat.Source);
-}
-
-bool startsFromZero(const Graph &G, const Node &Product) {
-  std::optional<NodeId> Start = Product.start();
-  auto *Fixed = Start && G[*Start].Kind == Op::Splat
-                    ? dyn_cast<Constant>(scalarOf(G[*Start]))
-                    : nullptr;
-  return !Start || (Fixed && Fixed->isNullValue());
-}
-
 bool onlyFeedsSplats(const Instruction &I) {
   return isa<InsertElementInst>(I) && !I.use_empty() &&
          all_of(I.users(), [](const User *U) { return splattedScalar(*U); });
@@ -175,36 +163,6 @@ bool isPerElement(const Use &Operand) {
          (Call->isArgOperand(&Operand) &&
           !isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(),
                                               Operand.getOperandNo(), nullptr));
-}
-
-Access accessOf(const Node &LoadOrStore) {
-  if (LoadOrStore.Raised)
-    return LoadOrStore.Memory;
-  Instruction *I = LoadOrStore.Origin;
-  Type *Element = LoadOrStore.Element;
-  uint64_t PackedBytes = Element->getScalarSizeInBits() / 8;
-  auto *Call = dyn_cast<CallInst>(I);
-  if (!Call)
-    return {.Pointer = getLoadStorePointerOperand(I),
-            .RowBytes = PackedBytes,
-            .Alignment = getLoadStoreAlignment(I),
-            .Volatile = I->isVolatile()};
-
-  // The strided intrinsics address an array, whose elements may be padded.
-  const DataLayout &DL = I->getDataLayout();
-  unsigned First = LoadOrStore.Kind == Op::Store ? 1 : 0;
-  Value *Stride = Call->getArgOperand(First + 1);
-  auto *Fixed = dyn_cast<ConstantInt>(Stride);
-  Shape Size = LoadOrStore.Size;
-  return {
-      .Pointer = Call->getArgOperand(First),
-      .Stride = Stride,
-      .RowBytes = DL.getTypeAllocSize(Element),
-      .Alignment =
-          DL.getValueOrABITypeAlignment(Call->getParamAlign(First), Element),
-      .Volatile = cast<ConstantInt>(Call->getArgOperand(First + 2))->isOne(),
-      .Contiguous =
-          Size.Columns == 1 || (Fixed && Fixed->equalsInt(Size.Rows))};
 }
 
 } // namespace matlens

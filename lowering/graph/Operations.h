@@ -22,9 +22,6 @@ unsigned sizeArgument(const llvm::Instruction &Call, unsigned Index);
 
 /// The scalar that an instruction repeats in every element, or null.
 llvm::Value *splattedScalar(const llvm::Value &V);
-llvm::Value *scalarOf(const Node &Splat);
-/// Whether a product has no start, or one that is all zeros.
-bool startsFromZero(const Graph &G, const Node &Product);
 /// The `insertelement` half of a splat.
 bool onlyFeedsSplats(const llvm::Instruction &I);
 
@@ -37,7 +34,5 @@ llvm::FastMathFlags flagsOf(const llvm::Instruction &I, const Options &Opts);
 
 /// Whether the vector form of an instruction has a vector for this operand.
 bool isPerElement(const llvm::Use &Operand);
-
-Access accessOf(const Node &LoadOrStore);
 
 } // namespace matlens

@@ -5,12 +5,15 @@
 #include "lowering/graph/Graph.h"
 
 namespace llvm {
-class Function;
 class raw_ostream;
 } // namespace llvm
 
 namespace matlens {
 
-void printGraph(const Graph &G, const llvm::Function &F, llvm::raw_ostream &OS);
+class SourceInfo;
+
+/// Without \p Source, arrays go by their numbers.
+void printGraph(const Graph &G, const SourceInfo *Source,
+                llvm::raw_ostream &OS);
 
 } // namespace matlens

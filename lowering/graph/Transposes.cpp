@@ -159,7 +159,8 @@ Constant *transposeConstant(Constant *Matrix, Shape Size) {
 class Rebuilder {
 public:
   Rebuilder(const Graph &Old, const Orientation &Chosen)
-      : Old(Old), Chosen(Chosen), New{{}, Old.Order, Old.Replaced} {}
+      : Old(Old), Chosen(Chosen),
+        New{{}, Old.Order, Old.Replaced, Old.Nests, Old.Name} {}
 
   Graph rebuild() {
     for (NodeId Id = 0; Id < Old.size(); ++Id) {
@@ -188,7 +189,7 @@ private:
     Node N = Old[Id];
     if (N.Kind == Op::Transpose) {
       Holder Operand = Holders[N.Operands[0]];
-      return {Operand.Id, !Operand.Transposed, N.Origin};
+      return {Operand.Id, !Operand.Transposed, N.Site};
     }
     Holder Result{.Transposed = Chosen.Transposed[Id]};
     if (N.Kind != Op::Phi)
@@ -221,7 +222,7 @@ private:
            .Size = N.Size,
            .Element = N.Element,
            .Operands = {H.Id},
-           .Origin = H.Blame ? H.Blame : User.Origin,
+           .Site = H.Blame ? H.Blame : User.Site,
            .Anchor = User.Anchor,
            .Source = Transposed ? nullptr : Old[OldId].Source};
     N.Size = N.Size.transposed();
@@ -257,18 +258,18 @@ void moveTransposes(Graph &G, unsigned VectorBits,
   DenseSet<const Instruction *> Remaining;
   for (const Node &N : Moved.Nodes)
     if (N.Kind == Op::Transpose)
-      Remaining.insert(N.Origin);
+      Remaining.insert(N.Site);
   for (auto [Id, N] : enumerate(G.Nodes)) {
-    if (N.Kind == Op::Transpose && !Remaining.contains(N.Origin))
+    if (N.Kind == Op::Transpose && !Remaining.contains(N.Site))
       Decisions.push_back({DecisionKind::Transpose, true,
                            "transpose removed: it cancels, merges with another "
                            "or moves to where it is cheaper",
-                           N.Origin});
+                           N.Site});
     if (N.Kind == Op::Multiply && Chosen.Transposed[Id])
       Decisions.push_back({DecisionKind::Transpose, true,
                            "the product is computed transposed, with its "
                            "operands swapped, which needs fewer shuffles",
-                           N.Origin});
+                           N.Site});
   }
   G = std::move(Moved);
 }

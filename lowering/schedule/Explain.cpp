@@ -39,7 +39,7 @@ const Value *writtenPointer(const Instruction &I) {
 }
 
 bool packs(const Region &R, Role As) {
-  return R.Blocked && As != Role::Result && R.Blocked->hasBuffer(As);
+  return R.blocked() && As != Role::Result && R.blocked()->hasBuffer(As);
 }
 
 class Explainer {
@@ -59,11 +59,11 @@ public:
         say(DecisionKind::Fuse, false, O.At, describe(O));
     }
     for (const Region &R : P.Regions) {
-      if (hasUnit(R.Goal) && R.Blocked)
+      if (R.blocked() && R.blocked()->Unit.On->hasOwnRegisters())
         explainUnit(R);
-      else if (R.Product)
+      else if (R.Reducer)
         explainProduct(R);
-      if (R.Blocked && R.Blocked->Where == Storage::Heap)
+      if (R.blocked() && R.blocked()->Where == Storage::Heap)
         explainHeap(R);
       if (R.Protection != Guard::None)
         explainGuard(R);
@@ -77,14 +77,14 @@ public:
 
 private:
   void say(DecisionKind Kind, bool Taken, NodeId About, std::string Why) {
-    Decisions.push_back({Kind, Taken, std::move(Why), G[About].Origin, About});
+    Decisions.push_back({Kind, Taken, std::move(Why), G[About].Site, About});
   }
 
   std::string quote(const Value &Pointer) const {
     return "`" + Source.objectAt(Pointer).Name + "`";
   }
   std::string quote(NodeId Access) const {
-    return quote(*accessOf(G[Access]).Pointer);
+    return quote(*G[Access].Memory.Pointer);
   }
 
   std::string describeWrite(const std::string &Read,
@@ -160,45 +160,47 @@ private:
   }
 
   void explainUnit(const Region &R) {
-    const UnitChoice &Unit = R.Blocked->Unit;
+    const UnitChoice &Unit = R.blocked()->Unit;
     auto [M, N, K] = Unit.Instruction;
     auto [Left, Right] = Unit.Types;
-    const Node &Product = G[*R.Product];
+    const Node &Product = G[*R.Reducer];
     if (G.isRowMajor(Product))
       std::swap(Left, Right);
-    say(DecisionKind::Unit, true, *R.Product,
-        formatv("{0} takes {1} times {2} in {3}x{4} tiles{5}",
-                unitName(Unit.On), nameOf(Left), nameOf(Right),
-                G.spell({M, N}, Product), K,
+    say(DecisionKind::Unit, true, *R.Reducer,
+        formatv("{0} takes {1} times {2} in {3}x{4} tiles{5}", Unit.On->Name,
+                nameOf(Left), nameOf(Right), G.spell({M, N}, Product), K,
                 Unit.isInteger() ? ""
                                  : ", and sums in float, in its own order and "
                                    "with its own rules for denormals"));
     if (Unit.Narrows)
-      say(DecisionKind::Narrow, true, *R.Product,
+      say(DecisionKind::Narrow, true, *R.Reducer,
           formatv("the operands are narrowed to {0}, which loses precision",
                   nameOf(Left)));
-    say(Hindered.contains(*R.Product) ? DecisionKind::Tile : DecisionKind::Fuse,
-        true, *R.Product,
+    say(Hindered.contains(*R.Reducer) ? DecisionKind::Tile : DecisionKind::Fuse,
+        true, *R.Reducer,
         formatv("{0} sums at a time: the product {1}",
                 G.spell(R.productTile(), Product), describeFusion(R)));
   }
 
   void explainProduct(const Region &R) {
-    NodeId Id = *R.Product;
+    NodeId Id = *R.Reducer;
     const Node &Product = G[Id];
+    DepthLoop Steps = R.depthLoop();
     std::string Tile =
-        G.spell(R.productTile(), Product) + "x" + utostr(R.DepthStep);
+        G.spell(R.productTile(), Product) + "x" + utostr(Steps.Step);
     std::string How = Tile + " tiles";
-    if (R.ColumnsPerRegister > 1)
-      How += formatv(", with {0} {1} in a register", R.ColumnsPerRegister,
+    if (const auto *Outer = std::get_if<OuterProduct>(&R.Kernel);
+        Outer && Outer->ColumnsPerRegister > 1)
+      How += formatv(", with {0} {1} in a register", Outer->ColumnsPerRegister,
                      G.isRowMajor(Product) ? "rows" : "columns");
-    if (R.Blocked)
-      How += formatv(" within {0}x{1} blocks",
-                     G.spell({R.Blocked->Size.M, R.Blocked->Size.N}, Product),
-                     R.Blocked->Size.K);
+    if (R.blocked())
+      How +=
+          formatv(" within {0}x{1} blocks",
+                  G.spell({R.blocked()->Size.M, R.blocked()->Size.N}, Product),
+                  R.blocked()->Size.K);
     How += (Product.Kind == Op::Fold ? ": the fold " : ": the product ") +
            describeFusion(R);
-    if (R.Goal == Target::Tiles) {
+    if (R.Walks == Strategy::Tiles) {
       if (Hindered.contains(Id))
         say(DecisionKind::Tile, true, Id, How);
       else
@@ -216,22 +218,28 @@ private:
               MaxUnrolledMultiplies, MaxUnrolledRegisters));
     }
 
-    if (R.Blocked && R.Blocked->Unit.Dot)
-      say(DecisionKind::Dot, true, Id,
-          formatv("each lane sums {0} products at once, with {1}", R.DepthStep,
-                  Intrinsic::getBaseName(R.Blocked->Unit.Dot)));
+    if (const UnitChoice *Unit = R.blocked() ? &R.blocked()->Unit : nullptr;
+        Unit && Unit->Row)
+      return say(
+          DecisionKind::Dot, true, Id,
+          formatv(
+              "each lane sums {0} products at once, with {1}{2}", Steps.Step,
+              Intrinsic::getBaseName(Unit->Row->Intrinsic),
+              Unit->isInteger()
+                  ? ""
+                  : ", which has its own order and takes denormals for zero"));
     if (Product.Kind == Op::Fold)
       return;
-    if (R.Dot)
+    if (std::holds_alternative<AcrossLanes>(R.Kernel))
       say(DecisionKind::Dot, true, Id,
           "the dot product is summed across lanes");
-    else if (Product.Size.size() == 1 && R.Depth > 1)
+    else if (Product.Size.size() == 1 && Steps.Depth > 1)
       say(DecisionKind::Dot, false, Id,
           Product.mayReorder()
               ? "the dot product is summed in order: a reduction costs no less"
               : "the dot product is summed in order; -fassociative-math or "
                 "--reassoc would allow a reduction");
-    if (Product.Element->isFloatingPointTy() && R.Depth > 1 &&
+    if (Product.Element->isFloatingPointTy() && Steps.Depth > 1 &&
         !Product.Flags.allowContract() && !std::exchange(SaidNoFma, true))
       say(DecisionKind::Fma, false, Id,
           "no FMA: multiplies and adds stay apart; -ffp-contract=fast or "
@@ -239,13 +247,14 @@ private:
   }
 
   void explainHeap(const Region &R) {
-    say(DecisionKind::Pack, true, *R.Product,
+    say(DecisionKind::Pack, true, *R.Reducer,
         formatv(
             "from {0} multiply-adds, up to {1} KiB of buffers come from the "
             "heap; if that fails, or under --no-heap, smaller blocks use "
             "{2} KiB of stack",
-            MinHeapMacs, divideCeil(R.Blocked->bytes(R.Blocked->Size), 1024),
-            divideCeil(R.Blocked->bytes(R.Blocked->SizeOnStack), 1024)));
+            MinHeapMacs,
+            divideCeil(R.blocked()->bytes(R.blocked()->Size), 1024),
+            divideCeil(R.blocked()->bytes(R.blocked()->SizeOnStack), 1024)));
   }
 
   void explainGuard(const Region &R) {
@@ -285,7 +294,7 @@ private:
 std::vector<bool> findExposedTransposes(const Graph &G, const Plan &P) {
   std::vector<bool> Exposed(G.size());
   for (const Region &R : P.Regions)
-    if (!R.Product)
+    if (!R.Reducer)
       for (NodeId Id : R.nodes())
         Exposed[Id] = G[Id].Kind == Op::Transpose && !G[Id].Size.isLine();
   return Exposed;

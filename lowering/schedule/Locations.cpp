@@ -1,9 +1,6 @@
 #include "lowering/schedule/Steps.h"
 
-#include "lowering/graph/Operations.h"
-
-#include "llvm/IR/DataLayout.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Type.h"
 
 using namespace llvm;
 
@@ -28,13 +25,13 @@ bool readsAtTheLoad(const Graph &G, const Plan &P, const Reader &R) {
 std::optional<Obstacle> obstacleToReadingLater(const Graph &G, NodeId Load,
                                                const Reader &R,
                                                const MemorySafety &Memory) {
-  Access A = accessOf(G[Load]);
-  NodeId At = R.In->Product.value_or(R.In->Root);
+  Access A = G[Load].Memory;
+  NodeId At = R.In->Reducer.value_or(R.In->Root);
   if (A.Volatile)
     return Obstacle{Obstacle::Volatile, At, Load};
   if (R.How.Flat && !A.Contiguous)
     return Obstacle{Obstacle::Gaps, At, Load};
-  if (auto Writer = Memory.findWrite(G[Load], *G[R.In->Root].Anchor))
+  if (auto Writer = Memory.findWrite(G[Load], G[R.In->Root]))
     return Obstacle{Obstacle::Overwritten, At, Load, *Writer};
   return std::nullopt;
 }
@@ -63,12 +60,11 @@ ValueLocation locationOfLoad(const Graph &G, const Region &Own,
 void guardStore(const Graph &G, const MemorySafety &Memory, Plan &P,
                 Region &R) {
   const Node &Store = G[R.Root];
-  Access Target = accessOf(Store);
+  Access Target = Store.Memory;
   // A check compares addresses and then picks one of two pointers, so they must
   // share the temporary's address space.
-  unsigned StackSpace = Store.Origin->getDataLayout().getAllocaAddrSpace();
   auto Comparable = [&](const Access &A) {
-    return A.Pointer->getType()->getPointerAddressSpace() == StackSpace;
+    return A.AddressSpace == P.Cpu.StackSpace;
   };
   bool CanCheck = Comparable(Target) && !Target.Volatile &&
                   Target.RowBytes * 8 == Store.Element->getScalarSizeInBits();
@@ -80,7 +76,7 @@ void guardStore(const Graph &G, const MemorySafety &Memory, Plan &P,
     Overlap Kind = Memory.overlap(G[Leaf.Leaf], Store);
     if (Kind == Overlap::Never || (Kind == Overlap::SameMatrix && Leaf.InStep))
       continue;
-    CanCheck &= Kind == Overlap::Maybe && Comparable(accessOf(G[Leaf.Leaf]));
+    CanCheck &= Kind == Overlap::Maybe && Comparable(G[Leaf.Leaf].Memory);
     if (!R.Hazards.empty() && R.Hazards.back().Load == Leaf.Leaf)
       R.Hazards.back().InStep &= Leaf.InStep;
     else

@@ -137,8 +137,9 @@ unsigned subgroupSize(const Options &Opts) {
   return Opts.Goal == Target::SpirvKhr ? Opts.DeviceSubgroupSize : 16;
 }
 
-Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
-                        const Options &Opts) {
+static Machine describeRegisters(const Function &F,
+                                 const TargetTransformInfo &TTI,
+                                 const Options &Opts) {
   const Triple &Arch = F.getParent()->getTargetTriple();
   if (const MDNode *Required = F.getMetadata("intel_reqd_sub_group_size"))
     if (auto *Lanes =
@@ -160,6 +161,15 @@ Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
           .Features = featuresOf(F)};
 }
 
+Machine describeMachine(const Function &F, const TargetTransformInfo &TTI,
+                        const Options &Opts) {
+  Machine Cpu = describeRegisters(F, TTI, Opts);
+  Cpu.Name = F.getFnAttribute("target-cpu").getValueAsString();
+  Cpu.StackSpace = F.getDataLayout().getAllocaAddrSpace();
+  Cpu.HasRoundingMode = F.hasFnAttribute(Attribute::StrictFP);
+  return Cpu;
+}
+
 bool mayAllocate(const Function &F, const TargetLibraryInfo &Library,
                  const Options &Opts) {
   // The emitter knows where `errno` is only for glibc and musl.
@@ -173,11 +183,10 @@ bool mayAllocate(const Function &F, const TargetLibraryInfo &Library,
 bool widenVectors(const Function &F, const Graph &G, const Options &Opts,
                   Machine &Cpu) {
   auto Gains = [&](const Node &N) {
-    uint64_t Rows = N.Size.rows().planned();
+    uint64_t Rows = N.Size.Rows;
     return N.Kind == Op::Multiply && Rows > Cpu.lanes(N.Element) &&
            isRegularElement(N.Element) &&
-           Rows * N.Size.columns().planned() * G.depth(N).planned() >=
-               MinWideMacs;
+           Rows * N.Size.Columns * G.depth(N).Fixed >= MinWideMacs;
   };
   if (Cpu.VectorBits != 256 || !Cpu.has("avx512f") || Opts.VectorBits ||
       Opts.Goal == Target::Vector || F.hasFnAttribute("prefer-vector-width") ||

@@ -28,6 +28,8 @@ struct Throughput {
   double SumLatency;
 };
 
+struct Unit;
+
 struct Machine {
   /// 0 on a CPU without vector registers.
   unsigned VectorBits = 0;
@@ -39,6 +41,14 @@ struct Machine {
   llvm::StringMap<bool> Features;
   /// Whether emitted code may call `malloc`.
   bool HasHeap = false;
+  std::string Name;
+  /// The address space of the stack.
+  unsigned StackSpace = 0;
+  /// The function may set it, or reads the exception flags.
+  bool HasRoundingMode = false;
+  /// The units to try, and whether the function has code of its own for one.
+  llvm::ArrayRef<const Unit *> Units;
+  bool HasUnitCode = false;
 
   bool has(llvm::StringRef Feature) const { return Features.lookup(Feature); }
 

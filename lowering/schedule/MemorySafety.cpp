@@ -1,7 +1,5 @@
 #include "lowering/schedule/MemorySafety.h"
 
-#include "lowering/graph/Operations.h"
-
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -15,8 +13,8 @@ namespace {
 constexpr unsigned SearchLimit = 256;
 
 MemoryLocation locationOf(const Node &N) {
-  Access A = accessOf(N);
-  AAMDNodes Tags = N.Origin->getAAMetadata();
+  Access A = N.Memory;
+  AAMDNodes Tags = A.Aliasing;
   if (A.Contiguous)
     return MemoryLocation(
         A.Pointer, LocationSize::precise(A.RowBytes * N.Size.size()), Tags);
@@ -29,7 +27,7 @@ MemoryLocation locationOf(const Node &N) {
 }
 
 bool sameLayout(const Node &A, const Node &B) {
-  Access First = accessOf(A), Second = accessOf(B);
+  Access First = A.Memory, Second = B.Memory;
   return A.Size == B.Size && First.RowBytes == Second.RowBytes &&
          (First.Stride == Second.Stride ||
           (First.Contiguous && Second.Contiguous));
@@ -44,6 +42,7 @@ MemorySafety::MemorySafety(const Function &F, AAResults &AA)
       Writes[I.getParent()].push_back(&I);
 }
 
+MemorySafety::MemorySafety() = default;
 MemorySafety::~MemorySafety() = default;
 
 ArrayRef<const Instruction *>
@@ -61,28 +60,28 @@ MemorySafety::writesIn(const BasicBlock &Block, const Instruction *After,
   return {First, std::max(First, Last)};
 }
 
-bool MemorySafety::anyWriteBetween(const Instruction &From,
-                                   const Instruction &Until) const {
-  return !writesIn(*From.getParent(), &From, &Until).empty();
+bool MemorySafety::anyWriteBetween(const Node &From, const Node &Until) const {
+  return !From.Raised &&
+         !writesIn(*From.block(), From.Anchor, Until.Anchor).empty();
 }
 
 std::optional<const Instruction *>
-MemorySafety::findWrite(const Node &Load, const Instruction &Until) const {
+MemorySafety::findWrite(const Node &Load, const Node &Until) const {
   // The dependence check has answered both questions for a raised nest.
   if (Load.Raised)
     return std::nullopt;
   MemoryLocation Read = locationOf(Load);
-  const BasicBlock *Start = Load.Origin->getParent();
+  const BasicBlock *Start = Load.block();
 
   // Walks backwards; every path ends at the latest execution of the load.
   SmallVector<std::pair<const BasicBlock *, const Instruction *>> Pending{
-      {Until.getParent(), &Until}};
+      {Until.block(), Until.Anchor}};
   SmallPtrSet<const BasicBlock *, 8> Seen;
   unsigned Steps = 0;
   while (!Pending.empty()) {
     auto [Block, Before] = Pending.pop_back_val();
     for (const Instruction *Write :
-         writesIn(*Block, Block == Start ? Load.Origin : nullptr, Before)) {
+         writesIn(*Block, Block == Start ? Load.Anchor : nullptr, Before)) {
       if (isModSet(Aliases->getModRefInfo(Write, Read)))
         return Write;
       if (++Steps > SearchLimit)

@@ -20,15 +20,16 @@ namespace matlens {
 class MemorySafety {
 public:
   MemorySafety(const llvm::Function &F, llvm::AAResults &AA);
+  /// For a graph of raised nodes alone, whose own order answers both.
+  MemorySafety();
   ~MemorySafety();
 
   /// A write that may change what \p Load reads before \p Until, which the load
   /// dominates. Holds null if there were too many writes to examine.
-  std::optional<const llvm::Instruction *>
-  findWrite(const Node &Load, const llvm::Instruction &Until) const;
+  std::optional<const llvm::Instruction *> findWrite(const Node &Load,
+                                                     const Node &Until) const;
   /// Both stand in one block, \p From first.
-  bool anyWriteBetween(const llvm::Instruction &From,
-                       const llvm::Instruction &Until) const;
+  bool anyWriteBetween(const Node &From, const Node &Until) const;
 
   enum class Overlap { Never, Maybe, Surely, SameMatrix };
   Overlap overlap(const Node &Load, const Node &Store) const;

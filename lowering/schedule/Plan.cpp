@@ -7,13 +7,13 @@ using namespace llvm;
 
 namespace matlens {
 
-uint64_t Blocks::bytes(Role For, TileSize Block) const {
+uint64_t Blocked::bytes(Role For, TileSize Block) const {
   auto [Rows, Columns] = sidesOf(For, Block.M, Block.N, Block.K);
   return hasBuffer(For) ? temporaryElementBytes(element(For)) * Rows * Columns
                         : 0;
 }
 
-uint64_t Blocks::bytes(TileSize Block) const {
+uint64_t Blocked::bytes(TileSize Block) const {
   return sum_of(
       map_range(AllRoles, [&](Role For) { return bytes(For, Block); }));
 }
@@ -27,10 +27,10 @@ std::vector<NodeId> Region::nodes() const {
 }
 
 NodeId Region::unwidened(const Graph &G, Role As) const {
-  NodeId Id = G[*Product].Operands[As == Role::Right];
-  unsigned Bits = Blocked->Unit.Operand->getScalarSizeInBits();
+  NodeId Id = G[*Reducer].Operands[As == Role::Right];
+  unsigned Bits = blocked()->Unit.Operand->getScalarSizeInBits();
   while (G[Id].isWidening() && fuses(Id, As) &&
-         (hasUnit(Blocked->Unit.On) ||
+         (blocked()->Unit.On->hasOwnRegisters() ||
           G.operand(G[Id], 0).Element->getScalarSizeInBits() >= Bits))
     Id = G[Id].Operands[0];
   return Id;
@@ -46,12 +46,58 @@ bool Region::transposes(const Graph &G, Role As) const {
          });
 }
 
+bool Region::canFlatten(const Graph &G) const {
+  auto Allows = [&](NodeId Id) {
+    const Node &N = G[Id];
+    if (N.Kind == Op::Load || N.Kind == Op::Store)
+      return N.Memory.Contiguous;
+    return N.Kind != Op::Transpose;
+  };
+  return !blocked() && Allows(Root) &&
+         all_of(Fused,
+                [&](std::pair<NodeId, Role> Step) {
+                  return Step.second != Role::Result || Allows(Step.first);
+                }) &&
+         all_of(Reads, [&](const Read &Leaf) {
+           return Leaf.As != Role::Result || G[Leaf.Leaf].Kind != Op::Load ||
+                  Leaf.Flat || Allows(Leaf.Leaf);
+         });
+}
+
+DepthLoop Region::depthLoop() const {
+  return std::visit(
+      [](const auto &Own) -> DepthLoop {
+        if constexpr (requires { Own.Steps; })
+          return Own.Steps;
+        else
+          return {};
+      },
+      Kernel);
+}
+
+Shape Region::productTile() const {
+  if (const auto *Outer = std::get_if<OuterProduct>(&Kernel);
+      Outer && Outer->FlatRows)
+    return {Outer->FlatRows, Tile.Rows / Outer->FlatRows};
+  return blocked()           ? blocked()->Group
+         : ReducerTransposed ? Tile.transposed()
+                             : Tile;
+}
+
+Target Plan::targetOf(const Region &R) const {
+  if (isSpirv(Goal))
+    return Goal;
+  if (R.blocked())
+    return matlens::targetOf(R.blocked()->Unit.On->Set);
+  return R.Walks == Strategy::Tiles ? Target::Tiles : Target::Vector;
+}
+
 bool Plan::isStatic(const Graph &G, const Region &Reader, const Read &R) const {
-  if (Reader.Streams)
+  if (Reader.AlwaysLoops)
     return false;
   const Node &Root = G[Reader.Root];
   if (Root.Kind == Op::Extract)
-    return isa<ConstantInt>(Root.Origin->getOperand(1));
+    return isa<ConstantInt>(Root.Scalars[0]);
   if (!isTiled(Root.Kind))
     return Reader.isOneTile();
   return R.As == Role::Result ? !Reader.hasTileLoops() : !Reader.hasLoops();

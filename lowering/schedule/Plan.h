@@ -15,14 +15,12 @@
 
 #pragma once
 
-#include "lowering/schedule/Units.h"
+#include "lowering/schedule/Schedule.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace matlens {
-
-enum class Role : unsigned { Result, Left, Right };
 
 struct Read {
   NodeId Leaf;
@@ -54,74 +52,25 @@ inline constexpr uint64_t MaxStackScratch = 32 << 10;
 /// A product of fewer multiply-adds never asks the heap for its buffers.
 inline constexpr uint64_t MinHeapMacs = 1 << 19;
 
-/// Where the buffers of a blocked product lie.
-enum class Storage {
-  Frame, ///< In slots.
-  Stack, ///< Taken when the product starts, and given back when it ends.
-  Heap,  ///< If the product turns out big and `malloc` succeeds; else as Stack.
-};
-
-inline constexpr std::array AllRoles = {Role::Result, Role::Left, Role::Right};
-
-/// The rows and the columns that a role has in a product of these sizes.
-template <typename T> std::pair<T, T> sidesOf(Role For, T M, T N, T K) {
-  return {For == Role::Right ? K : M, For == Role::Left ? K : N};
-}
-
-/// How a product goes through memory block by block; see emit/Blocked.cpp.
-struct Blocks {
-  /// Padded to whole instructions. Buffers are no larger than the product turns
-  /// out to need.
-  TileSize Size;
-  UnitChoice Unit;
-  /// The sums that are in the unit's registers together.
-  Shape Group;
-  /// By role: whether the sums or an operand go through a buffer.
-  std::array<bool, 3> Buffered{};
-  Storage Where = Storage::Frame;
-  /// By role, for buffers in the frame.
-  std::array<std::optional<unsigned>, 3> Slots;
-  /// Takes the place of Size where that would need too much of the stack.
-  TileSize SizeOnStack;
-
-  bool hasBuffer(Role For) const { return Buffered[unsigned(For)]; }
-  llvm::Type *element(Role For) const {
-    return For == Role::Result ? Unit.Sum : Unit.Operand;
-  }
-  /// Of one buffer, or 0; and of all.
-  uint64_t bytes(Role For, TileSize Block) const;
-  uint64_t bytes(TileSize Block) const;
-};
-
 struct Region {
   NodeId Root;
-  Target Goal = Target::Vector;
+  /// Anything but Cheaper.
+  Strategy Walks = Strategy::Columns;
   llvm::SmallSetVector<std::pair<NodeId, Role>, 4> Fused;
   llvm::SmallVector<Read, 4> Reads;
 
-  /// Or a fold.
-  std::optional<NodeId> Product;
-  /// An odd number of transposes lies between the product and the root.
-  bool ProductTransposed = false;
-  /// The product is one column, and each of its sums runs across the lanes.
-  bool Dot = false;
-
-  /// The columns of the product whose ragged last rows share one register.
-  unsigned ColumnsPerRegister = 1;
-  /// If the region has a product and a flat space: the product's rows.
-  unsigned FlatRows = 0;
+  /// Its one product or fold, if it has one.
+  std::optional<NodeId> Reducer;
+  /// An odd number of transposes lies between that and the root.
+  bool ReducerTransposed = false;
 
   /// The root's shape, or its flat form where every access allows that.
   Shape Space;
   Shape Tile;
   unsigned Lanes = 1;
-  /// The product's K, how much of it comes before the loop, and how much one
-  /// iteration takes.
-  unsigned Depth = 0, DepthHead = 0, DepthStep = 0;
-  /// If so, Tile is only for the work that follows the product.
-  std::optional<Blocks> Blocked;
-  /// Goes from memory to memory in loops, however small it is.
-  bool Streams = false;
+  /// It goes from memory to memory in loops, however small it is.
+  bool AlwaysLoops = false;
+  Schedule Kernel;
 
   llvm::SmallVector<Hazard, 2> Hazards;
   Guard Protection = Guard::None;
@@ -135,22 +84,20 @@ struct Region {
   NodeId unwidened(const Graph &G, Role As) const;
   /// Whether elements change places on their way into a role.
   bool transposes(const Graph &G, Role As) const;
-  Shape productTile() const {
-    if (FlatRows)
-      return {FlatRows, Tile.Rows / FlatRows};
-    return Blocked             ? Blocked->Group
-           : ProductTransposed ? Tile.transposed()
-                               : Tile;
-  }
-  bool isOneTile() const { return !Streams && Tile == Space; }
+  /// Whether it can run over one long column instead of many short ones.
+  bool canFlatten(const Graph &G) const;
+  const Blocked *blocked() const { return std::get_if<Blocked>(&Kernel); }
+  Blocked *blocked() { return std::get_if<Blocked>(&Kernel); }
+  /// All zeros without a product or a fold.
+  DepthLoop depthLoop() const;
+  /// The sums that are in registers together.
+  Shape productTile() const;
+  bool isOneTile() const { return !AlwaysLoops && Tile == Space; }
   bool hasTileLoops() const {
-    return Streams || Space.Rows / Tile.Rows > 1 ||
+    return AlwaysLoops || Space.Rows / Tile.Rows > 1 ||
            Space.Columns / Tile.Columns > 1;
   }
-  unsigned depthTrips() const {
-    return Product ? (Depth - DepthHead) / DepthStep : 0;
-  }
-  bool hasLoops() const { return hasTileLoops() || depthTrips() > 1; }
+  bool hasLoops() const { return hasTileLoops() || depthLoop().trips() > 1; }
 };
 
 /// Where a node's value can be read. It may be in registers and in memory.
@@ -178,8 +125,9 @@ struct Obstacle {
 
 struct Plan {
   Machine Cpu;
-  /// By node: anything but Auto.
-  std::vector<Target> Targets;
+  Target Goal = Target::Auto;
+  /// By node: anything but Cheaper.
+  std::vector<Strategy> Strategies;
   /// By product: how it runs block by block, on a matrix unit or without.
   UnitChoices Units;
   /// By node: computed whole, in registers, exactly where it stands.
@@ -197,6 +145,8 @@ struct Plan {
       NestSlots;
   std::vector<Obstacle> Obstacles;
 
+  /// What a report calls the region's kind of code.
+  Target targetOf(const Region &R) const;
   unsigned strips(const Graph &G, NodeId Id) const {
     return countStrips(G[Id].Size, Lanes[Id]);
   }

@@ -47,8 +47,8 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
   auto IsSmall = [&](NodeId Value) {
     return P.strips(G, Value) <= MaxUnrolledRegisters;
   };
-  if (P.Targets[Id] != Target::Vector || N.MustFuse || !IsSmall(Id) ||
-      !all_of(N.Operands, IsSmall))
+  if (P.Strategies[Id] != Strategy::Columns || P.Cpu.Subgroup || N.MustFuse ||
+      !IsSmall(Id) || !all_of(N.Operands, IsSmall))
     return false;
   if (N.Kind == Op::Multiply)
     return uint64_t{P.strips(G, Id)} * G.depth(N).Fixed <=
@@ -59,22 +59,22 @@ bool isUnrolled(const Graph &G, const Plan &P, NodeId Id) {
 }
 
 Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
-             const MemorySafety &Memory, std::vector<Target> Targets,
+             const MemorySafety &Memory, std::vector<Strategy> Strategies,
              UnitChoices Units = {}) {
   Plan P{.Cpu = Cpu,
-         .Targets = std::move(Targets),
+         .Goal = Opts.Goal,
+         .Strategies = std::move(Strategies),
          .Units = std::move(Units),
          .Lanes = chooseLanes(G, Cpu)};
   for (NodeId Id : seq(G.size())) {
     P.Unrolled.push_back(isUnrolled(G, P, Id));
-    if (P.Targets[Id] == Target::Tiles && !Opts.tileFor(Target::Tiles))
-      if (std::optional<UnitChoice> Packed = fitVectorUnit(G, Id, Cpu))
+    if (P.Strategies[Id] == Strategy::Tiles && !Opts.tileFor(Target::Tiles))
+      if (std::optional<UnitChoice> Packed = fitVectorUnit(G, Id, Opts, Cpu))
         P.Units.emplace(Id, *Packed);
   }
   formRegions(G, Opts, Memory, P);
-  chooseBlocking(G, Opts, P);
+  chooseSchedules(G, Opts, P);
   assignLocations(G, Memory, P);
-  chooseBuffers(G, P);
   placeBuffers(G, P);
   shareSlots(G, P);
   placeTemporaries(G, P);
@@ -96,51 +96,60 @@ IntEqClasses groupExpressions(const Graph &G) {
   return Groups;
 }
 
-std::vector<Target> chooseTargets(const Graph &G, const Options &Opts,
-                                  const Machine &Cpu,
-                                  const MemorySafety &Memory,
-                                  const UnitChoices &Units,
-                                  std::vector<Decision> &Decisions) {
+/// By group: the one strategy that is legal, or that a tuning file asks for.
+std::vector<std::optional<Strategy>>
+findRequired(const Graph &G, const IntEqClasses &Groups, const Options &Opts,
+             const Machine &Cpu, const UnitChoices &Units) {
+  std::vector<std::optional<Strategy>> Required(Groups.getNumClasses());
+  // What surrounds a blocked product streams through memory, as a large nest
+  // does.
+  for (auto [Id, N] : enumerate(G.Nodes))
+    if (N.MustFuse || Units.contains(Id) || fitVectorUnit(G, Id, Opts, Cpu))
+      Required[Groups[Id]] = Strategy::Tiles;
+  for (NodeId Id : seq(G.size()))
+    if (const TunedProduct *Tuned = tunedFor(G, Id, Opts, Cpu);
+        Tuned && !Required[Groups[Id]])
+      Required[Groups[Id]] = Tuned->Tile ? Strategy::Tiles : Strategy::Columns;
+  return Required;
+}
+
+std::vector<Strategy> chooseStrategies(const Graph &G, const Options &Opts,
+                                       const Machine &Cpu,
+                                       const MemorySafety &Memory,
+                                       const UnitChoices &Units,
+                                       std::vector<Decision> &Decisions) {
   IntEqClasses Groups = groupExpressions(G);
-  auto CyclesUnder = [&](Target Goal) {
-    Plan Trial = planFor(G, Opts, Cpu, Memory, std::vector(G.size(), Goal));
+  std::vector<std::optional<Strategy>> Chosen =
+      findRequired(G, Groups, Opts, Cpu, Units);
+  auto CyclesUnder = [&](Strategy Walks) {
     std::vector<double> Cycles(Groups.getNumClasses());
+    if (!is_contained(Chosen, std::nullopt))
+      return Cycles;
+    Plan Trial = planFor(G, Opts, Cpu, Memory, std::vector(G.size(), Walks));
     for (auto [R, Own] : zip(Trial.Regions, estimateCycles(G, Trial)))
       Cycles[Groups[R.Root]] += Own;
     return Cycles;
   };
-  std::vector<double> Vector = CyclesUnder(Target::Vector);
-  std::vector<double> Tiles = CyclesUnder(Target::Tiles);
+  std::vector<double> Columns = CyclesUnder(Strategy::Columns);
+  std::vector<double> Tiles = CyclesUnder(Strategy::Tiles);
 
-  std::vector<Target> Targets(G.size());
-  std::vector<bool> Explained(Groups.getNumClasses());
-  // What surrounds a blocked product streams through memory, as a large nest
-  // does.
-  for (auto [Id, N] : enumerate(G.Nodes))
-    if (N.MustFuse || Units.contains(Id) || fitVectorUnit(G, Id, Cpu)) {
-      Explained[Groups[Id]] = true;
-      Tiles[Groups[Id]] = 0;
-    }
-  for (NodeId Id : seq(G.size()))
-    if (const TunedProduct *Tuned = tunedFor(G, Id, Opts, Cpu);
-        Tuned && !Explained[Groups[Id]]) {
-      Explained[Groups[Id]] = true;
-      (Tuned->Tile ? Tiles : Vector)[Groups[Id]] = 0;
-    }
+  std::vector<Strategy> Strategies(G.size());
   for (NodeId Id : reverse(seq(G.size()))) {
     unsigned Group = Groups[Id];
-    Targets[Id] = Tiles[Group] < Vector[Group] ? Target::Tiles : Target::Vector;
-    if (Explained[Group] || isView(G[Id].Kind) || !G[Id].Origin)
+    bool Tiled = Tiles[Group] < Columns[Group];
+    Strategies[Id] =
+        Chosen[Group].value_or(Tiled ? Strategy::Tiles : Strategy::Columns);
+    if (Chosen[Group] || isView(G[Id].Kind) || !G[Id].Site)
       continue;
-    Explained[Group] = true;
-    Decisions.push_back(
-        {DecisionKind::Target, true,
-         formatv("{0} chosen: the cost model gives tiles {1:F0} cycles and "
-                 "vector {2:F0}",
-                 nameOf(Targets[Id]), Tiles[Group], Vector[Group]),
-         G[Id].Origin, Id});
+    Chosen[Group] = Strategies[Id];
+    Decisions.push_back({DecisionKind::Target, true,
+                         formatv("{0} chosen: the cost model gives tiles "
+                                 "{1:F0} cycles and vector {2:F0}",
+                                 nameOf(Tiled ? Target::Tiles : Target::Vector),
+                                 Tiles[Group], Columns[Group]),
+                         G[Id].Site, Id});
   }
-  return Targets;
+  return Strategies;
 }
 
 } // namespace
@@ -152,13 +161,13 @@ Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
     if (const TunedProduct *Tuned = tunedFor(G, Id, Opts, Cpu))
       Decisions.push_back({DecisionKind::Tuning, true,
                            "the tuning file chooses " + spellChoice(*Tuned),
-                           G[Id].Origin, Id});
-  std::vector<Target> Targets =
-      Opts.Goal == Target::Auto
-          ? chooseTargets(G, Opts, Cpu, Memory, Units, Decisions)
-          : std::vector(G.size(),
-                        Opts.Goal == Target::Amx ? Target::Tiles : Opts.Goal);
-  return planFor(G, Opts, Cpu, Memory, std::move(Targets), std::move(Units));
+                           G[Id].Site, Id});
+  Strategy Walks = choicesOf(Opts.Goal).Walks;
+  std::vector<Strategy> Strategies =
+      Walks == Strategy::Cheaper
+          ? chooseStrategies(G, Opts, Cpu, Memory, Units, Decisions)
+          : std::vector(G.size(), Walks);
+  return planFor(G, Opts, Cpu, Memory, std::move(Strategies), std::move(Units));
 }
 
 } // namespace matlens

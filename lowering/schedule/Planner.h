@@ -8,9 +8,10 @@
 namespace matlens {
 
 /// Offers each product to the unit that the options name or allow, and records
-/// what it says.
-UnitChoices chooseUnits(const Graph &G, const Options &Opts, const Machine &Cpu,
-                        std::vector<Decision> &Decisions);
+/// why it is refused. \p Cpu gains the unit if that is assumed.
+UnitChoices chooseUnits(const Graph &G, const Options &Opts, Machine &Cpu,
+                        std::vector<Decision> &Decisions,
+                        std::vector<Decision> &Refusals);
 
 Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
               const MemorySafety &Memory, UnitChoices Units,

@@ -1,7 +1,6 @@
 #include "lowering/schedule/Steps.h"
 
-#include "lowering/graph/Operations.h"
-#include "lowering/schedule/Cost.h"
+#include "lowering/schedule/Microkernel.h"
 
 #include "llvm/IR/Instruction.h"
 
@@ -99,35 +98,35 @@ private:
     if (D.Flat || P.Unrolled[Reader.Root] || D.Depth >= MaxFusionDepth)
       return false;
     if (D.As == Role::Result) {
-      if (N.Kind == Op::Multiply && Reader.Product)
+      if (N.Kind == Op::Multiply && Reader.Reducer)
         return false;
-    } else if (P.Units.contains(*Reader.Product)) {
+    } else if (P.Units.contains(*Reader.Reducer)) {
       // Packing computes each element once, so anything but a product may join.
       if (N.Kind == Op::Multiply)
         return false;
     } else if (N.Kind == Op::Transpose) {
       if (Opts.Goal == Target::Auto && !Opts.tileFor(Target::Tiles) &&
-          isCheaperPacked(G, *Reader.Product, P.Cpu)) {
-        P.Obstacles.push_back({Obstacle::Repeated, *Reader.Product});
+          isCheaperPacked(G, *Reader.Reducer, P.Cpu)) {
+        P.Obstacles.push_back({Obstacle::Repeated, *Reader.Reducer});
         return false;
       }
     } else if (!N.isWidening()) {
       return false;
     }
-    return !strandsLoad(Id, *Root.Anchor);
+    return !strandsLoad(Id, Root);
   }
 
   /// Fusing moves a node down to its root. If that takes it past a write to one
   /// of its operands, keeping its result is cheaper than copying the operand.
-  bool strandsLoad(NodeId Id, const Instruction &NewPlace) {
+  bool strandsLoad(NodeId Id, const Node &NewPlace) {
     const Node &N = G[Id];
-    if (!Memory.anyWriteBetween(*N.Anchor, NewPlace))
+    if (!Memory.anyWriteBetween(N, NewPlace))
       return false;
     for (NodeId Operand : N.Operands) {
       while (G[Operand].Kind == Op::Transpose || G[Operand].isWidening())
         Operand = G[Operand].Operands[0];
       const Node &Load = G[Operand];
-      if (Load.Kind != Op::Load || Memory.findWrite(Load, *N.Anchor))
+      if (Load.Kind != Op::Load || Memory.findWrite(Load, N))
         continue;
       if (auto Writer = Memory.findWrite(Load, NewPlace)) {
         P.Obstacles.push_back({Obstacle::Overwritten, Id, Operand, *Writer});
@@ -138,7 +137,7 @@ private:
   }
 
   void startRegion(NodeId Id) {
-    P.Regions.push_back({.Root = Id, .Goal = P.Targets[Id]});
+    P.Regions.push_back({.Root = Id, .Walks = P.Strategies[Id]});
     demandOperands(Id, {.Reader = unsigned(P.Regions.size() - 1),
                         .Flat = !isTiled(G[Id].Kind)});
   }
@@ -154,8 +153,8 @@ private:
     if (N.Kind == Op::Transpose)
       D.Transposed = !D.Transposed;
     if (hasDepth(N.Kind)) {
-      P.Regions[D.Reader].Product = Id;
-      P.Regions[D.Reader].ProductTransposed = D.Transposed;
+      P.Regions[D.Reader].Reducer = Id;
+      P.Regions[D.Reader].ReducerTransposed = D.Transposed;
     }
     for (auto [Index, Operand] : enumerate(N.Operands)) {
       Demand Next = D;

@@ -14,7 +14,7 @@ namespace {
 /// The elements that blocks of this size move besides those that the multiplies
 /// load. Each operand is fetched once for each block across the other one, and
 /// the sums are loaded and stored for each block of K.
-double trafficOf(const Blocks &B, TileSize Whole, TileSize Block) {
+double trafficOf(const Blocked &B, TileSize Whole, TileSize Block) {
   auto Cost = [&](Role For) { return B.hasBuffer(For) ? 2.0 : 1.0; };
   double M = Whole.M, N = Whole.N, K = Whole.K;
   return Cost(Role::Left) * M * K * divideCeil(Whole.N, Block.N) +
@@ -22,7 +22,7 @@ double trafficOf(const Blocks &B, TileSize Whole, TileSize Block) {
          2 * M * N * divideCeil(Whole.K, Block.K);
 }
 
-TileSize fitToStack(const Blocks &B, TileSize Whole) {
+TileSize fitToStack(const Blocked &B, TileSize Whole) {
   unsigned Step = B.Unit.Instruction.K;
   TileSize Best{B.Group.Rows, B.Group.Columns, Step};
   for (unsigned M = Best.M; M < B.Size.M + B.Group.Rows; M += B.Group.Rows)
@@ -43,13 +43,13 @@ bool hasRunTimeSize(const Graph &G, const Node &Product) {
 }
 
 void placeOutsideFrame(const Graph &G, const Node &Product, bool HasHeap,
-                       Blocks &B) {
+                       Blocked &B) {
   B.Where = Storage::Stack;
   B.SizeOnStack = B.Size;
   if (B.bytes(B.Size) <= MaxStackScratch)
     return;
-  TileSize Whole{Product.Size.rows().planned(),
-                 Product.Size.columns().planned(), G.depth(Product).planned()};
+  TileSize Whole{Product.Size.Rows, Product.Size.Columns,
+                 G.depth(Product).Fixed};
   B.SizeOnStack = fitToStack(B, Whole);
   bool IsFixed = !hasRunTimeSize(G, Product);
   if (HasHeap &&
@@ -65,8 +65,8 @@ findNestSlots(const Graph &G, const Plan &P) {
   MapVector<Instruction *, SmallSetVector<unsigned, 4>> Found;
   for (const Region &R : P.Regions) {
     SmallVector<std::optional<unsigned>, 4> Slots{P.Locations[R.Root].Slot};
-    if (R.Blocked)
-      append_range(Slots, R.Blocked->Slots);
+    if (R.blocked())
+      append_range(Slots, R.blocked()->Slots);
     for (std::optional<unsigned> Slot : Slots)
       if (Slot && G[R.Root].Raised)
         Found[G[R.Root].Anchor].insert(*Slot);
@@ -84,10 +84,11 @@ uint64_t bytesOf(const Plan &P, ArrayRef<unsigned> Slots) {
 void placeBuffers(const Graph &G, Plan &P) {
   uint64_t Room = MaxFrameScratch;
   for (Region &R : P.Regions) {
-    if (!R.Blocked)
+    if (!R.blocked())
       continue;
-    Blocks &B = *R.Blocked;
-    const Node &Product = G[*R.Product];
+    Blocked &B = *R.blocked();
+    B.chooseBuffers(G, P, R);
+    const Node &Product = G[*R.Reducer];
     if (!P.Cpu.Subgroup) {
       if (B.bytes(B.Size) > Room) {
         placeOutsideFrame(G, Product, P.Cpu.HasHeap, B);
@@ -108,8 +109,9 @@ void placeTemporaries(const Graph &G, Plan &P) {
     return;
   uint64_t Taken = 0;
   for (const Region &R : P.Regions)
-    if (R.Blocked && R.Blocked->Where == Storage::Frame && !G[R.Root].Raised)
-      Taken += R.Blocked->bytes(R.Blocked->Size);
+    if (R.blocked() && R.blocked()->Where == Storage::Frame &&
+        !G[R.Root].Raised)
+      Taken += R.blocked()->bytes(R.blocked()->Size);
   for (auto &[Anchor, Slots] : findNestSlots(G, P))
     if (uint64_t Bytes = bytesOf(P, Slots.getArrayRef());
         Taken + Bytes <= MaxFrameScratch)
@@ -125,8 +127,8 @@ bool fuseNestsThatOutgrowStack(Graph &G, const Plan &P) {
     if (Nest == P.NestSlots.end())
       continue;
     uint64_t Bytes = bytesOf(P, Nest->second.getArrayRef());
-    if (R.Blocked && R.Blocked->Where != Storage::Frame)
-      Bytes += std::min(R.Blocked->bytes(R.Blocked->Size), MaxStackScratch);
+    if (R.blocked() && R.blocked()->Where != Storage::Frame)
+      Bytes += std::min(R.blocked()->bytes(R.blocked()->Size), MaxStackScratch);
     if (Bytes > MaxStackScratch)
       TooLarge.insert(Nest->first);
   }

@@ -75,8 +75,8 @@ void shareSlots(const Graph &G, Plan &P) {
     SmallVector<unsigned> Own;
     if (R.StagingSlot)
       R.StagingSlot = Own.emplace_back(Take(Needs[*R.StagingSlot]));
-    if (R.Blocked)
-      for (std::optional<unsigned> &Buffer : R.Blocked->Slots)
+    if (R.blocked())
+      for (std::optional<unsigned> &Buffer : R.blocked()->Slots)
         if (Buffer)
           Buffer = Own.emplace_back(TakeFree(Needs[*Buffer]));
     for_each(Own, Release);

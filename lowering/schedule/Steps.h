@@ -11,19 +11,16 @@ namespace matlens {
 void formRegions(const Graph &G, const Options &Opts,
                  const MemorySafety &Memory, Plan &P);
 
-/// Gives each region its tile.
-void chooseBlocking(const Graph &G, const Options &Opts, Plan &P);
+/// Gives each region its tile and its kind of kernel.
+void chooseSchedules(const Graph &G, const Options &Opts, Plan &P);
 
 /// Decides which loads are read in place and what stays in registers, and
 /// guards the stores that may overlap what they are computed from. Each value
 /// that needs a temporary gets one of its own.
 void assignLocations(const Graph &G, const MemorySafety &Memory, Plan &P);
 
-/// Decides which operands and sums of each blocked product need a buffer.
-void chooseBuffers(const Graph &G, Plan &P);
-
-/// Puts those buffers in the frame, on the stack or on the heap, and chooses
-/// blocks that fit there.
+/// Gives each blocked product its buffers in the frame, on the stack or on the
+/// heap, and chooses blocks that fit there.
 void placeBuffers(const Graph &G, Plan &P);
 
 /// Lets values share a temporary where their lives do not meet.

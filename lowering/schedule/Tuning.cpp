@@ -1,6 +1,6 @@
 #include "lowering/schedule/Tuning.h"
 
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Type.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -20,15 +20,13 @@ static std::string signatureOf(const Graph &G, const Node &Product) {
                  Product.Flags.allowContract() ? " fma" : "");
 }
 
-TunedProduct tuningKey(const Function &F, const Graph &G, NodeId Product,
-                       const Machine &Cpu) {
+TunedProduct tuningKey(const Graph &G, NodeId Product, const Machine &Cpu) {
   std::string Name = signatureOf(G, G[Product]);
   size_t Before =
       count_if(ArrayRef(G.Nodes).take_front(Product), [&](const Node &N) {
         return N.Kind == Op::Multiply && signatureOf(G, N) == Name;
       });
-  return {F.getFnAttribute("target-cpu").getValueAsString().str(),
-          Cpu.VectorBits, F.getName().str(),
+  return {Cpu.Name, Cpu.VectorBits, G.Name,
           Before ? formatv("{0} #{1}", Name, Before + 1).str() : Name};
 }
 
@@ -37,11 +35,10 @@ const TunedProduct *tunedFor(const Graph &G, NodeId Product,
   if (G[Product].Kind != Op::Multiply || Opts.tileFor(Target::Tiles) ||
       (Opts.Goal != Target::Auto && Opts.Goal != Target::Tiles))
     return nullptr;
-  const Function &F = *G[Product].Origin->getFunction();
-  auto IsOwn = [&](const TunedProduct &T) { return T.Function == F.getName(); };
+  auto IsOwn = [&](const TunedProduct &T) { return T.Function == G.Name; };
   if (none_of(Opts.Tuned, IsOwn))
     return nullptr;
-  TunedProduct Key = tuningKey(F, G, Product, Cpu);
+  TunedProduct Key = tuningKey(G, Product, Cpu);
   auto Found = find_if(Opts.Tuned, [&](const TunedProduct &T) {
     return T.key() == Key.key() && (T.Tile || Opts.Goal == Target::Auto);
   });

@@ -8,8 +8,7 @@ namespace matlens {
 
 /// The entry that stands for a product, without a tile. It names no line, so
 /// that it outlives edits which leave the product as it is.
-TunedProduct tuningKey(const llvm::Function &F, const Graph &G, NodeId Product,
-                       const Machine &Cpu);
+TunedProduct tuningKey(const Graph &G, NodeId Product, const Machine &Cpu);
 
 /// Null if there is no entry, or if the options overrule it.
 const TunedProduct *tunedFor(const Graph &G, NodeId Product,

@@ -1,67 +1,93 @@
 #include "lowering/schedule/Planner.h"
 
-#include "lowering/raise/intrinsics/Shapes.h"
-#include "lowering/schedule/Cost.h"
-
-#include "llvm/IR/Instruction.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "lowering/schedule/Microkernel.h"
 
 using namespace llvm;
 
 namespace matlens {
+namespace {
 
-/// Why `auto` leaves a product that fits AMX in vector registers, if it does.
-static std::optional<std::string> objectionToAmx(const Graph &G, NodeId Product,
-                                                 const UnitChoice &Unit,
-                                                 const Options &Opts,
-                                                 const Machine &Cpu) {
-  if (!Opts.AllowAmx)
-    return "the product fits AMX, which traps unless the program has asked the "
-           "kernel for it; --allow-amx says that it has";
+/// Why `auto` leaves a product that fits a unit in vector registers, if it
+/// does.
+std::optional<std::string> objectionTo(const UnitChoice &Fit, const Graph &G,
+                                       NodeId Product, const Options &Opts,
+                                       const Machine &Cpu) {
+  const Unit &On = *Fit.On;
+  if (!(Opts.*On.Permission->IsGiven))
+    return formatv("the product fits {0}, {1}", On.Name,
+                   On.Permission->WhyNeeded);
   if (!G[Product].mayReorder())
-    return "AMX sums in its own order; -fassociative-math, --reassoc or "
-           "--target amx would allow that";
-  double OnUnit = amxCycles(G, Product, Unit, Cpu);
+    return formatv(
+        "{0} sums in its own order; -fassociative-math, --reassoc or "
+        "--target {1} would allow that",
+        On.Name, nameOf(targetOf(On.Set)));
+  double OnUnit = Blocked::cyclesOn(Fit, G, Product, Cpu);
   double InRegisters = tiledCycles(G, Product, Cpu);
   if (InRegisters <= OnUnit)
-    return formatv("the cost model gives AMX {0:F0} cycles with its packing, "
-                   "and tiles {1:F0}",
-                   OnUnit, InRegisters);
+    return formatv("the cost model gives {0} {1:F0} cycles with its packing, "
+                   "and tiles {2:F0}",
+                   On.Name, OnUnit, InRegisters);
   return std::nullopt;
 }
 
-UnitChoices chooseUnits(const Graph &G, const Options &Opts, const Machine &Cpu,
-                        std::vector<Decision> &Decisions) {
+/// The one that the target names, or that `auto` might use.
+const Unit *findCandidate(const Options &Opts, const Machine &Cpu) {
+  TargetChoices Goal = choicesOf(Opts.Goal);
+  const auto *Found = find_if(Cpu.Units, [&](const Unit *On) {
+    if (Goal.Walks != Strategy::Cheaper)
+      return On->hasOwnRegisters() && On->Set == Goal.Uses;
+    return On->Permission &&
+           (Opts.*On->Permission->IsGiven || Cpu.has(On->Permission->Feature));
+  });
+  return Found == Cpu.Units.end() ? nullptr : *Found;
+}
+
+/// Gives an x86-64 CPU without the unit that unit and nothing else.
+bool assume(const Unit &On, const Options &Opts, Machine &Cpu) {
+  if (!On.Permission || !Opts.AssumeAmx || !hasUnit(Opts.Goal) ||
+      !Cpu.has("sse2") || Cpu.has(On.Permission->Feature))
+    return false;
+  for (StringRef Feature : On.Permission->ReferenceFeatures)
+    Cpu.Features[Feature] = true;
+  return true;
+}
+
+} // namespace
+
+UnitChoices chooseUnits(const Graph &G, const Options &Opts, Machine &Cpu,
+                        std::vector<Decision> &Decisions,
+                        std::vector<Decision> &Refusals) {
+  const Unit *On = findCandidate(Opts, Cpu);
+  if (!On)
+    return {};
+  bool IsAssumed = assume(*On, Opts, Cpu), IsAsked = hasUnit(Opts.Goal);
   UnitChoices Chosen;
-  bool IsAuto = Opts.Goal == Target::Auto;
-  if (!hasUnit(Opts.Goal) &&
-      !(IsAuto && (Opts.AllowAmx || Cpu.has("amx-tile"))))
-    return Chosen;
-  Target Unit = IsAuto ? Target::Amx : Opts.Goal;
-  std::optional<bool> TilesTaken;
   for (auto [Id, N] : enumerate(G.Nodes)) {
     if (N.Kind != Op::Multiply)
       continue;
-    if (!TilesTaken)
-      TilesTaken = usesAmx(*N.Origin->getFunction());
     std::optional<std::string> Objection;
-    Expected<UnitChoice> Fit = fitUnit(G, Id, Unit, Opts, Cpu);
+    Expected<UnitChoice> Fit = fitUnit(G, Id, *On, Opts, Cpu);
     if (!Fit) {
       Objection = toString(Fit.takeError());
-      // Nobody asked for AMX, and it could not help.
-      if (IsAuto && !Opts.AllowAmx)
+      // Nobody asked for the unit, and it could not help.
+      if (!IsAsked && !(Opts.*On->Permission->IsGiven))
         continue;
-    } else if (*TilesTaken) {
+    } else if (Cpu.HasUnitCode) {
       Objection = "the function's own AMX code needs the tile registers";
-    } else if (IsAuto) {
-      Objection = objectionToAmx(G, Id, *Fit, Opts, Cpu);
+    } else if (!IsAsked) {
+      Objection = objectionTo(*Fit, G, Id, Opts, Cpu);
     }
     if (Objection)
-      Decisions.push_back(
-          {DecisionKind::Unit, false, *Objection, N.Origin, NodeId(Id)});
+      Refusals.push_back(
+          {DecisionKind::Unit, false, *Objection, N.Site, NodeId(Id)});
     else
       Chosen.emplace(Id, *Fit);
   }
+  if (IsAssumed && !Chosen.empty())
+    Decisions.push_back({DecisionKind::Target, true,
+                         formatv("the products on {0} need {1} or later; all "
+                                 "other code keeps to the function's own CPU",
+                                 On->Name, On->Permission->ReferenceCpu)});
   return Chosen;
 }
 

@@ -18,15 +18,50 @@ namespace matlens {
 
 enum class Target { Auto, Vector, Tiles, Amx, Spirv, SpirvKhr };
 
-/// These turn a whole function into a kernel that one subgroup runs.
-constexpr bool isSpirv(Target T) { return T >= Target::Spirv; }
-constexpr bool hasUnit(Target T) { return T >= Target::Amx; }
+/// How a result is walked. Cheaper picks one of the others for each expression.
+enum class Strategy { Cheaper, Columns, Tiles };
+/// What multiplies: vector registers, or one of the matrix units.
+enum class InstructionSet { Vector, Amx, IntelMma, Cooperative };
+/// Who runs a function. For a subgroup, all of it becomes a kernel.
+enum class Execution { Thread, Subgroup };
+
+/// A target is a name for three choices.
+struct TargetChoices {
+  Strategy Walks;
+  InstructionSet Uses = InstructionSet::Vector;
+  Execution RunsAs = Execution::Thread;
+};
+
+constexpr TargetChoices choicesOf(Target T) {
+  using enum Strategy;
+  using enum InstructionSet;
+  return std::array<TargetChoices, 6>{
+      {{Cheaper},
+       {Columns},
+       {Tiles},
+       {Tiles, Amx},
+       {Columns, IntelMma, Execution::Subgroup},
+       {Columns, Cooperative, Execution::Subgroup}}}[static_cast<size_t>(T)];
+}
+/// The target that asks for a matrix unit.
+constexpr Target targetOf(InstructionSet Set) {
+  Target Found = Target::Tiles;
+  while (choicesOf(Found).Uses != Set)
+    Found = Target(static_cast<int>(Found) + 1);
+  return Found;
+}
+constexpr bool isSpirv(Target T) {
+  return choicesOf(T).RunsAs == Execution::Subgroup;
+}
+constexpr bool hasUnit(Target T) {
+  return choicesOf(T).Uses != InstructionSet::Vector;
+}
 
 /// How the flat vector of a matrix lists its elements.
 enum class Layout { ColumnMajor, RowMajor };
 
 /// What a matrix unit multiplies. It sums them in 32 bits.
-enum class UnitType { Bf16, F16, Tf32, S8, U8 };
+enum class UnitType { Bf16, F16, Tf32, S8, U8, S16 };
 
 /// M x N elements of a result at a time, with K products per loop iteration.
 struct TileSize {
@@ -149,9 +184,10 @@ constexpr std::string_view nameOf(Layout L) {
 }
 
 constexpr std::string_view nameOf(UnitType T) {
-  return T == UnitType::S8   ? "int8"
-         : T == UnitType::U8 ? "uint8"
-                             : NarrowNames[static_cast<size_t>(T)].Name;
+  return T == UnitType::S8    ? "int8"
+         : T == UnitType::U8  ? "uint8"
+         : T == UnitType::S16 ? "int16"
+                              : NarrowNames[static_cast<size_t>(T)].Name;
 }
 
 /// A tile's multiplies are all written out, so its volume is limited.

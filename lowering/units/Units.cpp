@@ -2,11 +2,19 @@
 
 namespace matlens {
 
-std::unique_ptr<Unit> makeUnit(Builder &B, const UnitChoice &Choice) {
-  return Choice.On == Target::Tiles   ? makeVectorUnit(B, Choice)
-         : Choice.On == Target::Amx   ? makeAmx(B, Choice)
-         : Choice.On == Target::Spirv ? makeIntelMma(B, Choice)
-                                      : makeCooperative(B, Choice);
+extern const Unit Amx, IntelMma, Cooperative, ArmMatrix, BfloatDot, IntegerDot,
+    PlainVectors;
+
+llvm::ArrayRef<const Unit *> allUnits() {
+  static constexpr std::array All = {&Amx,         &IntelMma,  &Cooperative,
+                                     &ArmMatrix,   &BfloatDot, &IntegerDot,
+                                     &PlainVectors};
+  return All;
+}
+
+const Unit &unitOf(Target Goal) {
+  llvm::ArrayRef<const Unit *> All = allUnits();
+  return **std::ranges::find(All, choicesOf(Goal).Uses, &Unit::Set);
 }
 
 } // namespace matlens

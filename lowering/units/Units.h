@@ -1,14 +1,15 @@
-// The emitters of the matrix units, each in a folder of its own.
+// The list of the units, each of which has a folder here.
 
 #pragma once
 
-#include "lowering/emit/Unit.h"
+#include "lowering/schedule/Unit.h"
 
 namespace matlens {
 
-UnitFactory makeAmx, makeIntelMma, makeCooperative;
+/// Of those for vector registers, the first that fits a product takes it.
+llvm::ArrayRef<const Unit *> allUnits();
 
-/// The one that the choice names. For `tiles` that is the vector registers'.
-UnitFactory makeUnit;
+/// The unit that a target names; it has to name one.
+const Unit &unitOf(Target Goal);
 
 } // namespace matlens

@@ -19,4 +19,4 @@ __attribute__((noinline)) void chain(v *restrict y, const m *a, const m *b, cons
 // CHECK-COUNT-2: multiply 8x1
 // CHECK-LABEL: chain, after plan:
 // CHECK: %[[Y:[0-9]+]] = store 8x1 float
-// CHECK: region %[[Y]]: tiles, 8x1 at a time, product
+// CHECK: region %[[Y]]: outer product, 8x1 at a time, sums

@@ -1,5 +1,5 @@
 // A unit takes the integer product as it stands, and the other only if narrowed.
-#define MATRIX(type) type __attribute__((matrix_type(32, 32)))
+#define MATRIX(type) type __attribute__((matrix_type(8, 8)))
 typedef MATRIX(signed char) s8;
 typedef MATRIX(int) s32;
 typedef MATRIX(float) f32;

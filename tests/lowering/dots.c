@@ -5,7 +5,8 @@
 // RUN: matlens lower %s --cpu x86-64 --emit asm -o - | FileCheck %s --check-prefix=WORDS
 // RUN: matlens lower %s --cpu x86-64-v3 --emit asm -o - | FileCheck %s --check-prefix=WORDS
 // RUN: matlens lower %s --cpu alderlake --emit asm -o - | FileCheck %s --check-prefix=VNNI
-// RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-v1 --emit asm -o - | FileCheck %s --check-prefix=ARM
+// RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-n1 --emit asm -o - | FileCheck %s --check-prefix=ARM
+// RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-v1 --emit asm -o - | FileCheck %s --check-prefix=MMLA
 // RUN: matlens verify %s --cpu x86-64 --cases 4
 // RUN: matlens verify %s --cpu alderlake --cases 4
 // RUN: matlens verify %s --cpu icelake-server --cases 4
@@ -22,8 +23,14 @@
 // ARM: {{[[:space:]]}}sdot
 // ARM-LABEL: unsigned_unsigned:
 // ARM: udot
-// ARM-LABEL: unsigned_signed:
-// ARM: usdot
+// MMLA-LABEL: signed_signed:
+// MMLA: {{[[:space:]]}}smmla
+// MMLA-LABEL: unsigned_unsigned:
+// MMLA: ummla
+// MMLA-LABEL: unsigned_signed:
+// MMLA: usmmla
+// MMLA-LABEL: signed_unsigned:
+// MMLA: usmmla
 
 enum { M = 9, N = 21, K = 35 };
 

@@ -1,7 +1,10 @@
-// Runs AArch64's dot instructions on an emulator, beside unoptimized loops.
+// Runs AArch64's dot and matrix instructions on an emulator, beside unoptimized loops.
 
 // REQUIRES: qemu
 // RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-v1 --emit obj -o %t.o -- -ffreestanding
+// RUN: ld.lld %t.o -o %t
+// RUN: qemu-aarch64 -cpu max %t
+// RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-n1 --emit obj -o %t.o -- -ffreestanding
 // RUN: ld.lld %t.o -o %t
 // RUN: qemu-aarch64 -cpu max %t
 

@@ -188,10 +188,8 @@ private:
 
 /// A unit in a branch that is not counted may still run.
 bool hasUnitRegion(const report::Lowering &Report) {
-  return any_of(Report.Regions, [](const report::Region &R) {
-    std::optional<Target> Goal = lookUp(TargetNames, R.Target);
-    return Goal && hasUnit(*Goal);
-  });
+  return any_of(Report.Regions,
+                [](const report::Region &R) { return R.Unit.has_value(); });
 }
 
 Finding refused(Error Why) {

@@ -7,6 +7,7 @@
 #include "analyzer/speed/advice/Padding.h"
 #include "lowering/graph/Operations.h"
 #include "lowering/raise/intrinsics/Build.h"
+#include "lowering/units/Units.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -170,7 +171,7 @@ private:
       const Node &Last = (*G)[C.Products.back()];
       consider({.Kind = "chain",
                 .Change = "write the chain as " + C.spell(*G, Source),
-                .Where = locationOf(*Last.Origin),
+                .Where = locationOf(*Last.Site),
                 .AltersRounding = !Last.Element->isIntegerTy()},
                [&](Input &, Function &, LoweringRequest &) {
                  bracket(*G, C);
@@ -282,7 +283,7 @@ private:
         (IsAsked ? Now.Is == report::Status::Lowered
                  : !Cpu.has("amx-tile") || Now.Target == StockTarget))
       return;
-    UnitType To = usualNarrowing(Unit);
+    UnitType To = unitOf(Unit).UsualNarrowing;
     Edit Narrow = [&](Input &, Function &, LoweringRequest &Changed) {
       Changed.Targets = {std::string(nameOf(Unit))};
       Changed.Engine.Narrow = To;
@@ -297,7 +298,7 @@ private:
                        .Options = {formatv("--target={0}", nameOf(Unit)),
                                    formatv("--narrow={0}", nameOf(To))}};
     Out.Change = formatv("narrow the operands to {0} for {1}, with {2}",
-                         nameOf(To), unitName(Unit), join(Out.Options, " "));
+                         nameOf(To), unitOf(Unit).Name, join(Out.Options, " "));
     consider(std::move(Out), Narrow);
   }
 

@@ -7,7 +7,7 @@ using namespace llvm;
 namespace matlens {
 
 void bracket(const Graph &G, const Chain &C) {
-  Instruction &Last = *G[C.Products.back()].Origin;
+  Instruction &Last = *G[C.Products.back()].Site;
   IRBuilder<> B(&Last);
   if (isa<FPMathOperator>(Last))
     B.setFastMathFlags(Last.getFastMathFlags());
@@ -26,7 +26,7 @@ void bracket(const Graph &G, const Chain &C) {
   }
   Last.replaceAllUsesWith(Values.back().first);
   for (NodeId Product : reverse(C.Products))
-    G[Product].Origin->eraseFromParent();
+    G[Product].Site->eraseFromParent();
 }
 
 } // namespace matlens

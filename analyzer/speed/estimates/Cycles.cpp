@@ -1,6 +1,6 @@
 #include "analyzer/speed/estimates/Cycles.h"
 
-#include "lowering/schedule/Units.h"
+#include "lowering/units/amx/Amx.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/MC/MCInstrAnalysis.h"
@@ -61,13 +61,13 @@ struct AmxWork {
   /// Whether \p Opcode is a tile instruction.
   bool add(StringRef Opcode) {
     if (Opcode.starts_with("TDP"))
-      Multiplying += AmxCycles::Multiply;
+      Multiplying += AmxCycles.Multiply;
     else if (Opcode.starts_with("TILELOAD"))
-      Moving += AmxCycles::Load;
+      Moving += AmxCycles.Load;
     else if (Opcode.starts_with("TILESTORE"))
-      Moving += AmxCycles::Store;
+      Moving += AmxCycles.Store;
     else if (Opcode.starts_with("LDTILECFG"))
-      Configuring += AmxCycles::Configure;
+      Configuring += AmxCycles.SetUp;
     else
       return Opcode.starts_with("TILE");
     return true;

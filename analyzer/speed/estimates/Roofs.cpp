@@ -1,6 +1,6 @@
 #include "analyzer/speed/estimates/Roofs.h"
 
-#include "lowering/schedule/Units.h"
+#include "lowering/units/amx/Amx.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/TargetParser/Triple.h"
@@ -48,8 +48,8 @@ void addRoofs(const report::Lowering &L, const Machine &Cpu,
     bool HasBytes =
         Bits == 8 || double(L.UnitMacs) > double(L.MatrixOps) * TileSums * 32;
     double Depth = HasBytes ? 64 : 32;
-    Out.PeakMacsPerCycle = TileSums * Depth / AmxCycles::Multiply;
-    Out.PeakBytesPerCycle = TileBytes / AmxCycles::Load;
+    Out.PeakMacsPerCycle = TileSums * Depth / AmxCycles.Multiply;
+    Out.PeakBytesPerCycle = TileBytes / AmxCycles.Load;
     return;
   }
   double Width = std::max(L.VectorBits, Bits);

@@ -78,21 +78,21 @@ private:
 
 } // namespace
 
-std::vector<TileChoices> findTileChoices(const Function &F,
-                                         const PlannedFunction &Planned) {
+std::vector<TileChoices> findTileChoices(const PlannedFunction &Planned) {
   const Graph &G = Planned.Expressions;
   const Machine &Cpu = Planned.Chosen.Cpu;
   std::vector<TileChoices> All;
   for (const Region &R : Planned.Chosen.Regions) {
-    if (!R.Product || G[*R.Product].Kind != Op::Multiply || hasUnit(R.Goal))
+    if (!R.Reducer || G[*R.Reducer].Kind != Op::Multiply ||
+        hasUnit(Planned.Chosen.targetOf(R)))
       continue;
-    const Node &Product = G[*R.Product];
-    TileChoices Own{tuningKey(F, G, *R.Product, Cpu)};
-    unsigned Depth = G.depth(Product).planned();
+    const Node &Product = G[*R.Reducer];
+    TileChoices Own{tuningKey(G, *R.Reducer, Cpu)};
+    unsigned Depth = G.depth(Product).Fixed;
     // The registers of a single row lie along it.
     bool IsOneRow = Product.Size.rows().is(1);
     Shape Size = IsOneRow ? Product.Size.transposed() : Product.Size;
-    for (Shape Tile : shapesFor(Size.rows().planned(), Size.columns().planned(),
+    for (Shape Tile : shapesFor(Size.Rows, Size.Columns,
                                 Cpu.lanes(Product.Element), Cpu.Registers)) {
       Tile = G.asWritten(IsOneRow ? Tile.transposed() : Tile, Product);
       Own.Tiles.push_back(

@@ -16,8 +16,7 @@ struct TileChoices {
 };
 
 /// Those products of \p F that run in vector registers.
-std::vector<TileChoices> findTileChoices(const llvm::Function &F,
-                                         const PlannedFunction &Planned);
+std::vector<TileChoices> findTileChoices(const PlannedFunction &Planned);
 
 /// Gives the function's time under each tuning; 0 where it did not run.
 using TimeTunings =

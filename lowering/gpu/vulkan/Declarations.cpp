@@ -1,7 +1,7 @@
 #include "lowering/gpu/vulkan/Declarations.h"
 
 #include "lowering/emit/Builtins.h"
-#include "lowering/schedule/Units.h"
+#include "lowering/units/Units.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
@@ -35,7 +35,7 @@ Declarations::Declarations(Assembler &Out, LLVMContext &Context)
                       capability::CooperativeMatrixKHR})
     require(Always);
   Out.add(Assembler::Preamble, op::Extension,
-          {Operand::string(CooperativeMatrixExtension)});
+          {Operand::string(unitOf(Target::SpirvKhr).Extension)});
   Glsl = Out.add(Assembler::Preamble, op::ExtInstImport, Id::None, Out.fresh(),
                  {Operand::string("GLSL.std.450")});
   Out.add(Assembler::Preamble, op::MemoryModel,

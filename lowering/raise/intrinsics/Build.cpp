@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -25,6 +26,54 @@ Instruction *firstPlaceAfter(Value &V) {
           I->getInsertionPointAfterDef())
     return &**After;
   return I;
+}
+
+/// Where the load or store \p I finds the elements of its node.
+Access accessOf(Instruction &I, const Node &N) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call)
+    return {.Pointer = getLoadStorePointerOperand(&I),
+            .RowBytes = N.Element->getScalarSizeInBits() / 8,
+            .Alignment = getLoadStoreAlignment(&I),
+            .Volatile = I.isVolatile()};
+
+  // The strided intrinsics address an array, whose elements may be padded.
+  const DataLayout &DL = I.getDataLayout();
+  unsigned First = N.Kind == Op::Store ? 1 : 0;
+  Value *Stride = Call->getArgOperand(First + 1);
+  auto *Fixed = dyn_cast<ConstantInt>(Stride);
+  return {
+      .Pointer = Call->getArgOperand(First),
+      .Stride = Stride,
+      .RowBytes = DL.getTypeAllocSize(N.Element),
+      .Alignment =
+          DL.getValueOrABITypeAlignment(Call->getParamAlign(First), N.Element),
+      .Volatile = cast<ConstantInt>(Call->getArgOperand(First + 2))->isOne(),
+      .Contiguous =
+          N.Size.Columns == 1 || (Fixed && Fixed->equalsInt(N.Size.Rows))};
+}
+
+/// Copies into a node all that it needs of its instruction, besides the
+/// matrices.
+void readOperation(Node &N) {
+  Instruction &I = *N.Site;
+  if (N.Kind == Op::Load || N.Kind == Op::Store) {
+    N.Memory = accessOf(I, N);
+    N.Memory.AddressSpace =
+        N.Memory.Pointer->getType()->getPointerAddressSpace();
+    N.Memory.Aliasing = I.getAAMetadata();
+  } else if (N.Kind == Op::Splat) {
+    N.Scalars = {splattedScalar(*N.Source)};
+  } else if (N.Kind == Op::Shuffle) {
+    N.Mask = cast<ShuffleVectorInst>(I).getShuffleMask();
+  } else if (is_contained(
+                 {Op::Elementwise, Op::Extract, Op::Insert, Op::Reduce},
+                 N.Kind)) {
+    N.Does = ScalarOp::of(I);
+    for (Value *Operand : I.operand_values())
+      if (!canBeMatrix(Operand->getType()) && !isa<Function>(Operand))
+        N.Scalars.push_back(Operand);
+  }
 }
 
 class GraphBuilder {
@@ -48,9 +97,13 @@ public:
           addInput(I);
       }
     for (NodeId Id : Phis) {
-      auto Incoming = operandsOf(*G[Id].Origin);
+      auto Incoming = operandsOf(*G[Id].Site);
       G.Nodes[Id].Operands = std::move(Incoming);
     }
+    for (Node &N : G.Nodes)
+      if (N.Site)
+        readOperation(N);
+    G.Name = F.getName();
     return std::move(G);
   }
 
@@ -59,7 +112,7 @@ private:
     Ids[&V] = G.add({.Kind = Op::Input,
                      .Size = Shapes.at(&V),
                      .Element = V.getType()->getScalarType(),
-                     .Origin = dyn_cast<Instruction>(&V),
+                     .Site = dyn_cast<Instruction>(&V),
                      .Anchor = firstPlaceAfter(V),
                      .Source = &V});
   }
@@ -68,7 +121,7 @@ private:
     Node N{.Kind = Kind,
            .Size = Shapes.at(&I),
            .Element = I.getType()->getScalarType(),
-           .Origin = &I,
+           .Site = &I,
            .Anchor = Kind == Op::Phi ? firstPlaceAfter(I) : &I,
            .Source = &I,
            .Flags = flagsOf(I, Opts)};
@@ -94,7 +147,7 @@ private:
   NodeId addRowMajor(Node N) {
     if (N.Kind == Op::Multiply)
       std::swap(N.Operands[0], N.Operands[1]);
-    if (!isMatrixIntrinsic(*N.Origin) ||
+    if (!isMatrixIntrinsic(*N.Site) ||
         (N.Kind != Op::Load && N.Kind != Op::Store))
       return G.add(N);
     N.Size = N.Size.transposed();
@@ -126,7 +179,7 @@ private:
     Node View{.Kind = isa<Constant>(V) ? Op::Constant : Op::Splat,
               .Size = Needed.value_or(Shape{elementCount(V.getType()), 1}),
               .Element = V.getType()->getScalarType(),
-              .Origin = &User,
+              .Site = &User,
               .Anchor = &User,
               .Source = &V};
     if (auto Known = Ids.find(&V); Known != Ids.end()) {
@@ -135,7 +188,7 @@ private:
       View.Kind = Op::Reshape;
       View.Operands = {Known->second};
     } else if (splattedScalar(V)) {
-      View.Origin = View.Anchor = cast<Instruction>(&V);
+      View.Site = View.Anchor = cast<Instruction>(&V);
     } else if (!isa<Constant>(V)) {
       // Only unreachable code, which is not visited, defines such a value.
       View.Kind = Op::Constant;
@@ -160,9 +213,8 @@ Expected<Graph> buildGraph(Function &F, const ShapeMap &Shapes,
     for (const Node &N : G.Nodes)
       if (N.Kind == Op::Reshape)
         return errorAt(
-            *N.Origin,
-            formatv("conflicting shapes: a {0} matrix is read as {1}",
-                    G.spell(G.operand(N, 0).Size), G.spell(N.Size)));
+            *N.Site, formatv("conflicting shapes: a {0} matrix is read as {1}",
+                             G.spell(G.operand(N, 0).Size), G.spell(N.Size)));
   return G;
 }
 

@@ -28,7 +28,7 @@ const SCEV *Indices::last(AxisId Id) const {
 }
 
 AxisId Indices::axisOf(const Loop *L) const {
-  auto Found = find_if(N.Axes, [&](const Axis &A) { return A.Loop == L; });
+  auto Found = find_if(N.Axes, [&](const NestAxis &A) { return A.Loop == L; });
   return Found == N.Axes.end() ? NoAxis : Found - N.Axes.begin();
 }
 

@@ -36,7 +36,7 @@ inline constexpr AxisId NoAxis = 31;
 constexpr AxisSet only(AxisId Id) { return Id == NoAxis ? 0 : 1U << Id; }
 
 /// A loop, or the run of a `memset` or `memcpy`. Outer ones come first.
-struct Axis {
+struct NestAxis {
   const llvm::Loop *Loop;
   /// An i64 that is at least 1.
   const llvm::SCEV *Trips;
@@ -152,7 +152,7 @@ struct Condition {
 
 struct Nest {
   llvm::Loop *Root;
-  std::vector<Axis> Axes;
+  std::vector<NestAxis> Axes;
   std::vector<Statement> Statements;
 
   /// In the order of the path.

@@ -7,7 +7,6 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/NoFolder.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -15,8 +14,6 @@ using namespace llvm;
 namespace matlens::loops {
 namespace {
 
-/// A run-time size is planned for, and shown, as this.
-constexpr unsigned TypicalSize = 64;
 /// A longer axis is handled like one of run-time size.
 constexpr int64_t MaxFixedSize = 4096;
 /// A larger part of a statement never gets a temporary.
@@ -118,7 +115,7 @@ private:
            .Size = shapeOf(Over),
            .Element = S.Target.Element,
            .Operands = {Value},
-           .Origin = S.Target.Origin,
+           .Site = S.Target.Origin,
            .Memory = accessOf(S.Target, Over)});
 
     auto Own = drop_begin(G.Nodes, First);
@@ -142,7 +139,7 @@ private:
     Value *&Count = Counts[N.Axes[Id].Trips];
     if (!Count)
       Count = Code.hoist(N.Axes[Id].Trips);
-    return {TypicalSize, Count};
+    return {UnknownSize, Count};
   }
 
   Shape shapeOf(Space Over) {
@@ -183,8 +180,7 @@ private:
                   .Size = shapeOf(Over),
                   .Element = T.Element,
                   .Operands = std::move(Operands),
-                  .Origin = HasPlace ? &T.instruction() : In->Target.Origin,
-                  .Source = Kind == Op::Splat ? Code.hoist(T.Origin) : nullptr,
+                  .Site = HasPlace ? &T.instruction() : In->Target.Origin,
                   .Flags = flagsOf(T)});
   }
 
@@ -192,7 +188,7 @@ private:
     std::tuple Key{&T, Over.Rows, Over.Columns};
     if (auto Found = Known.find(Key); Found != Known.end())
       return Found->second;
-    NodeId Id = T.Is == Term::Invariant ? add(Op::Splat, Over, T)
+    NodeId Id = T.Is == Term::Invariant ? addSplat(T, Over)
                 : T.Is == Term::Carried ? add(Op::Carried, Over, T)
                 : T.Is == Term::Load    ? addLoad(T, Over)
                 : T.Is == Term::Fold    ? addFold(T, Over)
@@ -204,7 +200,19 @@ private:
     SmallVector<NodeId, 3> Operands;
     for (const Term *Operand : T.Operands)
       Operands.push_back(nodeOf(*Operand, Over));
-    return add(Op::Elementwise, Over, T, Operands);
+    Node &Own = G.Nodes[add(Op::Elementwise, Over, T, Operands)];
+    Own.Does = ScalarOp::of(T.instruction());
+    if (auto *Call = dyn_cast<CallBase>(T.Origin))
+      for (const Use &Argument : Call->args())
+        if (!isPerElement(Argument))
+          Own.Scalars.push_back(Argument);
+    return G.size() - 1;
+  }
+
+  NodeId addSplat(const Term &T, Space Over) {
+    NodeId Id = add(Op::Splat, Over, T);
+    G.Nodes[Id].Scalars = {Code.hoist(T.Origin)};
+    return Id;
   }
 
   /// What lies side by side in memory is loaded as a column.
@@ -229,7 +237,7 @@ private:
       NodeId Id = add(Op::Fold, Over, Fold, {Step, nodeOf(Fold.start(), Over)});
       Node &Own = G.Nodes[Id];
       Own.Flags = flagsOf(Fold.step());
-      Own.Reduction = Own.mayReorder() ? reductionOf(Fold) : 0;
+      Own.Does.Intrinsic = Own.mayReorder() ? reductionOf(Fold) : 0;
       return Id;
     }
 
@@ -247,25 +255,24 @@ private:
     return Id;
   }
 
-  /// s - a * b is s + a * -b, bit for bit. A node needs an instruction to copy.
+  /// s - a * b is s + a * -b, bit for bit.
   NodeId negate(NodeId Id, Instruction &Multiply) {
     Node Negated{.Kind = Op::Elementwise,
                  .Size = G[Id].Size,
                  .Element = G[Id].Element,
-                 .Operands = {Id}};
-    IRBuilder<NoFolder> B(&Multiply);
-    Value *Any = Multiply.getOperand(0);
-    bool IsFloat = Negated.Element->isFloatingPointTy();
-    Negated.Origin =
-        cast<Instruction>(IsFloat ? B.CreateFNeg(Any) : B.CreateNeg(Any));
-    if (!IsFloat)
-      Negated.Operands = {G.add({.Kind = Op::Splat,
-                                 .Size = Negated.Size,
-                                 .Element = Negated.Element,
-                                 .Origin = &Multiply,
-                                 .Source = Negated.Origin->getOperand(0)}),
-                          Id};
-    G.Replaced.push_back(Negated.Origin);
+                 .Operands = {Id},
+                 .Does = {Instruction::FNeg},
+                 .Site = &Multiply};
+    if (Negated.Element->isIntegerTy()) {
+      Negated.Does = {Instruction::Sub};
+      Negated.Operands = {
+          G.add({.Kind = Op::Splat,
+                 .Size = Negated.Size,
+                 .Element = Negated.Element,
+                 .Scalars = {Constant::getNullValue(Negated.Element)},
+                 .Site = &Multiply}),
+          Id};
+    }
     return G.add(Negated);
   }
 

@@ -54,11 +54,11 @@ const Instruction *placeFor(const Loop &L) {
 void requireEnoughWork(Nest &N, ScalarEvolution &SE, const LoopInfo &Loops) {
   Indices Known(N, SE, Loops);
   const SCEV *Total = Known.number(0);
-  for (const Axis &Inner : N.Axes) {
+  for (const NestAxis &Inner : N.Axes) {
     if (!Inner.Loop || !Inner.Loop->isInnermost())
       continue;
     const SCEV *Iterations = Known.number(1);
-    for (const Axis &A : N.Axes)
+    for (const NestAxis &A : N.Axes)
       if (A.Loop && A.Loop->contains(Inner.Loop))
         Iterations = SE.getMulExpr(Iterations, A.Trips);
     Total = SE.getAddExpr(Total, Iterations);

@@ -10,8 +10,9 @@
 // Every tile has the full shape. A tile register has one shape for the whole
 // function, and 2x2 blocking leaves none spare for a narrower edge.
 
-#include "lowering/units/Units.h"
+#include "lowering/units/amx/Amx.h"
 
+#include "lowering/emit/UnitEmitter.h"
 #include "lowering/units/amx/Registers.h"
 
 #include "llvm/IR/IntrinsicsX86.h"
@@ -21,11 +22,50 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-class Amx final : public Unit {
+using enum UnitType;
+
+constexpr UnitRow bytesRow(UnitType Left, UnitType Right,
+                           Intrinsic::ID Instruction) {
+  return {
+      {Left, Right}, {16, 16, 64}, Instruction, {"amx-int8"}, AmxReferenceCpu};
+}
+
+/// In palette 1, the only one so far, a tile is 16 rows of 64 bytes. The first
+/// letter of an instruction's sign pair is for our right operand.
+constexpr std::array Rows = {bytesRow(S8, S8, Intrinsic::x86_tdpbssd_internal),
+                             bytesRow(U8, S8, Intrinsic::x86_tdpbsud_internal),
+                             bytesRow(S8, U8, Intrinsic::x86_tdpbusd_internal),
+                             bytesRow(U8, U8, Intrinsic::x86_tdpbuud_internal),
+                             UnitRow{{Bf16, Bf16},
+                                     {16, 16, 32},
+                                     Intrinsic::x86_tdpbf16ps_internal,
+                                     {"amx-bf16"},
+                                     AmxReferenceCpu},
+                             UnitRow{{F16, F16},
+                                     {16, 16, 32},
+                                     Intrinsic::x86_tdpfp16ps_internal,
+                                     {"amx-fp16"},
+                                     "graniterapids"}};
+
+/// `--tile` says how many tiles of sums there are.
+Error adapt(UnitChoice &C, const Graph &G, const Node &Product,
+            const Options &Opts, const Machine &) {
+  std::optional<TileSize> Given = Opts.tileFor(Target::Amx);
+  if (!Given)
+    return Error::success();
+  if (!is_contained({16U, 32U}, Given->M) ||
+      !is_contained({16U, 32U}, Given->N) || Given->K != C.Instruction.K)
+    return unfit("--tile must be MxNx{0} for {1}, with M and N 16 or 32",
+                 C.Instruction.K, nameOf(C.isInteger() ? S8 : C.Types[0]));
+  C.Group = G.asWritten({Given->M, Given->N}, Product);
+  return Error::success();
+}
+
+class TileEmitter final : public UnitEmitter {
 public:
-  Amx(Builder &B, const UnitChoice &Choice)
-      : B(B), Types(Choice.Types), Rows(B.getInt16(16)), Bytes(B.getInt16(64)) {
-  }
+  TileEmitter(Builder &B, const UnitChoice &Choice)
+      : B(B), Multiply(Choice.Row->Intrinsic), Rows(B.getInt16(16)),
+        Bytes(B.getInt16(64)) {}
 
   void begin() override { markTileUse(B.untagged(), TileUse::Begins); }
   void end() override { markTileUse(B.untagged(), TileUse::Ends); }
@@ -40,8 +80,7 @@ public:
   }
 
   Value *multiply(Value *Sums, Value *Left, Value *Right) override {
-    return B.CreateIntrinsic(instruction(),
-                             {Rows, Bytes, Bytes, Sums, Right, Left});
+    return B.CreateIntrinsic(Multiply, {Rows, Bytes, Bytes, Sums, Right, Left});
   }
 
   void store(Value *Sums, const View &At) override {
@@ -50,29 +89,24 @@ public:
   }
 
 private:
-  /// The first letter of a sign pair is for our right operand.
-  Intrinsic::ID instruction() const {
-    auto [Left, Right] = Types;
-    if (Left == UnitType::Bf16)
-      return Intrinsic::x86_tdpbf16ps_internal;
-    if (Left == UnitType::F16)
-      return Intrinsic::x86_tdpfp16ps_internal;
-    if (Right == UnitType::S8)
-      return Left == UnitType::S8 ? Intrinsic::x86_tdpbssd_internal
-                                  : Intrinsic::x86_tdpbsud_internal;
-    return Left == UnitType::S8 ? Intrinsic::x86_tdpbusd_internal
-                                : Intrinsic::x86_tdpbuud_internal;
-  }
-
   Builder &B;
-  std::array<UnitType, 2> Types;
+  Intrinsic::ID Multiply;
   Value *Rows, *Bytes;
 };
 
 } // namespace
 
-std::unique_ptr<Unit> makeAmx(Builder &B, const UnitChoice &Choice) {
-  return std::make_unique<Amx>(B, Choice);
-}
+extern constexpr Unit Amx{
+    .Name = "AMX",
+    .Set = InstructionSet::Amx,
+    .Rows = Rows,
+    .InterleavedBytes = 4,
+    .Cycles = AmxCycles,
+    .Permission = UnitPermission{"amx-tile", &Options::AllowAmx,
+                                 "which traps unless the program has asked the "
+                                 "kernel for it; --allow-amx says that it has",
+                                 AmxReferenceFeatures, AmxReferenceCpu},
+    .Adapt = adapt,
+    .MakeEmitter = makeEmitter<TileEmitter>};
 
 } // namespace matlens

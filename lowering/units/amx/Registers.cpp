@@ -9,7 +9,7 @@
 
 #include "lowering/emit/Bfloat.h"
 #include "lowering/emit/Emitter.h"
-#include "lowering/schedule/Units.h"
+#include "lowering/units/amx/Amx.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -1,9 +1,8 @@
 // SPV_KHR_cooperative_matrix hides how a tile lies in the lanes, and loads
 // column-major memory as it is.
 
-#include "lowering/units/Units.h"
-
 #include "lowering/emit/Builtins.h"
+#include "lowering/emit/UnitEmitter.h"
 
 using namespace llvm;
 
@@ -12,9 +11,41 @@ namespace {
 
 constexpr unsigned ColumnMajorLayout = 1;
 
-class Cooperative final : public Unit {
+using enum UnitType;
+
+/// Each Vulkan device lists its own shapes. These are taken without one.
+constexpr std::array Rows = {UnitRow{{S8, S8}, {16, 16, 32}},
+                             UnitRow{{U8, U8}, {16, 16, 32}},
+                             UnitRow{{F16, F16}, {16, 16, 16}}};
+
+Error adapt(UnitChoice &C, const Graph &G, const Node &Product,
+            const Options &Opts, const Machine &) {
+  Shape Size = Product.Size;
+  std::optional<TileSize> Given = Opts.tileFor(Target::SpirvKhr);
+  C.Instruction = Given.value_or(C.Instruction);
+  if (!Opts.DeviceShapes)
+    return Error::success();
+  std::optional<std::pair<uint64_t, int64_t>> Least;
+  for (auto [Type, Tile] : *Opts.DeviceShapes) {
+    // The least padding, and then the largest instruction.
+    std::pair Cost{uint64_t{alignTo(Size.Rows, Tile.M)} *
+                       alignTo(Size.Columns, Tile.N) *
+                       alignTo(G.depth(Product).Fixed, Tile.K),
+                   -int64_t{Tile.M} * Tile.N * Tile.K};
+    if (Type == C.Types[0] && Tile == Given.value_or(Tile) &&
+        (!Least || Cost < *Least))
+      std::tie(Least, C.Instruction) = std::pair(Cost, Tile);
+  }
+  if (!Least)
+    return unfit("the device lists no {0} product{1}", nameOf(C.Types[0]),
+                 Given ? " of the shape that --tile gives" : "");
+  return Error::success();
+}
+
+class CooperativeEmitter final : public UnitEmitter {
 public:
-  Cooperative(Builder &B, const UnitChoice &Choice) : B(B), Choice(Choice) {}
+  CooperativeEmitter(Builder &B, const UnitChoice &Choice)
+      : B(B), Choice(Choice) {}
 
   Value *zero() override {
     return callBuiltin(B, Builtin::CooperativeFill, typeOf(Role::Result),
@@ -60,8 +91,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<Unit> makeCooperative(Builder &B, const UnitChoice &Choice) {
-  return std::make_unique<Cooperative>(B, Choice);
-}
+extern constexpr Unit Cooperative{
+    .Name = "the cooperative multiply",
+    .Set = InstructionSet::Cooperative,
+    .Rows = Rows,
+    // Vulkan asks for this, or for the length of a tile's column if that is
+    // less.
+    .Alignment = 16,
+    .UsualNarrowing = F16,
+    .Extension = "SPV_KHR_cooperative_matrix",
+    .AllowsExtension = &Options::CooperativeMatrix,
+    .Adapt = adapt,
+    .MakeEmitter = makeEmitter<CooperativeEmitter>};
 
 } // namespace matlens

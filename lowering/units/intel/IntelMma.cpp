@@ -9,9 +9,8 @@
 // tf32 has only 8 columns of A for 16 lanes: lanes 0 to 7 hold their even rows,
 // and lanes 8 to 15 the odd ones.
 
-#include "lowering/units/Units.h"
-
 #include "lowering/emit/Builtins.h"
+#include "lowering/emit/UnitEmitter.h"
 
 using namespace llvm;
 
@@ -28,9 +27,41 @@ enum Flag : unsigned {
   BothBf16 = 0x3000,
 };
 
-class IntelMma final : public Unit {
+using enum UnitType;
+
+/// cl_intel_subgroup_matrix_multiply_accumulate 1.1.0 and its _tf32 1.0.0. M
+/// may also be 1, 2 or 4, and N is the subgroup size.
+constexpr std::array Rows = {
+    UnitRow{{S8, S8}, {8, 16, 32}},   UnitRow{{S8, U8}, {8, 16, 32}},
+    UnitRow{{U8, S8}, {8, 16, 32}},   UnitRow{{U8, U8}, {8, 16, 32}},
+    UnitRow{{F16, F16}, {8, 16, 16}}, UnitRow{{Bf16, Bf16}, {8, 16, 16}},
+    UnitRow{{Tf32, Tf32}, {8, 16, 8}}};
+
+Error adapt(UnitChoice &C, const Graph &, const Node &Product,
+            const Options &Opts, const Machine &Cpu) {
+  Shape Size = Product.Size;
+  TileSize &Tile = C.Instruction;
+  Tile.M = std::min(Tile.M, bit_ceil(Size.Rows));
+  Tile.N = Cpu.Subgroup;
+  if (Tile.N != 16 && (Tile.N != 8 || C.Types[0] == Tf32))
+    return unfit("{0} of {1} needs a subgroup of {2}16 lanes, not {3}",
+                 C.On->Name, nameOf(C.Types[0]),
+                 C.Types[0] == Tf32 ? "" : "8 or ", Tile.N);
+  if (std::optional<TileSize> Given = Opts.tileFor(Target::Spirv)) {
+    if (!is_contained({1U, 2U, 4U, 8U}, Given->M) || Given->N != Tile.N ||
+        Given->K != Tile.K)
+      return unfit("--tile must be Mx{0}x{1} for {2}, with M one of 1, 2, 4 "
+                   "and 8",
+                   Tile.N, Tile.K, nameOf(C.Types[0]));
+    Tile = *Given;
+  }
+  C.Interleave = std::max(1U, Tile.K / Tile.N);
+  return Error::success();
+}
+
+class SubgroupEmitter final : public UnitEmitter {
 public:
-  IntelMma(Builder &B, const UnitChoice &Choice)
+  SubgroupEmitter(Builder &B, const UnitChoice &Choice)
       : B(B), Choice(Choice), IsTf32(Choice.Types[0] == UnitType::Tf32) {}
 
   Value *zero() override {
@@ -94,8 +125,13 @@ private:
 
 } // namespace
 
-std::unique_ptr<Unit> makeIntelMma(Builder &B, const UnitChoice &Choice) {
-  return std::make_unique<IntelMma>(B, Choice);
-}
+extern constexpr Unit IntelMma{
+    .Name = "the subgroup multiply",
+    .Set = InstructionSet::IntelMma,
+    .Rows = Rows,
+    .Extension = "SPV_INTEL_subgroup_matrix_multiply_accumulate",
+    .AllowsExtension = &Options::IntelMma,
+    .Adapt = adapt,
+    .MakeEmitter = makeEmitter<SubgroupEmitter>};
 
 } // namespace matlens

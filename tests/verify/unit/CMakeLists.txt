@@ -1,5 +1,5 @@
 add_executable(matlens-verify-tests
-  AmxTest.cpp CallingTest.cpp CorpusTest.cpp EngineTest.cpp LoopsTest.cpp
+  AmxTest.cpp DotProductsTest.cpp CallingTest.cpp CorpusTest.cpp EngineTest.cpp LoopsTest.cpp
   MemoryTest.cpp SubgroupTest.cpp Support.cpp UnitValuesTest.cpp
   ValuesTest.cpp VulkanTest.cpp)
 target_link_libraries(matlens-verify-tests

@@ -9,10 +9,10 @@
 // Every element is summed in rising k from its start or its first product, so
 // the result is the literal one for any tile.
 
-#include "lowering/emit/Product.h"
-
-#include "lowering/emit/Groups.h"
+#include "lowering/emit/Tiled.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/kernels/Tiles.h"
+#include "lowering/kernels/outer/Groups.h"
 
 using namespace llvm;
 
@@ -22,13 +22,13 @@ namespace {
 class ProductKernel {
 public:
   ProductKernel(Emitter &E, const Region &R, const Window &W)
-      : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Product]),
-        Lanes(E.P.Lanes[*R.Product]),
+      : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Reducer]),
+        Lanes(E.P.Lanes[*R.Reducer]),
         AlongRow(Product.Size.Rows == 1 && W.Size.Columns > 1),
         Strips(
             cutIntoStrips(AlongRow ? W.Size : Shape{W.Size.Rows, 1}, Lanes)) {
-    if (R.ColumnsPerRegister > 1 && W.Size.Columns > 1 &&
-        Strips.back().Lanes == Product.Size.Rows % Lanes)
+    if (std::get<OuterProduct>(R.Kernel).ColumnsPerRegister > 1 &&
+        W.Size.Columns > 1 && Strips.back().Lanes == Product.Size.Rows % Lanes)
       Groups.emplace(E, R, W, Strips.pop_back_val().Lanes);
   }
 
@@ -62,21 +62,10 @@ private:
   }
 
   Values addAll(const Values &Sums) {
-    auto Step = [&](Index K, unsigned Count, Values SoFar) {
-      return step(K, Count, std::move(SoFar));
-    };
-    if (Extent Depth = E.G.depth(Product); Depth.Count) {
-      SmallVector<unsigned, 3> Steps{R.DepthStep};
-      while (Steps.back() > 1)
-        Steps.push_back(divideCeil(Steps.back(), 4));
-      return B.inPieces(Depth, Steps, Sums, Step);
-    }
-    unsigned Head = R.DepthHead;
-    return B.repeat(R.depthTrips(), R.DepthStep,
-                    Head ? step({}, Head, Sums) : Sums,
-                    [&](Index K, Values SoFar) {
-                      return step(K + Head, R.DepthStep, std::move(SoFar));
-                    });
+    return emitDepthLoop(E, R, Sums,
+                         [&](Index K, unsigned Count, Values SoFar) {
+                           return step(K, Count, std::move(SoFar));
+                         });
   }
 
   Values step(Index K, unsigned Count, Values Sums) {
@@ -87,21 +76,13 @@ private:
     Tile Left(E, R, Role::Left, {W.Row, K, {W.Size.Rows, Count}}, Lanes);
     Tile Right(E, R, Role::Right, {K, W.Column, {Count, W.Size.Columns}},
                Lanes);
-    if (Product.Kind == Op::Fold)
-      foldColumns(Left, Count, Sums);
-    else if (AlongRow)
+    if (AlongRow)
       addRows(Left, Right, Count, Sums);
     else if (!Strips.empty())
       addOuterProducts(Left, Right, Count, Sums);
     if (Groups)
       Groups->step(K, Count, grouped(Sums));
     return Sums;
-  }
-
-  void foldColumns(Tile &Left, unsigned Count, Values &Sums) {
-    for (unsigned K : seq(Count))
-      for (auto [Sum, S] : zip(Sums, Strips))
-        Sum = Left.fold({K * W.Size.Rows + S.Offset, S.Lanes}, Sum);
   }
 
   void addOuterProducts(Tile &Left, Tile &Right, unsigned Count, Values &Sums) {
@@ -166,10 +147,33 @@ private:
 
 } // namespace
 
-RegisterMatrix emitProduct(Emitter &E, const Region &R, const Window &W,
-                           Tile &Around) {
-  return R.Dot ? emitAcrossLanes(E, R, W, Around)
-               : ProductKernel(E, R, W).emit(Around);
+bool OuterProduct::propose(const Setting &S, Region &R) {
+  OuterProduct Own = tileDownRows(S, R);
+  Microkernel K = kernelOf(S, R);
+  // Whole columns that share registers lie in them as they do in memory.
+  if (Own.ColumnsPerRegister > 1 && K.M < K.Lanes &&
+      R.productTile().Rows == K.M && R.Lanes == K.Lanes && R.canFlatten(S.G)) {
+    Own.FlatRows = K.M;
+    R.Space = R.Space.flat();
+    R.Tile = R.Tile.flat();
+  }
+  R.Kernel = Own;
+  return true;
+}
+
+void OuterProduct::addWork(const Graph &G, const Plan &P, const Region &R,
+                           Work &W) const {
+  addSteps(G, P, R, Steps.Depth, ColumnsPerRegister, W);
+}
+
+void OuterProduct::emit(Emitter &E, const Region &R) const {
+  emitTiles(E, R, [&](Window W, Tile &Around) {
+    if (FlatRows)
+      W = {{},
+           E.B.divide(W.Row, FlatRows).first,
+           {FlatRows, W.Size.Rows / FlatRows}};
+    return ProductKernel(E, R, W).emit(Around);
+  });
 }
 
 } // namespace matlens

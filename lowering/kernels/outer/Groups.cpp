@@ -1,6 +1,4 @@
-#include "lowering/emit/Groups.h"
-
-#include "lowering/graph/Operations.h"
+#include "lowering/kernels/outer/Groups.h"
 
 using namespace llvm;
 
@@ -16,8 +14,8 @@ public:
   /// right.
   OperandReader(Emitter &E, const Region &R, Role As, Window Own,
                 unsigned Together)
-      : E(E), R(R), As(As), Id(E.G[*R.Product].Operands[As == Role::Right]),
-        Lanes(E.P.Lanes[*R.Product]), Together(Together),
+      : E(E), R(R), As(As), Id(E.G[*R.Reducer].Operands[As == Role::Right]),
+        Lanes(E.P.Lanes[*R.Reducer]), Together(Together),
         LinesAreK(As == Role::Left) {
     for (; E.G[Id].Kind == Op::Transpose && R.fuses(Id, As);
          Id = E.G[Id].Operands[0]) {
@@ -57,7 +55,7 @@ private:
   bool hasNoGaps() const {
     const Node &N = E.G[Id];
     return !R.fuses(Id, As) && N.Size.rows().is(W.Size.Rows) &&
-           (N.Kind != Op::Load || accessOf(N).Contiguous);
+           (N.Kind != Op::Load || N.Memory.Contiguous);
   }
 
   Shape blockSize() const {
@@ -101,17 +99,18 @@ private:
 
 ColumnGroups::ColumnGroups(Emitter &E, const Region &R, const Window &W,
                            unsigned Rows)
-    : E(E), R(R), RowsAbove(W.Size.Rows - Rows),
+    : E(E), R(R), Layout(std::get<OuterProduct>(R.Kernel)),
+      RowsAbove(W.Size.Rows - Rows),
       W{W.Row + RowsAbove, W.Column, {Rows, W.Size.Columns}} {}
 
 Values ColumnGroups::start(Tile &Around) const {
-  std::optional<NodeId> Start = E.G[*R.Product].start();
+  std::optional<NodeId> Start = E.G[*R.Reducer].start();
   unsigned Rows = W.Size.Rows;
   Values Sums;
   for (unsigned First = 0; First < W.Size.Columns;
-       First += R.ColumnsPerRegister) {
+       First += Layout.ColumnsPerRegister) {
     unsigned Columns = columnsFrom(First);
-    if (!Start || R.FlatRows) {
+    if (!Start || Layout.FlatRows) {
       Sums.push_back(Start
                          ? Around.strip(*Start, {First * Rows, Columns * Rows})
                          : nullptr);
@@ -138,7 +137,7 @@ void ColumnGroups::step(Index K, unsigned Count,
       Lanes.push_back(Left.at(I % Rows, Own));
     RegisterMatrix Repeated(assemble(E.B, Lanes));
     for (auto [Group, Sum] : enumerate(Sums)) {
-      unsigned First = Group * R.ColumnsPerRegister,
+      unsigned First = Group * Layout.ColumnsPerRegister,
                Width = columnsFrom(First) * Rows;
       Lanes.clear();
       for (unsigned I : seq(Width))

@@ -1,9 +1,8 @@
 // Operations that address a matrix by flat index, and the borders of the graph.
 
-#include "lowering/emit/Regions.h"
-
-#include "lowering/emit/Tile.h"
-#include "lowering/graph/Operations.h"
+#include "lowering/emit/Tiled.h"
+#include "lowering/kernels/Tiles.h"
+#include "lowering/kernels/flat/Phis.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -24,14 +23,14 @@ public:
   void extract() {
     NodeId From = N.Operands[0];
     E.Replacements.emplace_back(
-        N.Origin, element(From, clampedIndex(N.Origin->getOperand(1), From)));
+        N.Source, element(From, clampedIndex(N.Scalars[0], From)));
     B.barrier();
   }
 
   void insert() {
-    Value *Scalar = N.Origin->getOperand(1);
+    Value *Scalar = N.Scalars[0];
     NodeId Into = N.Operands[0];
-    Index At = clampedIndex(N.Origin->getOperand(2), Into);
+    Index At = clampedIndex(N.Scalars[1], Into);
     if (!R.isOneTile()) {
       View Own = E.memoryOf(R.Root, N.Size.flat());
       if (E.P.Locations[E.G.skipReshapes(Into)].Slot !=
@@ -59,8 +58,7 @@ public:
   }
 
   void reduce() {
-    auto *Call = cast<IntrinsicInst>(N.Origin);
-    Value *Total = Call->arg_size() == 2 ? Call->getArgOperand(0) : nullptr;
+    Value *Total = N.Scalars.empty() ? nullptr : N.Scalars[0];
     if (R.isOneTile()) {
       Total = fold(Total, stripsOf(N.Operands[0]));
     } else {
@@ -75,12 +73,12 @@ public:
                          return Values{Add(At + Head, Step, SoFar[0])};
                        })[0];
     }
-    E.Replacements.emplace_back(Call, Total);
+    E.Replacements.emplace_back(N.Source, Total);
     B.barrier();
   }
 
   void shuffle() {
-    ArrayRef<int> Mask = cast<ShuffleVectorInst>(N.Origin)->getShuffleMask();
+    ArrayRef<int> Mask = N.Mask;
     if (!R.isOneTile())
       return shuffleByTable(Mask);
     unsigned Size = E.G.operand(N, 0).Size.size();
@@ -110,7 +108,8 @@ public:
     const Node &From = E.G.operand(N, 0);
     if (R.isOneTile())
       E.keep(R.Root, N.Size.flat(),
-             B.CreateBitCast(whole(N.Operands[0]), N.Origin->getType()));
+             B.CreateBitCast(whole(N.Operands[0]),
+                             FixedVectorType::get(N.Element, N.Size.size())));
     else
       emitCopy(
           E, R,
@@ -165,13 +164,12 @@ private:
   }
 
   Value *combine(Value *X, Value *Y) {
-    return B.combine(cast<IntrinsicInst>(N.Origin)->getIntrinsicID(), X, Y);
+    return B.combine(N.Does.Intrinsic, X, Y);
   }
 
   /// Reduces \p Strips into \p Total, which may be null.
   Value *fold(Value *Total, const Values &Strips) {
-    auto *Call = cast<IntrinsicInst>(N.Origin);
-    bool HasStart = Call->arg_size() == 2;
+    bool HasStart = !N.Scalars.empty();
     bool InOrder = HasStart && !N.Flags.allowReassoc();
     Values Partial;
     for (Value *V : Strips) {
@@ -185,12 +183,11 @@ private:
     }
     for (Value *V : Partial) {
       if (V->getType()->isVectorTy() && HasStart) {
-        Total =
-            B.CreateIntrinsic(N.Element, Call->getIntrinsicID(), {Total, V});
+        Total = B.CreateIntrinsic(N.Element, N.Does.Intrinsic, {Total, V});
         continue;
       }
       if (V->getType()->isVectorTy())
-        V = B.CreateIntrinsic(N.Element, Call->getIntrinsicID(), {V});
+        V = B.CreateIntrinsic(N.Element, N.Does.Intrinsic, {V});
       Total = Total ? combine(Total, V) : V;
     }
     return Total;
@@ -203,7 +200,7 @@ private:
     for (int Picked : Mask)
       Picks.push_back(std::max(Picked, 0));
     bool UsesSecond = *max_element(Picks) >= Size;
-    Value *Table = makeTable(*N.Origin->getModule(),
+    Value *Table = makeTable(*B.GetInsertBlock()->getModule(),
                              ConstantDataArray::get(B.getContext(), Picks));
     View Own = E.memoryOf(R.Root, N.Size.flat());
     B.forEachTile(N.Size.flat(), {1, 1}, [&](const Window &W) {
@@ -229,23 +226,33 @@ private:
 
 } // namespace
 
-void emitFlat(Emitter &E, const Region &R) {
-  FlatEmitter Flat(E, R);
+bool Flat::propose(const Setting &S, Region &R) {
+  if (isTiled(S.G[R.Root].Kind))
+    return false;
+  R.Kernel = Flat();
+  tileIfLarge(S, R);
+  return true;
+}
+
+void Flat::emit(Emitter &E, const Region &R) {
+  FlatEmitter Own(E, R);
   switch (E.G[R.Root].Kind) {
+  case Op::Phi:
+    return startPhi(E, R);
   case Op::Input:
-    return Flat.input();
+    return Own.input();
   case Op::Output:
-    return Flat.output();
+    return Own.output();
   case Op::Extract:
-    return Flat.extract();
+    return Own.extract();
   case Op::Insert:
-    return Flat.insert();
+    return Own.insert();
   case Op::Reduce:
-    return Flat.reduce();
+    return Own.reduce();
   case Op::Shuffle:
-    return Flat.shuffle();
+    return Own.shuffle();
   case Op::Reinterpret:
-    return Flat.reinterpret();
+    return Own.reinterpret();
   default:
     llvm_unreachable("not a flat operation");
   }

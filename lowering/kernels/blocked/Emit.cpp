@@ -9,13 +9,10 @@
 //         store the sums
 //     compute the rest of the region from the sums
 
-#include "lowering/emit/Regions.h"
-
-#include "lowering/emit/Packing.h"
-#include "lowering/emit/Scratch.h"
-#include "lowering/emit/Tile.h"
-#include "lowering/emit/Unit.h"
-#include "lowering/graph/Operations.h"
+#include "lowering/emit/Tiled.h"
+#include "lowering/emit/UnitEmitter.h"
+#include "lowering/kernels/blocked/Packing.h"
+#include "lowering/kernels/blocked/Workspace.h"
 
 using namespace llvm;
 
@@ -25,12 +22,14 @@ namespace {
 class BlockedProduct {
 public:
   BlockedProduct(Emitter &E, const Region &R, const View &To)
-      : E(E), B(E.B), R(R), To(To), Plan(*R.Blocked), Product(E.G[*R.Product]),
-        Depth(E.G.depth(Product)), Step(Plan.Unit.Instruction),
-        Code(E.MakeUnit(B, Plan.Unit)), Space(E, R),
-        FromStart(!hasUnit(R.Goal) && !startsFromZero(E.G, Product)),
+      : E(E), B(E.B), R(R), To(To), Plan(*R.blocked()),
+        Product(E.G[*R.Reducer]), Depth(E.G.depth(Product)),
+        Step(Plan.Unit.Instruction),
+        Code(Plan.Unit.On->MakeEmitter(B, Plan.Unit)), Space(E, R),
+        FromStart(!Plan.Unit.On->hasOwnRegisters() &&
+                  !E.G.startsFromZero(Product)),
         // The sum of -0 and a product is that product, even if it is -0.
-        Nothing(hasUnit(R.Goal) || Product.start() ||
+        Nothing(Plan.Unit.On->hasOwnRegisters() || Product.start() ||
                         Product.Element->isIntegerTy()
                     ? Constant::getNullValue(Plan.Unit.Sum)
                     : ConstantFP::getNegativeZero(Plan.Unit.Sum)),
@@ -40,7 +39,7 @@ public:
 
   void emit() {
     {
-      Builder::Scope Own = B.forNode(*R.Product);
+      Builder::Scope Own = B.forNode(*R.Reducer);
       B.noteMacs(Product.Size, Depth);
     }
     Code->begin();
@@ -61,7 +60,7 @@ private:
     View Sums = Buffer ? Space.buffer(Role::Result)
                        : To.from(B, Block.Row, Block.Column);
     {
-      Builder::Scope Own = B.forNode(*R.Product);
+      Builder::Scope Own = B.forNode(*R.Reducer);
       Shape Padded = Shape::of(B.roundUp(Block.Size.rows(), Step.M),
                                B.roundUp(Block.Size.columns(), Step.N));
       if (FromStart)
@@ -91,7 +90,7 @@ private:
     if (!Block.Size.rows().isMultipleOf(Step.M))
       emitFill(E, Sums.from(B, B.last(Padded.rows(), Step.M), {}),
                Shape::of(Step.M, Padded.columns()), Nothing);
-    Shape Piece = R.ProductTransposed ? R.Tile.transposed() : R.Tile;
+    Shape Piece = R.ReducerTransposed ? R.Tile.transposed() : R.Tile;
     B.forEachTile(Block.Size, Piece, [&](const Window &W) {
       Sums.store(B, W,
                  Tile(E, R, Role::Result, B.within(Block, W), R.Lanes)
@@ -124,7 +123,7 @@ private:
       return SoFar;
     });
     Builder::Scope Own =
-        B.forNode(Plan.hasBuffer(Role::Result) ? *R.Product : R.Root);
+        B.forNode(Plan.hasBuffer(Role::Result) ? *R.Reducer : R.Root);
     for (auto [Tile, Corner] : zip(Tiles, Corners))
       Code->store(Tile, Corner);
   }
@@ -133,13 +132,13 @@ private:
   Value *load(Role As, const View &At) {
     NodeId Leaf = R.unwidened(E.G, As);
     Builder::Scope Own = B.forNode(
-        !Plan.hasBuffer(As) && E.P.Locations[Leaf].InPlace ? Leaf : *R.Product);
+        !Plan.hasBuffer(As) && E.P.Locations[Leaf].InPlace ? Leaf : *R.Reducer);
     return Code->load(As, At);
   }
 
   void finish(const Window &Block, const View &Sums) {
     auto AsRoot = [&](const Window &W) {
-      return R.ProductTransposed ? W.transposed() : W;
+      return R.ReducerTransposed ? W.transposed() : W;
     };
     B.forEachTile(AsRoot(Block).Size, R.Tile, [&](const Window &Inner) {
       Window W = B.within(AsRoot(Block), Inner);
@@ -152,11 +151,11 @@ private:
   Builder &B;
   const Region &R;
   const View &To;
-  const Blocks &Plan;
+  const Blocked &Plan;
   const Node &Product;
   Extent Depth;
   TileSize Step;
-  std::unique_ptr<Unit> Code;
+  std::unique_ptr<UnitEmitter> Code;
   Workspace Space;
   /// The sums begin with the product's start, or else with Nothing.
   bool FromStart;
@@ -167,8 +166,8 @@ private:
 
 } // namespace
 
-void emitBlocked(Emitter &E, const Region &R, const View &To) {
-  BlockedProduct(E, R, To).emit();
+void Blocked::emit(Emitter &E, const Region &R) {
+  emitToMemory(E, R, [&](const View &To) { BlockedProduct(E, R, To).emit(); });
 }
 
 } // namespace matlens

@@ -1,9 +1,9 @@
 // A small matrix crosses an edge in one phi for each strip. A large one lives
 // in a temporary, which each incoming edge fills.
 
-#include "lowering/emit/Regions.h"
+#include "lowering/kernels/flat/Phis.h"
 
-#include "lowering/emit/Tile.h"
+#include "lowering/emit/Tiled.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/CFG.h"
@@ -15,7 +15,7 @@ namespace matlens {
 namespace {
 
 PHINode &phiOf(const Emitter &E, const Region &R) {
-  return *cast<PHINode>(E.G[R.Root].Origin);
+  return *cast<PHINode>(E.G[R.Root].Site);
 }
 
 NodeId incoming(const Emitter &E, const Region &R, const BasicBlock *From) {

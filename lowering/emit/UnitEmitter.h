@@ -1,5 +1,5 @@
 // The instructions of a matrix unit. Each works on one tile of the size that
-// the plan gives; Blocked.cpp has the loops around them.
+// the plan gives; kernels/blocked has the loops around them.
 
 #pragma once
 
@@ -8,9 +8,9 @@
 
 namespace matlens {
 
-class Unit {
+class UnitEmitter {
 public:
-  virtual ~Unit() = default;
+  virtual ~UnitEmitter() = default;
 
   /// These two enclose all the code of one product.
   virtual void begin() {}
@@ -24,8 +24,9 @@ public:
   virtual void store(llvm::Value *Sums, const View &At) = 0;
 };
 
-std::unique_ptr<Unit> makeVectorUnit(Builder &B, const UnitChoice &Choice);
-
-using UnitFactory = std::unique_ptr<Unit>(Builder &B, const UnitChoice &Choice);
+template <typename Emitter>
+std::unique_ptr<UnitEmitter> makeEmitter(Builder &B, const UnitChoice &Choice) {
+  return std::make_unique<Emitter>(B, Choice);
+}
 
 } // namespace matlens

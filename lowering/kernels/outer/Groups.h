@@ -27,11 +27,12 @@ public:
 
 private:
   unsigned columnsFrom(unsigned First) const {
-    return std::min(R.ColumnsPerRegister, W.Size.Columns - First);
+    return std::min(Layout.ColumnsPerRegister, W.Size.Columns - First);
   }
 
   Emitter &E;
   const Region &R;
+  const OuterProduct &Layout;
   unsigned RowsAbove;
   Window W;
 };

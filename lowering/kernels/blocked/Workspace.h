@@ -1,4 +1,4 @@
-// Memory that emitted code holds only while a nest or a product runs.
+// Memory that emitted code holds only while a product runs.
 
 #pragma once
 
@@ -8,14 +8,6 @@
 namespace matlens {
 
 class Emitter;
-
-/// No vector load gains from more than a cache line.
-inline constexpr uint64_t CacheLineBytes = 64;
-
-/// \p Bytes of stack that are no part of the frame, even if that is a constant.
-/// They last until the stack pointer is restored.
-llvm::AllocaInst *takeFromStack(llvm::IRBuilderBase &B, llvm::Value *Bytes,
-                                llvm::Align Alignment);
 
 /// The blocks and the buffers of one run of a blocked product.
 class Workspace {
@@ -42,7 +34,7 @@ private:
   void setBuffer(Role For, llvm::Value *Base, const Sides &Block);
 
   Builder &B;
-  const Blocks &Plan;
+  const Blocked &Plan;
   std::array<View, 3> Buffers{};
   llvm::Value *StackBefore = nullptr, *OnHeap = nullptr;
 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lowering/emit/Emitter.h"
-#include "lowering/emit/Scratch.h"
+#include "lowering/kernels/blocked/Workspace.h"
 
 namespace matlens {
 

@@ -2,9 +2,8 @@
 // lanes run along k. Each row of the window keeps partial sums in a few
 // registers, and in one scalar for a ragged end, and joins them at last.
 
-#include "lowering/emit/Product.h"
-
-#include "lowering/graph/Operations.h"
+#include "lowering/emit/Tiled.h"
+#include "lowering/kernels/Tiles.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -16,16 +15,45 @@ namespace {
 /// More partial sums than this gain nothing.
 constexpr unsigned MaxWays = 4;
 
-class AcrossLanes {
+/// Registers that the sums keep, so that none waits for itself.
+constexpr unsigned SumsAtOnce = 4;
+
+/// Whether a row times a column is best summed across lanes.
+bool isCheaperAsDot(const Graph &G, NodeId Product, const Machine &Cpu) {
+  Microkernel K = kernelOf(G, Product, Cpu, false);
+  const Throughput &T = Cpu.PerCycle;
+  unsigned Lanes = std::min(K.Lanes, K.K);
+  double InOrder = K.K * T.SumLatency;
+  double Across = (divideCeil(K.K, Lanes) + Log2_32_Ceil(Lanes)) * T.SumLatency;
+  // A row with gaps is gathered element by element.
+  const Node &Left = G.operand(G[Product], 0);
+  if (Left.Kind == Op::Load && !Left.Memory.Contiguous)
+    Across += K.K / T.Shuffles;
+  return Across < InOrder;
+}
+
+bool sumsAcrossLanes(const Graph &G, const Plan &P, const Region &R) {
+  const Node &Product = G[*R.Reducer];
+  if (!Product.Size.columns().is(1) || P.Cpu.Subgroup ||
+      !(Product.Kind == Op::Fold ? Product.Does.Intrinsic != 0
+                                 : Product.mayReorder()))
+    return false;
+  if (Product.Size.rows().is(1))
+    return isCheaperAsDot(G, *R.Reducer, P.Cpu);
+  return R.transposes(G, Role::Left) &&
+         G.depth(Product).Fixed >= P.Lanes[*R.Reducer];
+}
+
+class RowSums {
 public:
-  AcrossLanes(Emitter &E, const Region &R, const Window &W)
-      : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Product]),
+  RowSums(Emitter &E, const Region &R, const Window &W)
+      : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Reducer]),
         Depth(E.G.depth(Product)),
-        Lanes(std::min(E.P.Lanes[*R.Product], Depth.planned())),
-        Step(std::max(R.DepthStep / Lanes, 1U) * Lanes),
-        Loops(Depth.Count || R.depthTrips() > 1),
+        Lanes(std::min(E.P.Lanes[*R.Reducer], Depth.Fixed)),
+        Step(std::max(R.depthLoop().Step / Lanes, 1U) * Lanes),
+        Loops(Depth.Count || R.depthLoop().trips() > 1),
         Ways(Loops ? std::min(Step / Lanes, MaxWays) : 1),
-        Reduction(Product.Kind == Op::Fold ? Product.Reduction
+        Reduction(Product.Kind == Op::Fold ? Product.Does.Intrinsic
                   : Product.Element->isIntegerTy()
                       ? Intrinsic::vector_reduce_add
                       : Intrinsic::vector_reduce_fadd) {}
@@ -124,9 +152,40 @@ private:
 
 } // namespace
 
-RegisterMatrix emitAcrossLanes(Emitter &E, const Region &R, const Window &W,
-                               Tile &Around) {
-  return AcrossLanes(E, R, W).emit(Around);
+bool AcrossLanes::propose(const Setting &S, Region &R) {
+  if (!sumsAcrossLanes(S.G, S.P, R))
+    return false;
+  const Node &Product = S.G[*R.Reducer];
+  Microkernel K = kernelOf(S, R);
+  unsigned Step = K.K;
+  if (!S.P.Unrolled[R.Root]) {
+    Shape Tile{std::min(Product.Size.Rows, SumsAtOnce), 1};
+    uint64_t PerStep = 2 * Tile.Rows + 1;
+    if (divideCeil(K.K, K.Lanes) * PerStep > MaxUnrolledTileOperations)
+      Step = SumsAtOnce / Tile.Rows * K.Lanes;
+    if (Product.Raised)
+      Tile.Rows = std::min(Tile.Rows, mostRows(S.G, R, K));
+    if (auto Asked = askedTile(S, R))
+      std::tie(Tile, Step) = *Asked;
+    R.Tile = R.ReducerTransposed ? Tile.transposed() : Tile;
+  }
+  // A step is whole registers, and the ragged part of K comes after the loop.
+  if (unsigned Lanes = S.P.Lanes[*R.Reducer]; Step < K.K)
+    Step = std::max(Step / Lanes, 1U) * Lanes;
+  R.Kernel = AcrossLanes{{.Depth = K.K, .Step = std::min(Step, K.K)}};
+  return true;
+}
+
+void AcrossLanes::addWork(const Graph &G, const Plan &P, const Region &R,
+                          Work &W) const {
+  addSteps(G, P, R, divideCeil(Steps.Depth, P.Cpu.lanes(G[*R.Reducer].Element)),
+           1, W);
+}
+
+void AcrossLanes::emit(Emitter &E, const Region &R) {
+  emitTiles(E, R, [&](const Window &W, Tile &Around) {
+    return RowSums(E, R, W).emit(Around);
+  });
 }
 
 } // namespace matlens

@@ -5,10 +5,9 @@
 //   a10 a11 a12   ->   column 1:  a02  0   a12  0   a22  0   0 0
 //   a20 a21 a22
 
-#include "lowering/emit/Packing.h"
+#include "lowering/kernels/blocked/Packing.h"
 
-#include "lowering/emit/Regions.h"
-#include "lowering/emit/Tile.h"
+#include "lowering/emit/Tiled.h"
 #include "lowering/graph/Operations.h"
 
 using namespace llvm;
@@ -62,21 +61,22 @@ class Packer {
 public:
   Packer(Emitter &E, const Region &R, Role As, const Window &Block,
          const View &Buffer)
-      : E(E), B(E.B), R(R), As(As), Block(Block), Unit(R.Blocked->Unit),
+      : E(E), B(E.B), R(R), As(As), Block(Block), Unit(R.blocked()->Unit),
         Element(Unit.Operand),
         Interleave(As == Role::Left ? Unit.Interleave : 1),
         To{Buffer, Interleave} {}
 
   Operand pack() {
     pad();
-    unsigned Bytes = hasUnit(Unit.On) ? BytesPerStep : E.P.Cpu.VectorBits / 8;
+    unsigned Bytes =
+        Unit.On->hasOwnRegisters() ? BytesPerStep : E.P.Cpu.VectorBits / 8;
     unsigned Lanes = std::max<unsigned>(
         Bytes / temporaryElementBytes(Element) / Interleave, 1);
     Shape Step{Lanes, Interleave};
     if (R.transposes(E.G, As)) {
       Step.Rows = Lanes = std::min(Lanes, MaxTransposeLanes);
       Step.Columns = std::max(Lanes, Interleave);
-    } else if (!hasUnit(Unit.On)) {
+    } else if (!Unit.On->hasOwnRegisters()) {
       Step.Rows *= StripsPerStep;
     }
     B.forEachTile(Block.Size, Step,
@@ -125,7 +125,7 @@ private:
     Extent Columns = B.roundUp(Block.Size.columns(), Tile.Columns);
     // In a vector register only rows are padded, and their sums go unused. Zero
     // times infinity would raise an exception there, and a quiet NaN does not.
-    Constant *Padding = !hasUnit(Unit.On) && Element->isFloatingPointTy()
+    Constant *Padding = Unit.On->Raises && Element->isFloatingPointTy()
                             ? ConstantFP::getQNaN(Element)
                             : Constant::getNullValue(Element);
     auto Clear = [&](Index Row, Index Column, Extent Height, Extent Width) {
@@ -160,7 +160,7 @@ View Operand::at(Builder &B, Index Row, Index Column) const {
 
 Operand prepareOperand(Emitter &E, const Region &R, const Workspace &Space,
                        Role As, const Window &Block) {
-  if (R.Blocked->hasBuffer(As))
+  if (R.blocked()->hasBuffer(As))
     return Packer(E, R, As, Block, Space.buffer(As)).pack();
   NodeId Leaf = R.unwidened(E.G, As);
   return {E.memoryOf(Leaf, E.G[Leaf].Size).from(E.B, Block.Row, Block.Column)};

@@ -8,7 +8,7 @@
 //   ... the loops ...
 //   restore the stack, and free the heap
 
-#include "lowering/emit/Scratch.h"
+#include "lowering/kernels/blocked/Workspace.h"
 
 #include "lowering/emit/Emitter.h"
 
@@ -52,18 +52,9 @@ CallInst *callAllocator(Builder &B, StringRef Name, Type *Result,
 
 } // namespace
 
-AllocaInst *takeFromStack(IRBuilderBase &B, Value *Bytes, Align Alignment) {
-  AllocaInst *Memory = B.CreateAlloca(B.getInt8Ty(), Bytes, "matrix.tmp");
-  Memory->setAlignment(Alignment);
-  // An alloca whose size turns out constant joins the frame as soon as its
-  // block is merged with the entry block. One with this flag never does.
-  Memory->setUsedWithInAlloca(true);
-  return Memory;
-}
-
 Workspace::Workspace(Emitter &E, const Region &R)
-    : M{R.Blocked->Size.M}, N{R.Blocked->Size.N}, K{R.Blocked->Size.K}, B(E.B),
-      Plan(*R.Blocked) {
+    : M{R.blocked()->Size.M}, N{R.blocked()->Size.N}, K{R.blocked()->Size.K},
+      B(E.B), Plan(*R.blocked()) {
   if (Plan.Where == Storage::Frame) {
     Sides Block{B.getInt64(M.Usual), B.getInt64(N.Usual), B.getInt64(K.Usual)};
     for (auto [For, Slot] : zip(AllRoles, Plan.Slots))
@@ -72,7 +63,7 @@ Workspace::Workspace(Emitter &E, const Region &R)
     return;
   }
 
-  const Node &Product = E.G[*R.Product];
+  const Node &Product = E.G[*R.Reducer];
   TileSize Step = Plan.Unit.Instruction;
   Sides Whole{B.valueOf(Product.Size.rows()), B.valueOf(Product.Size.columns()),
               B.valueOf(E.G.depth(Product))};

@@ -1,0 +1,135 @@
+// How a region computes. Each kind of kernel is a value with three duties,
+// which stand together in its file or folder of kernels/:
+//
+//   propose   gives the region its tile and its schedule, if the kind applies
+//   addWork   predicts what the region's product or fold executes
+//   emit      writes the code
+
+#pragma once
+
+#include "lowering/schedule/Unit.h"
+
+#include <variant>
+
+namespace matlens {
+
+class Emitter;
+struct Plan;
+struct Region;
+struct Work;
+
+enum class Role : unsigned { Result, Left, Right };
+inline constexpr std::array AllRoles = {Role::Result, Role::Left, Role::Right};
+
+/// The rows and the columns that a role has in a product of these sizes.
+template <typename T> std::pair<T, T> sidesOf(Role For, T M, T N, T K) {
+  return {For == Role::Right ? K : M, For == Role::Left ? K : N};
+}
+
+/// What a kind may look at to propose itself.
+struct Setting {
+  const Graph &G;
+  const Options &Opts;
+  const Plan &P;
+};
+
+/// The way through a product's K: Head terms, and then a loop of Step at a
+/// time.
+struct DepthLoop {
+  unsigned Depth = 0, Head = 0, Step = 0;
+
+  unsigned trips() const { return Step ? (Depth - Head) / Step : 0; }
+};
+
+/// An operation that addresses its matrix by flat index, or a phi.
+struct Flat {
+  static bool propose(const Setting &S, Region &R);
+  static void emit(Emitter &E, const Region &R);
+};
+
+/// Each element of the result comes from one element of each leaf.
+struct Map {
+  static bool propose(const Setting &S, Region &R);
+  static void emit(Emitter &E, const Region &R);
+};
+
+/// Carries one value for each row through the columns, in order.
+struct Fold {
+  DepthLoop Steps;
+
+  static bool propose(const Setting &S, Region &R);
+  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  void emit(Emitter &E, const Region &R) const;
+};
+
+/// A tile of sums stays in registers, and each k adds a column times a row.
+struct OuterProduct {
+  DepthLoop Steps;
+  /// The columns whose ragged last rows share one register.
+  unsigned ColumnsPerRegister = 1;
+  /// If the region's space is flat: the product's rows.
+  unsigned FlatRows = 0;
+
+  static bool propose(const Setting &S, Region &R);
+  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  void emit(Emitter &E, const Region &R) const;
+};
+
+/// The result is one column, and each of its sums runs across the lanes.
+struct AcrossLanes {
+  DepthLoop Steps;
+
+  static bool propose(const Setting &S, Region &R);
+  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  static void emit(Emitter &E, const Region &R);
+};
+
+/// Where the buffers of a blocked product lie.
+enum class Storage {
+  Frame, ///< In slots.
+  Stack, ///< Taken when the product starts, and given back when it ends.
+  Heap,  ///< If the product turns out big and `malloc` succeeds; else as Stack.
+};
+
+/// A product goes through memory block by block, and a unit multiplies the
+/// blocks. The region's tile is only for the work that follows the product.
+struct Blocked {
+  DepthLoop Steps;
+  /// Padded to whole instructions. Buffers are no larger than the product turns
+  /// out to need.
+  TileSize Size;
+  UnitChoice Unit;
+  /// The sums that are in the unit's registers together.
+  Shape Group;
+  /// By role: whether the sums or an operand go through a buffer.
+  std::array<bool, 3> Buffered{};
+  Storage Where = Storage::Frame;
+  /// By role, for buffers in the frame.
+  std::array<std::optional<unsigned>, 3> Slots;
+  /// Takes the place of Size where that would need too much of the stack.
+  TileSize SizeOnStack;
+
+  static bool propose(const Setting &S, Region &R);
+  /// Decides which operands and sums need a buffer, once all values have
+  /// places.
+  void chooseBuffers(const Graph &G, const Plan &P, const Region &R);
+  /// For a unit with registers of its own, with the packing.
+  static double cyclesOn(const UnitChoice &Unit, const Graph &G, NodeId Product,
+                         const Machine &Cpu);
+  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  static void emit(Emitter &E, const Region &R);
+
+  bool hasBuffer(Role For) const { return Buffered[unsigned(For)]; }
+  llvm::Type *element(Role For) const {
+    return For == Role::Result ? Unit.Sum : Unit.Operand;
+  }
+  /// Of one buffer, or 0; and of all.
+  uint64_t bytes(Role For, TileSize Block) const;
+  uint64_t bytes(TileSize Block) const;
+};
+
+/// A region takes the first kind that applies.
+using Schedule =
+    std::variant<Flat, Map, Blocked, AcrossLanes, Fold, OuterProduct>;
+
+} // namespace matlens
