@@ -164,14 +164,14 @@ void Counter::countFunctions(const Run &run, const report::Function *selected) {
         .standsInOverview = own != selected || same == m_request.whatIf,
         .hasOwnSizes = m_request.sizes.contains(text(own->Symbol))};
     if (piece.arguments != m_lastFailure)
-      return countFunction(*own, std::move(piece));
+      return countFunction(*own, piece);
   }
   if (m_oneFunction.isBusy())
     m_oneFunction.cancel();
 }
 
 void Counter::countFunction(const report::Function &function,
-                            FunctionPiece piece) {
+                            const FunctionPiece &piece) {
   if (m_oneFunction.isBusy() && m_underWay == piece.arguments)
     return;
   m_underWay = piece.arguments;

@@ -66,7 +66,8 @@ private:
   void recompose();
   QStringList argumentsFor(const Run &run, const report::Function &function,
                            bool isSelected) const;
-  void countFunction(const report::Function &function, FunctionPiece piece);
+  void countFunction(const report::Function &function,
+                     const FunctionPiece &piece);
 
   Request &m_request;
   Job &m_allFiles, &m_oneFunction, &m_composer;

@@ -44,8 +44,10 @@ void FunctionModel::rebuild() {
       if (!function || change.Is == report::Trend::Removed)
         continue;
       Row &row = m_rows[m_functionRows[m_run->numberOf(*function)]];
-      if (change.Target == standing(row).Basis.Target &&
-          (row.change = operationsIn(change)))
+      if (change.Target != standing(row).Basis.Target)
+        continue;
+      row.change = operationsIn(change);
+      if (row.change)
         row.keys[Change] = standing(row).inAll(double(row.change->second) -
                                                double(row.change->first));
     }

@@ -158,7 +158,7 @@ bool holds(const Graph &G, NodeId Id, UnitType Type) {
     const Node &N = G[Id];
     // Once a sign is spread, zeros above it make a large number.
     if (N.isWidening() &&
-        !(ZeroExtended && N.Does.Opcode == Instruction::SExt)) {
+        (!ZeroExtended || N.Does.Opcode != Instruction::SExt)) {
       ZeroExtended |= N.Does.Opcode == Instruction::ZExt;
       SignExtended |= N.Does.Opcode == Instruction::SExt;
     } else if (N.Kind != Op::Transpose && N.Kind != Op::Reshape) {

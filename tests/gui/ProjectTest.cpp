@@ -30,8 +30,8 @@ class ProjectTest : public Driver {
 
   /// The benchmark's project, with the files whose paths match.
   static void writeProject(const QString &pattern) {
-    QCOMPARE(QProcess::execute("python3", {SOURCE_DIR "/benchmarks/project.py",
-                                           ".", CLANG, ".", pattern}),
+    QString script = SOURCE_DIR "/benchmarks/project.py";
+    QCOMPARE(QProcess::execute("python3", {script, ".", CLANG, ".", pattern}),
              0);
   }
   QString figure(const QString &function, FunctionModel::Column column) {

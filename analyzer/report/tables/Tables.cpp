@@ -61,7 +61,7 @@ std::vector<std::string> metricsToShow(const r::Diff &D, bool Unchanged) {
     for (const r::FigureChange &F : C.Figures)
       if (const r::Gauge *G = r::findGauge(F.Metric);
           G && F.Old && F.New && F.Old != F.New &&
-          !(ByWhole && G->Part == G->OfCounts))
+          (!ByWhole || G->Part != G->OfCounts))
         Wanted.insert(F.Metric);
   }
   std::vector<std::string> Names;
