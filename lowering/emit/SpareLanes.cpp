@@ -82,6 +82,10 @@ private:
     unsigned Bits = floatBitsOf(I), Lanes = elementCount(I.getType());
     if (Bits == 0)
       return;
+    // A select raises nothing. Widened and fenced, one of bfloats comes out of
+    // LLVM 22's x86 back end with the wrong lanes.
+    if (isa<SelectInst>(I) && I.getType()->getScalarType()->isBFloatTy())
+      return;
     if (Lanes == 1 && isWidenedByF16c(I))
       return widenLoneHalf(I);
     if (!I.getType()->isVectorTy())
