@@ -35,11 +35,13 @@ matlens_library(matlens-lowering SOURCES
   graph/Contract.cpp
   graph/Domain.cpp
   graph/Graph.cpp
+  graph/MemoryEdges.cpp
   graph/Operations.cpp
   graph/OptOut.cpp
   graph/Print.cpp
   graph/ScalarOp.cpp
   graph/SourceInfo.cpp
+  graph/Statements.cpp
   graph/Tags.cpp
   graph/Transposes.cpp
   kernels/AcrossLanes.cpp
@@ -64,9 +66,14 @@ matlens_library(matlens-lowering SOURCES
   raise/loops/Nest.cpp
   raise/loops/Nodes.cpp
   raise/loops/Path.cpp
+  raise/loops/Pending.cpp
   raise/loops/Raise.cpp
+  raise/loops/Sequences.cpp
   raise/loops/Shapes.cpp
   raise/loops/Statements.cpp
+  raise/loops/Symbols.cpp
+  raise/loops/Temporaries.cpp
+  raise/loops/Unflatten.cpp
   raise/loops/Versions.cpp
   schedule/Cost.cpp
   schedule/Explain.cpp

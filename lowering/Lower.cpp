@@ -7,7 +7,6 @@
 #include "lowering/graph/SourceInfo.h"
 #include "lowering/raise/intrinsics/Build.h"
 #include "lowering/raise/intrinsics/Validate.h"
-#include "lowering/raise/loops/Raise.h"
 #include "lowering/schedule/Explain.h"
 #include "lowering/schedule/Planner.h"
 #include "lowering/units/Units.h"
@@ -111,28 +110,28 @@ private:
       Cpu.Subgroup = 0;
     prepareForLowering(F);
     FAM.invalidate(F, PreservedAnalyses::none());
-    if (raisesLoops(F, FAM, Opts)) {
-      Nests = raiseLoops(F, FAM, Opts, Decisions);
+    bool HasNests = raisesLoops(F, FAM, Opts);
+    if (HasNests) {
+      simplifyNests(F, FAM);
       FAM.invalidate(F, PreservedAnalyses::none());
     }
     if (Error Broken =
             buildGraph(F, findMatrices(F, Opts.Order, isSpirv(Opts.Goal)), Opts)
                 .moveInto(G))
       return Broken;
-    if (!Opts.CheckStages && Opts.PrintAfter.empty())
-      return Error::success();
-    Graph Both = G;
-    Both.append(Nests);
-    return inspect(Stage::Graph, F, Opts, Both);
+    if (HasNests)
+      Loops = RaisedLoops(F, FAM, Opts, G, Decisions);
+    return inspect(Stage::Graph, F, Opts, G);
   }
 
   void rewrite() {
     // Other brackets would take from a unit the operands that it was asked for.
     if (!hasUnit(Opts.Goal) && !Opts.Narrow)
       reorderChains(G, Cpu.VectorBits, Decisions);
+    forwardStores(G, Decisions);
     moveTransposes(G, Cpu.VectorBits, Decisions);
-    G.append(std::move(Nests));
     contractMultiplyAdds(G);
+    settleStatements(G);
   }
 
   Expected<PlannedFunction> schedule() {
@@ -165,19 +164,20 @@ private:
       return Broken;
     explainPlan(G, Chosen, SourceInfo(F), Decisions);
     return PlannedFunction{std::move(G), std::move(Chosen),
-                           std::move(Decisions), Taken};
+                           std::move(Decisions), Taken, std::move(Loops)};
   }
 
   /// With nothing to emit.
   PlannedFunction finish(Coverage Taken) {
-    return {std::move(G), {Cpu}, std::move(Decisions), Taken};
+    return {std::move(G), {Cpu}, std::move(Decisions), Taken, std::move(Loops)};
   }
 
   Function &F;
   FunctionAnalysisManager &FAM;
   const Options &Opts;
   Machine Cpu;
-  Graph G{.Order = Opts.Order}, Nests;
+  Graph G{.Order = Opts.Order};
+  RaisedLoops Loops;
   std::vector<Decision> Decisions;
 };
 
@@ -192,7 +192,15 @@ planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   return Stages(F, FAM, Opts).run();
 }
 
-void emitLowering(Function &F, const PlannedFunction &Planned) {
+void emitGuards(PlannedFunction &Planned) {
+  Planned.Loops.addGuards(Planned.Expressions);
+  for (Region &R : Planned.Chosen.Regions)
+    R.takeSizesFrom(Planned.Expressions[R.Root]);
+}
+
+void emitLowering(Function &F, PlannedFunction &Planned) {
+  if (!Planned.Chosen.Regions.empty())
+    emitGuards(Planned);
   emitPlan(F, Planned.Expressions, Planned.Chosen);
 }
 

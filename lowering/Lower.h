@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "lowering/raise/loops/Raise.h"
 #include "lowering/schedule/Plan.h"
 
 #include "llvm/IR/PassManager.h"
@@ -19,22 +20,28 @@ struct PlannedFunction {
   std::vector<Decision> Decisions;
   /// Under None the first decision says why, and a SPIR-V target has no plan.
   Coverage Taken = Coverage::All;
+  RaisedLoops Loops;
 };
 
 /// Whether \p F has matrix code, or loop nests to try.
 bool hasWork(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
              const Options &Opts);
 
-/// Tidies the control flow of a function with matrix code, puts guards in front
-/// of the nests that it raises, and changes nothing else. Without matrix code
-/// the graph is empty. For a SPIR-V target, \p F comes from makeKernel().
+/// Tidies the control flow of a function with matrix code, and changes nothing
+/// else. Without matrix code the graph is empty. For a SPIR-V target, \p F
+/// comes from makeKernel(). Its analyses must stay valid until the plan is
+/// emitted.
 llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
                                              llvm::FunctionAnalysisManager &FAM,
                                              const Options &Opts);
 
+/// The first step of emission: it puts guards in front of the raised nests, and
+/// gives their nodes real sizes and addresses.
+void emitGuards(PlannedFunction &Planned);
+
 /// Leaves no matrix intrinsic in \p F, unless it has opted out, and tags what
 /// it emits. The caller invalidates the function's analyses.
-void emitLowering(llvm::Function &F, const PlannedFunction &Planned);
+void emitLowering(llvm::Function &F, PlannedFunction &Planned);
 
 /// Both, for a caller that wants no report.
 llvm::Error lower(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,

@@ -163,6 +163,7 @@ Expected<report::Lowering> lowerAndCount(Function &F,
   Expected<PlannedFunction> Planned = planLowering(F, FAM, Opts);
   if (!Planned)
     return Planned.takeError();
+  emitGuards(*Planned);
   SourceInfo Source(F);
   Graph Counted = Planned->Expressions;
   const Machine &Cpu = Planned->Chosen.Cpu;

@@ -12,8 +12,13 @@ class SourceInfo;
 struct Chain {
   /// As they stand, in program order. The last one gives the result.
   llvm::SmallVector<NodeId> Products;
+  struct Factor {
+    NodeId Id;
+    /// A loop may read an earlier product transposed, and (A B)' is B' A'.
+    bool Transposed = false;
+  };
   /// From left to right.
-  llvm::SmallVector<NodeId> Factors;
+  llvm::SmallVector<Factor> Factors;
   /// The new products. Each names its operands by their place among the factors
   /// and, after those, the steps.
   llvm::SmallVector<std::pair<unsigned, unsigned>> Steps;

@@ -12,6 +12,14 @@ BasicBlock *Node::block() const {
   return Anchor ? Anchor->getParent() : nullptr;
 }
 
+SmallVector<Value **> Node::inputs() {
+  SmallVector<Value **> All{&Size.RowCount, &Size.ColumnCount, &Memory.Pointer,
+                            &Memory.Stride, &Memory.ColumnBytes};
+  append_range(All, make_pointer_range(Scalars));
+  erase_if(All, [](Value *const *Input) { return !*Input; });
+  return All;
+}
+
 std::optional<NodeId> Node::start() const {
   if (Kind == Op::Fold || (Kind == Op::Multiply && Operands.size() > 2))
     return Operands.back();
@@ -72,6 +80,18 @@ void Graph::erase(const std::vector<bool> &Dead) {
   for (Node &N : Nodes)
     for (NodeId &Operand : N.Operands)
       Operand = NewIds[Operand];
+}
+
+void Graph::eraseUnused(function_ref<bool(const Node &)> MayGo) {
+  std::vector<unsigned> Uses = countUses();
+  std::vector<bool> Dead(size());
+  for (NodeId Id : reverse(seq(size()))) {
+    Dead[Id] = Uses[Id] == 0 && MayGo(Nodes[Id]);
+    if (Dead[Id])
+      for (NodeId Operand : Nodes[Id].Operands)
+        --Uses[Operand];
+  }
+  erase(Dead);
 }
 
 std::string Graph::spell(Shape S, const Node &N) const {

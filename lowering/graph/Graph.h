@@ -17,6 +17,7 @@
 #include "lowering/support/Options.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/FMF.h"
 #include "llvm/IR/Metadata.h"
@@ -96,6 +97,8 @@ struct Access {
   llvm::AAMDNodes Aliasing = llvm::AAMDNodes();
   /// Within a raised nest, accesses to different arrays never meet.
   unsigned Array = 0;
+  /// No code outside the nest reads what the nest writes to that array.
+  bool IsTemporary = false;
 };
 
 struct Graph;
@@ -131,11 +134,13 @@ struct Node {
   std::optional<Domain> Stated;
   /// Of a loop.
   std::shared_ptr<const Graph> Body;
-  /// Its statement is too large for temporaries, and so is one region under any
-  /// target.
+  /// Its statement is too large for temporaries, and so has one region for each
+  /// product under any target.
   bool MustFuse = false;
 
   llvm::BasicBlock *block() const;
+  /// The places that hold its sizes, its address and its scalars.
+  llvm::SmallVector<llvm::Value **> inputs();
   /// What the sums of a product or a fold start from, if it says.
   std::optional<NodeId> start() const;
   bool hasResult() const {
@@ -146,7 +151,11 @@ struct Node {
   bool mayReorder() const;
 };
 
-/// The loops that raised nodes stand for. They stay as the fallback.
+/// A larger part of a raised statement never gets a temporary.
+inline constexpr unsigned MaxUnfusedElements = 4096;
+
+/// The loops that raised nodes stand for, once they have their guard. They stay
+/// as the fallback.
 struct RaisedNest {
   /// Of the nest's nodes.
   llvm::Instruction *Anchor;
@@ -194,6 +203,8 @@ struct Graph {
   std::vector<unsigned> countUses() const;
   /// Drops nodes that no other refers to, and renumbers the rest.
   void erase(const std::vector<bool> &Dead);
+  /// Drops the nodes that nothing needs, among those that \p MayGo.
+  void eraseUnused(llvm::function_ref<bool(const Node &)> MayGo);
 
   bool isRowMajor(const Node &N) const {
     return N.Raised.value_or(Order) == Layout::RowMajor;

@@ -67,8 +67,7 @@ void print(const Graph &G, const SourceInfo *Source, unsigned Loops,
       OS << " %" << Operand << (N.Stated ? spell(N.Stated->Maps[Index]) : "");
     if (N.Kind == Op::Load || N.Kind == Op::Store)
       OS << " at "
-         << (Source ? Source->objectAt(*N.Memory.Pointer).Name
-                    : "array" + utostr(N.Memory.Array))
+         << (Source ? Source->arrayOf(N) : "array" + utostr(N.Memory.Array))
          << (N.Stated ? spell(N.Stated->Maps.back()) : "");
     if (unsigned Line = N.Site ? placeOf(*N.Site).Line : 0)
       OS << "  ; line " << Line;

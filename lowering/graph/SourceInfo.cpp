@@ -277,6 +277,17 @@ SourceInfo::Object SourceInfo::objectAt(const Value &Pointer,
   return Found;
 }
 
+std::string SourceInfo::arrayOf(const Node &LoadOrStore) const {
+  if (!LoadOrStore.Raised)
+    return objectAt(*LoadOrStore.Memory.Pointer).Name;
+  const Instruction *Site = LoadOrStore.Site;
+  const Value *Pointer = isa<MemIntrinsic>(Site)
+                             ? Site->getOperand(LoadOrStore.Kind == Op::Load &&
+                                                isa<MemTransferInst>(Site))
+                             : getLoadStorePointerOperand(Site);
+  return Pointer ? objectAt(*Pointer).Name : "result";
+}
+
 std::optional<Shape> SourceInfo::declaredShapeAt(const Value &Pointer) const {
   return matrixShape(objectAt(Pointer).Type);
 }

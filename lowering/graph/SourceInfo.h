@@ -63,6 +63,9 @@ public:
   Object wholeObject(const llvm::Value &Base, unsigned Depth = 0) const;
   /// What a pointer points into, down to the innermost member.
   Object objectAt(const llvm::Value &Pointer, unsigned Depth = 0) const;
+  /// The name of what a load or a store accesses, also while its address is a
+  /// symbol.
+  std::string arrayOf(const Node &LoadOrStore) const;
 
   /// The declared rows and columns of a vector value, of what a load reads or
   /// of what a store writes.

@@ -24,9 +24,20 @@ constexpr Price OperationPrice = 64;
 constexpr Price FreeTransposePrice = 2;
 constexpr Price TurningPrice = 1;
 
-bool canTurn(const Node &N) {
-  return N.Kind == Op::Multiply || N.Kind == Op::Transpose ||
-         isElementwise(N.Kind);
+/// By node. The front end has laid a raised product the way it is stored, and
+/// what a fold carries has only one way.
+std::vector<bool> findTurnable(const Graph &G) {
+  std::vector<bool> CanTurn(G.size()), Carries(G.size());
+  for (auto [Id, N] : enumerate(G.Nodes)) {
+    Carries[Id] =
+        N.Kind == Op::Carried ||
+        (N.Kind != Op::Fold &&
+         any_of(N.Operands, [&](NodeId Operand) { return Carries[Operand]; }));
+    CanTurn[Id] = (N.Kind == Op::Multiply && !N.Raised) ||
+                  N.Kind == Op::Transpose ||
+                  (isElementwise(N.Kind) && !Carries[Id]);
+  }
+  return CanTurn;
 }
 
 bool isLiteral(const Node &N) {
@@ -54,16 +65,17 @@ public:
       : InTree(G.size()), Transposed(G.size()), G(G), VectorBits(VectorBits),
         Prices(G.size()) {
     std::vector<unsigned> Uses = G.countUses();
-    for (const Node &User : G.Nodes)
+    std::vector<bool> CanTurn = findTurnable(G);
+    for (auto [UserId, User] : enumerate(G.Nodes))
       for (NodeId Id : User.Operands)
-        InTree[Id] = Uses[Id] == 1 && canTurn(User) && canTurn(G[Id]) &&
+        InTree[Id] = Uses[Id] == 1 && CanTurn[UserId] && CanTurn[Id] &&
                      G[Id].block() == User.block();
     for (NodeId Id = 0; Id < G.size(); ++Id)
-      if (canTurn(G[Id]))
+      if (CanTurn[Id])
         price(Id);
     std::vector<Want> Wanted(G.size());
     for (NodeId Id : reverse(seq(G.size())))
-      if (canTurn(G[Id]))
+      if (CanTurn[Id])
         choose(Id, Wanted);
   }
 
@@ -172,7 +184,9 @@ public:
       if (N.Kind == Op::Phi)
         for (NodeId &Operand : N.Operands)
           Operand = Holders[Operand].Id;
-    dropUnused();
+    New.eraseUnused([](const Node &N) {
+      return N.Kind == Op::Transpose || isView(N.Kind);
+    });
     return std::move(New);
   }
 
@@ -224,22 +238,10 @@ private:
            .Operands = {H.Id},
            .Site = H.Blame ? H.Blame : User.Site,
            .Anchor = User.Anchor,
-           .Source = Transposed ? nullptr : Old[OldId].Source};
+           .Source = Transposed ? nullptr : Old[OldId].Source,
+           .Raised = N.Raised};
     N.Size = N.Size.transposed();
     return New.add(N);
-  }
-
-  void dropUnused() {
-    std::vector<unsigned> Uses = New.countUses();
-    std::vector<bool> Dead(New.size());
-    for (NodeId Id : reverse(seq(New.size()))) {
-      const Node &N = New[Id];
-      Dead[Id] = Uses[Id] == 0 && (N.Kind == Op::Transpose || isView(N.Kind));
-      if (Dead[Id])
-        for (NodeId Operand : N.Operands)
-          --Uses[Operand];
-    }
-    New.erase(Dead);
   }
 
   const Graph &Old;

@@ -84,7 +84,7 @@ private:
     return "`" + Source.objectAt(Pointer).Name + "`";
   }
   std::string quote(NodeId Access) const {
-    return quote(*G[Access].Memory.Pointer);
+    return "`" + Source.arrayOf(G[Access]) + "`";
   }
 
   std::string describeWrite(const std::string &Read,

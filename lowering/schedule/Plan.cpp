@@ -18,6 +18,15 @@ uint64_t Blocked::bytes(TileSize Block) const {
       map_range(AllRoles, [&](Role For) { return bytes(For, Block); }));
 }
 
+void Region::takeSizesFrom(const Node &Own) {
+  for (Shape *Part : {&Space, &Tile}) {
+    if (Part->RowCount)
+      Part->RowCount = Own.Size.RowCount;
+    if (Part->ColumnCount)
+      Part->ColumnCount = Own.Size.ColumnCount;
+  }
+}
+
 std::vector<NodeId> Region::nodes() const {
   std::vector<NodeId> All{Root};
   append_range(All, make_first_range(Fused));

@@ -76,6 +76,8 @@ struct Region {
   Guard Protection = Guard::None;
   std::optional<unsigned> StagingSlot;
 
+  /// Follows the root once its run-time sizes are no longer symbols.
+  void takeSizesFrom(const Node &Own);
   bool fuses(NodeId Id, Role As) const { return Fused.contains({Id, As}); }
   /// The root and the fused nodes, each once, in program order.
   std::vector<NodeId> nodes() const;

@@ -76,8 +76,10 @@ private:
     const Node &N = G[Id];
     if (!isTiled(N.Kind) || N.Kind == Op::Load || P.Unrolled[Id])
       return false;
+    // A region has one product. The rewrites leave another only if it is small.
     if (N.MustFuse)
-      return true;
+      return !hasDepth(N.Kind) ||
+             (Wanted.size() == 1 && !P.Regions[Wanted[0].Reader].Reducer);
     // Widening is cheap enough to repeat for each product that reads it.
     bool OnePlace = all_of(Wanted, [&](const Demand &D) {
       return G[P.Regions[D.Reader].Root].block() == N.block() &&

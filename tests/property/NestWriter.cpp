@@ -221,7 +221,8 @@ void NestWriter::addNest(Row &Numbers) {
                                          &W::reduction, &W::total, &W::twoSums,
                                          &W::dependent, &W::irregular,
                                          &W::product, &W::product, &W::product,
-                                         &W::map, &W::dependent})))();
+                                         &W::map, &W::dependent, &W::handOver,
+                                         &W::handOver, &W::handOver})))();
   }
   C.dropRest();
 }

@@ -102,6 +102,14 @@ private:
   Text dependent();
   Text irregular();
 
+  // NestSequences.cpp
+  /// Unlike loops(), it leaves out no element.
+  Text wholeLoops(llvm::ArrayRef<Axis> Axes, Text Body);
+  Text wholeProduct(const Text &Out, llvm::ArrayRef<Axis> Kept,
+                    const Axis &Along, const Text &Term);
+  Text activationInPlace();
+  Text handOver();
+
   NestDemands Wanted;
   Program Result;
   Choices C;

@@ -12,8 +12,8 @@ void bracket(const Graph &G, const Chain &C) {
   if (isa<FPMathOperator>(Last))
     B.setFastMathFlags(Last.getFastMathFlags());
   SmallVector<std::pair<Value *, Shape>> Values;
-  for (NodeId Factor : C.Factors)
-    Values.emplace_back(G[Factor].Source, G.asWritten(G[Factor].Size));
+  for (Chain::Factor Own : C.Factors)
+    Values.emplace_back(G[Own.Id].Source, G.asWritten(G[Own.Id].Size));
   for (auto [First, Second] : C.Steps) {
     if (G.Order == Layout::RowMajor)
       std::swap(First, Second);

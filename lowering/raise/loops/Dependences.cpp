@@ -20,19 +20,21 @@ namespace matlens::loops {
 namespace {
 
 constexpr unsigned MaxOverlapChecks = 64;
-/// Stands in for sizes, to see whether a run-time check could ever pass.
-constexpr int64_t TypicalSize = 64;
 
 /// A stride, and how often it is taken.
 using Step = std::pair<const SCEV *, const SCEV *>;
+
+bool declaresScopes(const Loop *L) {
+  return any_of(L->blocks(), [](const BasicBlock *Block) {
+    return any_of(*Block, IsaPred<NoAliasScopeDeclInst>);
+  });
+}
 
 class Checker {
 public:
   Checker(Indices &Known, AAResults &AA)
       : Known(Known), N(Known.N), SE(Known.SE), AA(AA),
-        ScopesHold(none_of(N.Root->blocks(), [](const BasicBlock *Block) {
-          return any_of(*Block, IsaPred<NoAliasScopeDeclInst>);
-        })) {}
+        ScopesHold(none_of(N.Code.Roots, declaresScopes)) {}
 
   Error check() {
     for (const Statement &S : N.Statements)
@@ -150,12 +152,11 @@ private:
     return isOneToOne(Steps, Write.bytes());
   }
 
-  MemoryLocation objectOf(const Reference &R) const {
+  MemoryLocation locationOf(const Reference &R) const {
     AAMDNodes Tags = R.Origin->getAAMetadata();
     if (!ScopesHold)
       Tags.Scope = Tags.NoAlias = nullptr;
-    auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(R.Address.Start));
-    return MemoryLocation::getBeforeOrAfter(Base ? Base->getValue() : nullptr,
+    return MemoryLocation::getBeforeOrAfter(objectOf(R.Address.Start, SE),
                                             Tags);
   }
 
@@ -203,7 +204,7 @@ private:
   }
 
   bool areDistinctObjects(const Reference &A, const Reference &B) const {
-    MemoryLocation First = objectOf(A), Second = objectOf(B);
+    MemoryLocation First = locationOf(A), Second = locationOf(B);
     return First.Ptr && Second.Ptr && First.Ptr != Second.Ptr &&
            AA.isNoAlias(First, Second);
   }
@@ -213,8 +214,8 @@ private:
                  Position TestAt = EndOfPath) {
     if (areDistinctObjects(A, B))
       return true;
-    if (const Value *Object = objectOf(A).Ptr;
-        Object && Object == objectOf(B).Ptr) {
+    if (const Value *Object = locationOf(A).Ptr;
+        Object && Object == locationOf(B).Ptr) {
       if (interleave(A, B))
         return true;
       if (typicallyPrecedes(A, B) == false && typicallyPrecedes(B, A) == false)

@@ -19,6 +19,31 @@ std::optional<int64_t> constantOf(const SCEV *S) {
   return Fixed ? Fixed->getAPInt().trySExtValue() : std::nullopt;
 }
 
+SmallSetVector<Value *, 4> leavesOf(const SCEV *S) {
+  SmallSetVector<Value *, 4> Leaves;
+  if (!isa<SCEVCouldNotCompute>(S))
+    SCEVExprContains(S, [&](const SCEV *Part) {
+      if (auto *Leaf = dyn_cast<SCEVUnknown>(Part))
+        Leaves.insert(Leaf->getValue());
+      return false;
+    });
+  return Leaves;
+}
+
+Value *objectOf(const SCEV *Address, ScalarEvolution &SE) {
+  auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
+  return Base ? Base->getValue() : nullptr;
+}
+
+const SCEV *atTypicalSizes(const SCEV *S, ScalarEvolution &SE) {
+  ValueToSCEVMapTy Sizes;
+  for (Value *Leaf : leavesOf(S))
+    if (Leaf->getType()->isIntegerTy() &&
+        isUIntN(Leaf->getType()->getIntegerBitWidth(), TypicalSize))
+      Sizes[Leaf] = SE.getConstant(Leaf->getType(), TypicalSize);
+  return SCEVParameterRewriter::rewrite(S, SE, Sizes);
+}
+
 const SCEV *Indices::number(int64_t Value) const {
   return SE.getConstant(APInt(64, Value, /*isSigned=*/true));
 }
@@ -66,7 +91,7 @@ Span Indices::rangeOf(const Affine &A) const {
 
 bool Indices::isInvariant(Value *V, bool MayLoad) {
   auto *I = dyn_cast<Instruction>(N.follow(V));
-  if (!I || !N.Root->contains(I))
+  if (!I || !N.contains(I))
     return true;
   if (auto Known = Invariants.find({I, MayLoad}); Known != Invariants.end())
     return Known->second;
@@ -234,8 +259,13 @@ std::optional<Affine> Indices::split(const SCEV *S, const Loop *Scope) {
     return splitCast(*Cast, Scope);
   auto *Counter = dyn_cast<SCEVAddRecExpr>(S);
   if (S->operands().empty() ||
-      (Counter && Counter->getLoop()->contains(N.Root->getParentLoop())))
+      (Counter && Counter->getLoop()->contains(N.around())))
     return Affine{S};
+  // Where a loop before the nest has left its counter.
+  if (Counter && !N.rootOf(Counter->getLoop())) {
+    const SCEV *Last = SE.getSCEVAtScope(S, N.around());
+    return Last == S ? std::nullopt : split(Last, Scope);
+  }
   if (Counter) {
     std::optional<Affine> First = split(Counter->getStart(), Scope);
     if (!First || !Counter->isAffine())

@@ -70,5 +70,15 @@ private:
 
 /// Nothing unless \p S is a constant.
 std::optional<int64_t> constantOf(const llvm::SCEV *S);
+/// The values of the IR that \p S is made of.
+llvm::SmallSetVector<llvm::Value *, 4> leavesOf(const llvm::SCEV *S);
+/// The pointer that \p Address is an offset from, if it has one.
+llvm::Value *objectOf(const llvm::SCEV *Address, llvm::ScalarEvolution &SE);
+
+/// Stands in for sizes, to see whether a run-time test would usually pass.
+inline constexpr int64_t TypicalSize = 64;
+/// \p S with that size for each of its integers.
+const llvm::SCEV *atTypicalSizes(const llvm::SCEV *S,
+                                 llvm::ScalarEvolution &SE);
 
 } // namespace matlens::loops

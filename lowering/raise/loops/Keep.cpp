@@ -4,6 +4,7 @@
 
 #include "lowering/raise/loops/Raise.h"
 
+#include "lowering/raise/loops/Sequences.h"
 #include "lowering/raise/loops/Steps.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -18,6 +19,28 @@ namespace {
 constexpr const char *KeptMark = "matlens.kept";
 constexpr const char *NoUnrolling = "llvm.loop.unroll.disable";
 
+/// The loop that ends just before \p L begins, if there is one.
+Loop *loopBefore(const Loop &L, const LoopInfo &Loops) {
+  for (BasicBlock *Block = L.getLoopPreheader(); Block;
+       Block = Block->getSinglePredecessor())
+    if (Loop *Other = Loops.getLoopFor(Block); Other != L.getParentLoop())
+      return Other && Other->getParentLoop() == L.getParentLoop() ? Other
+                                                                  : nullptr;
+  return nullptr;
+}
+
+bool willBeRaised(Loop &Root, const loops::Facts &Of) {
+  auto IsRaised = [&](const loops::Sequence &Code) {
+    std::optional<loops::Nest> N = expectedToOptional(readNest(Code, Of));
+    return N && isWorthRaising(*N);
+  };
+  Loop *Before = loopBefore(Root, Of.Loops);
+  return IsRaised(loops::sequenceOf(Root)) ||
+         (Before && loops::isNest(*Before) &&
+          any_of(loops::findSequences(*Before, Of.SE, Of.Loops, Of.Dominators),
+                 IsRaised));
+}
+
 struct KeepRolled : PassInfoMixin<KeepRolled> {
   bool *HasKept;
 
@@ -30,9 +53,7 @@ struct KeepRolled : PassInfoMixin<KeepRolled> {
       return PreservedAnalyses::all();
     for (Loop *Root = &L; Root && loops::isNest(*Root);
          Root = Root->getParentLoop()) {
-      std::optional<loops::Nest> N = expectedToOptional(
-          loops::readNest(*Root, Found.SE, Found.LI, Found.AA));
-      if (!N || !loops::isWorthRaising(*N))
+      if (!willBeRaised(*Root, {Found.SE, Found.LI, Found.DT, Found.AA}))
         continue;
       LLVMContext &Context = L.getHeader()->getContext();
       auto Option = [&](const char *Name) {

@@ -1,6 +1,6 @@
 #include "lowering/raise/loops/Nest.h"
 
-#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/Analysis/LoopInfo.h"
 
 using namespace llvm;
 
@@ -31,6 +31,27 @@ SmallVector<const Term *> findAll(const Term &Root, Term::Kind Wanted) {
 bool reads(const Term &Value, const Reference &Place) {
   return any_of(findAll(Value, Term::Load),
                 [&](const Term *T) { return mayMeet(T->Memory, Place); });
+}
+
+const Loop *Nest::around() const { return Code.Roots[0]->getParentLoop(); }
+
+const Loop *Nest::rootOf(const Loop *L) const {
+  const auto *Found =
+      find_if(Code.Roots, [&](const Loop *Root) { return Root->contains(L); });
+  return Found == Code.Roots.end() ? nullptr : *Found;
+}
+
+bool Nest::contains(const Instruction *I) const {
+  return Positions.contains(I) || any_of(Code.Roots, [&](const Loop *Root) {
+           return Root->contains(I);
+         });
+}
+
+bool Nest::handsOn(Instruction *I) const {
+  return Repeated.contains(I) || is_contained(make_first_range(Counters), I) ||
+         any_of(Statements, [&](const Statement &S) {
+           return !S.isStore() && S.Target.Origin == I;
+         });
 }
 
 void Nest::require(const Condition &New) {

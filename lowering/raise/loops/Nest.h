@@ -13,6 +13,8 @@
 #pragma once
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/Error.h"
 
@@ -150,8 +152,17 @@ struct Condition {
   Position At;
 };
 
+/// The code of a nest: one outermost loop, or several in a row.
+struct Sequence {
+  llvm::SmallVector<llvm::Loop *, 2> Roots;
+  /// The blocks that lead from each of them to the next.
+  llvm::SmallVector<llvm::SmallVector<llvm::BasicBlock *, 4>, 1> Gaps;
+  /// If set, the nest starts at this `memset`, just before its first loop.
+  llvm::Instruction *Fill = nullptr;
+};
+
 struct Nest {
-  llvm::Loop *Root;
+  Sequence Code;
   std::vector<NestAxis> Axes;
   std::vector<Statement> Statements;
 
@@ -164,6 +175,15 @@ struct Nest {
   std::vector<Reference> Hoisted;
   /// Counters that code after the nest uses, and their last values.
   std::vector<std::pair<llvm::Instruction *, const llvm::SCEV *>> Counters;
+  /// What stands between the loops and is used after them. The raised side
+  /// computes it again.
+  llvm::SmallSetVector<llvm::Instruction *, 4> Repeated{};
+  /// The marks between the loops where the life of a local starts or ends.
+  llvm::SmallVector<llvm::Instruction *, 2> Lifetimes;
+  /// Arrays of which no other code reads what the nest writes.
+  llvm::SmallPtrSet<const llvm::Value *, 2> Temporaries{};
+  /// The places of statements that have become one.
+  std::vector<std::pair<Position, Position>> Joins;
 
   /// The instructions that work on data, and whether each is a product's
   /// multiply.
@@ -171,6 +191,13 @@ struct Nest {
 
   std::deque<Term> Terms;
 
+  /// The loop around the nest, if there is one.
+  const llvm::Loop *around() const;
+  /// The outermost loop of the nest that holds \p L, if it is in the nest.
+  const llvm::Loop *rootOf(const llvm::Loop *L) const;
+  bool contains(const llvm::Instruction *I) const;
+  /// Whether the raised side gives later code a value for \p I.
+  bool handsOn(llvm::Instruction *I) const;
   /// Adds a condition, unless the same test comes no later already.
   void require(const Condition &New);
   size_t overlapChecks() const;
@@ -191,9 +218,12 @@ public:
   /// "{@N}" for its line.
   std::string Reason;
   llvm::SmallVector<const llvm::Instruction *, 2> About;
+  /// The nest was understood, and is left for another reason.
+  bool WasRead;
 
-  Refusal(std::string Reason, llvm::ArrayRef<const llvm::Instruction *> About)
-      : Reason(std::move(Reason)), About(About) {}
+  Refusal(std::string Reason, llvm::ArrayRef<const llvm::Instruction *> About,
+          bool WasRead = false)
+      : Reason(std::move(Reason)), About(About), WasRead(WasRead) {}
   void log(llvm::raw_ostream &OS) const override { OS << Reason; }
   std::error_code convertToErrorCode() const override {
     return llvm::inconvertibleErrorCode();

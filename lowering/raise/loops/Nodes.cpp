@@ -3,9 +3,9 @@
 #include "lowering/raise/loops/Steps.h"
 
 #include "lowering/graph/Operations.h"
-#include "lowering/raise/loops/Versions.h"
+#include "lowering/raise/loops/Symbols.h"
 
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -16,8 +16,6 @@ namespace {
 
 /// A longer axis is handled like one of run-time size.
 constexpr int64_t MaxFixedSize = 4096;
-/// A larger part of a statement never gets a temporary.
-constexpr unsigned MaxUnfusedElements = 4096;
 
 struct Space {
   AxisId Rows, Columns;
@@ -63,44 +61,19 @@ Intrinsic::ID reductionOf(const Term &Fold) {
 
 class NodeBuilder {
 public:
-  NodeBuilder(Nest &N, ScalarEvolution &SE, Versions &Code, const Options &Opts,
-              Graph &G)
-      : N(N), SE(SE), Code(Code), Opts(Opts), G(G) {}
+  NodeBuilder(Nest &N, Symbols &Inputs, ScalarEvolution &SE,
+              const Options &Opts)
+      : N(N), Inputs(Inputs), SE(SE), Opts(Opts) {}
 
-  void build() {
-    NodeId First = G.size();
-    SmallVector<std::pair<Instruction *, AllocaInst *>> Results;
-    for (Statement &S : N.Statements) {
-      if (!S.isStore())
-        Results.emplace_back(S.Target.Origin, giveLocal(S.Target));
+  Graph build() {
+    for (const Statement &S : N.Statements)
       addStatement(S);
-    }
-    for (auto [Counter, Last] : N.Counters)
-      Code.handOn(*Counter, Code.hoist(Last));
-
-    // Splats go in front of one mark, and all other code in front of the next.
-    IRBuilder<> B(Code.end());
-    Instruction *Splats = B.CreateIntrinsic(Intrinsic::donothing, {});
-    Instruction *Rest = B.CreateIntrinsic(Intrinsic::donothing, {});
-    append_values(G.Replaced, Splats, Rest);
-    for (Node &Own : drop_begin(G.Nodes, First))
-      Own.Anchor = Own.Kind == Op::Splat ? Splats : Rest;
-    for (auto [Old, Local] : Results)
-      Code.handOn(*Old, B.CreateLoad(Old->getType(), Local));
-    G.Nests.push_back({Rest, Code.finish(), std::move(N.Work)});
+    for (Node &Own : G.Nodes)
+      Own.Anchor = Own.Kind == Op::Splat ? Inputs.SplatAnchor : Inputs.Anchor;
+    return std::move(G);
   }
 
 private:
-  /// A scalar result is a matrix of one element, on the stack.
-  AllocaInst *giveLocal(Reference &Result) {
-    BasicBlock &Entry = Result.Origin->getFunction()->getEntryBlock();
-    AllocaInst *Local = IRBuilder<>(&Entry, Entry.begin())
-                            .CreateAlloca(Result.Element, nullptr, "result");
-    Result.Address.Start = SE.getSCEV(Local);
-    Result.Alignment = Local->getAlign();
-    return Local;
-  }
-
   void addStatement(const Statement &S) {
     In = &S;
     Known.clear();
@@ -118,16 +91,9 @@ private:
            .Site = S.Target.Origin,
            .Memory = accessOf(S.Target, Over)});
 
-    auto Own = drop_begin(G.Nodes, First);
-    bool MustFuse = any_of(Own, [](const Node &Part) {
-      return Part.Kind == Op::Fold || Part.Size.isDynamic() ||
-             Part.Size.size() > MaxUnfusedElements;
-    });
-    for (Node &Part : Own) {
-      // The source's outer loop is taken for its rows.
+    // The source's outer loop is taken for its rows.
+    for (Node &Part : drop_begin(G.Nodes, First))
       Part.Raised = S.Columns < S.Rows ? Layout::RowMajor : Layout::ColumnMajor;
-      Part.MustFuse = MustFuse;
-    }
   }
 
   Extent extentOf(AxisId Id) {
@@ -136,10 +102,7 @@ private:
     std::optional<int64_t> Fixed = constantOf(N.Axes[Id].Trips);
     if (Fixed && *Fixed <= MaxFixedSize)
       return *Fixed;
-    Value *&Count = Counts[N.Axes[Id].Trips];
-    if (!Count)
-      Count = Code.hoist(N.Axes[Id].Trips);
-    return {UnknownSize, Count};
+    return {UnknownSize, Inputs.of(N.Axes[Id].Trips)};
   }
 
   Shape shapeOf(Space Over) {
@@ -161,11 +124,18 @@ private:
     bool NoGaps =
         Size.columns().is(1) ||
         (!Size.RowCount && constantOf(Across) == Size.Rows * RowBytes);
-    return {.Pointer = Code.hoist(R.Address.Start),
-            .ColumnBytes = Code.hoist(Across),
+    // A scalar result is a matrix of one element, on the stack.
+    bool IsResult = !R.Address.Start;
+    Value *Pointer = IsResult ? Inputs.of(Symbols::Result{R.Origin})
+                              : Inputs.of(R.Address.Start);
+    Value *Object = IsResult ? Pointer : objectOf(R.Address.Start, SE);
+    return {.Pointer = Pointer,
+            .ColumnBytes = Inputs.of(Across),
             .RowBytes = RowBytes,
-            .Alignment = R.Alignment,
-            .Contiguous = RowBytes == R.bytes() && NoGaps && !Size.isDynamic()};
+            .Alignment = IsResult ? Align(R.bytes()) : R.Alignment,
+            .Contiguous = RowBytes == R.bytes() && NoGaps && !Size.isDynamic(),
+            .Array = Arrays.try_emplace(Object, Arrays.size()).first->second,
+            .IsTemporary = N.Temporaries.contains(Object)};
   }
 
   FastMathFlags flagsOf(const Term &T) const {
@@ -211,7 +181,7 @@ private:
 
   NodeId addSplat(const Term &T, Space Over) {
     NodeId Id = add(Op::Splat, Over, T);
-    G.Nodes[Id].Scalars = {Code.hoist(T.Origin)};
+    G.Nodes[Id].Scalars = {Inputs.of(N.follow(T.Origin))};
     return Id;
   }
 
@@ -277,21 +247,20 @@ private:
   }
 
   Nest &N;
+  Symbols &Inputs;
   ScalarEvolution &SE;
-  Versions &Code;
   const Options &Opts;
-  Graph &G;
+  Graph G;
   const Statement *In = nullptr;
   DenseMap<std::tuple<const Term *, AxisId, AxisId>, NodeId> Known;
-  DenseMap<const SCEV *, Value *> Counts;
+  DenseMap<const Value *, unsigned> Arrays;
 };
 
 } // namespace
 
-void buildNodes(Nest &N, ScalarEvolution &SE, LoopInfo &Loops,
-                DominatorTree &Dominators, const Options &Opts, Graph &G) {
-  Versions Code(N, SE, Loops, Dominators);
-  NodeBuilder(N, SE, Code, Opts, G).build();
+Graph buildNodes(Nest &N, Symbols &Inputs, ScalarEvolution &SE,
+                 const Options &Opts) {
+  return NodeBuilder(N, Inputs, SE, Opts).build();
 }
 
 } // namespace matlens::loops

@@ -5,6 +5,7 @@
 #include "lowering/raise/loops/Steps.h"
 
 #include "lowering/graph/OptOut.h"
+#include "lowering/raise/loops/Sequences.h"
 #include "lowering/support/Demangle.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -84,6 +85,22 @@ public:
 
   std::vector<Instruction *> Path;
 
+  Error traceAll() {
+    if (Instruction *Fill = N.Code.Fill)
+      for (Instruction &I :
+           make_range(Fill->getIterator(), Fill->getParent()->end()))
+        if (Error Failed = takeBetweenLoops(I))
+          return Failed;
+    for (auto [Before, Gap] : zip(N.Code.Roots, N.Code.Gaps)) {
+      if (Error Failed = trace(*Before))
+        return Failed;
+      if (Error Failed = cross(Gap, Before->getExitingBlock()))
+        return Failed;
+    }
+    return trace(*N.Code.Roots.back());
+  }
+
+private:
   Error trace(const Loop &L) {
     if (Error Failed = addAxis(L))
       return Failed;
@@ -113,9 +130,63 @@ public:
     }
   }
 
-private:
   /// Of the last instruction that the path has taken.
   Position here() const { return 2 * Path.size(); }
+
+  void take(Instruction &I) {
+    Path.push_back(&I);
+    N.Positions[&I] = here();
+  }
+
+  Error takeBetweenLoops(Instruction &I) {
+    if (usesVectors(I))
+      return refuse("there is vector code{@0} between its loops", &I);
+    if (auto *Mark = dyn_cast<LifetimeIntrinsic>(&I)) {
+      if (any_of(N.Lifetimes, [&](const Instruction *Earlier) {
+            return Earlier->getOperand(0) == Mark->getOperand(0) &&
+                   Mark->getIntrinsicID() == Intrinsic::lifetime_start;
+          }))
+        return refuse("the array{@0} has two lives", &I);
+      N.Lifetimes.push_back(Mark);
+    } else if (Error Failed = checkInstruction(I)) {
+      return Failed;
+    }
+    take(I);
+    return Error::success();
+  }
+
+  Error cross(ArrayRef<BasicBlock *> Gap, const BasicBlock *From) {
+    for (auto [Index, Block] : enumerate(Gap)) {
+      for (Instruction &I : *Block) {
+        if (auto *Phi = dyn_cast<PHINode>(&I))
+          N.Decided[Phi] = Phi->getIncomingValueForBlock(From);
+        if (Error Failed = takeBetweenLoops(I))
+          return Failed;
+      }
+      auto *Branch = cast<BranchInst>(Block->getTerminator());
+      if (Branch->isConditional() && Index + 1 < Gap.size())
+        if (Error Failed =
+                decide(*Branch, Branch->getSuccessor(0) == Gap[Index + 1]))
+          return Failed;
+      From = Block;
+    }
+    return Error::success();
+  }
+
+  /// Makes it a condition of the nest that the branch goes one way.
+  Error decide(BranchInst &Branch, bool Holds) {
+    Known.Now = here();
+    Value *Test = Branch.getCondition();
+    if (!Known.isInvariant(Test, /*MayLoad=*/true))
+      return refuse("the branch{@0} depends on the data or on a counter",
+                    &Branch);
+    if (N.Code.Roots.size() > 1 && !testsOnlySizes(Test, N.Code, SE))
+      return refuse("the branch{@0} concerns only some of its loops", &Branch);
+    N.require({Comparison{CmpInst::ICMP_EQ, SE.getUnknown(Test),
+                          SE.getConstant(APInt(1, Holds))},
+               here()});
+    return Error::success();
+  }
 
   Error addAxis(const Loop &L) {
     const BasicBlock *Exiting = L.getExitingBlock();
@@ -125,7 +196,8 @@ private:
         (Exiting != L.getHeader() && Exiting != L.getLoopLatch()))
       return refuse("the loop{@0} can be left early", Place);
     Place = Exiting->getTerminator();
-    if (L.getLoopDepth() - N.Root->getLoopDepth() >= MaxAxesPerStatement)
+    if (L.getLoopDepth() - N.Code.Roots[0]->getLoopDepth() >=
+        MaxAxesPerStatement)
       return refuse("it stays a loop around the matrix operations in it");
 
     const SCEV *Taken = SE.getBackedgeTakenCount(&L);
@@ -157,8 +229,7 @@ private:
         return Failed;
       if (!From && Known.exitsAtTop(L) && isa<StoreInst, MemIntrinsic>(I))
         return refuse("the store{@0} comes before the test of its loop", &I);
-      Path.push_back(&I);
-      N.Positions[&I] = here();
+      take(I);
     }
     return Error::success();
   }
@@ -180,16 +251,13 @@ private:
     auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
     if (Branch && (Branch->isUnconditional() || L.isLoopExiting(&Block)))
       return Branch->getSuccessor(!L.contains(Branch->getSuccessor(0)));
-    Known.Now = here();
-    if (!Branch || !Known.isInvariant(Branch->getCondition(), true))
+    if (!Branch)
       return refuse("the branch{@0} depends on the data or on a counter",
                     Block.getTerminator());
     bool Holds = workFrom(Branch->getSuccessor(0), L) >=
                  workFrom(Branch->getSuccessor(1), L);
-    N.require(
-        {Comparison{CmpInst::ICMP_EQ, SE.getUnknown(Branch->getCondition()),
-                    SE.getConstant(APInt(1, Holds))},
-         here()});
+    if (Error Failed = decide(*Branch, Holds))
+      return Failed;
     return Branch->getSuccessor(!Holds);
   }
 
@@ -198,10 +266,7 @@ private:
   ScalarEvolution &SE;
 };
 
-} // namespace
-
-Expected<std::vector<Instruction *>> tracePath(Indices &Known) {
-  const Loop &Root = *Known.N.Root;
+Error checkRoot(const Loop &Root) {
   if (const BasicBlock *Exiting = Root.getExitingBlock();
       Exiting && testsLocalInMemory(*Exiting))
     return refuse("the counter of the loop{@0} is kept in memory, as in "
@@ -211,16 +276,28 @@ Expected<std::vector<Instruction *>> tracePath(Indices &Known) {
     return refuse(*Why);
   if (Root.getHeader()->getDataLayout().getIndexSizeInBits(0) != 64)
     return refuse("addresses on this target are not 64 bits wide");
-  size_t Size = 0;
-  for (const BasicBlock *Block : Root.blocks())
-    Size += Block->size();
-  if (Size > MaxInstructions || Root.getLoopsInPreorder().size() > MaxLoops)
+  return checkLoopShapes(Root);
+}
+
+} // namespace
+
+Expected<std::vector<Instruction *>> tracePath(Indices &Known) {
+  size_t Instructions = 0, Loops = 0;
+  for (const Loop *Root : Known.N.Code.Roots) {
+    if (Error Failed = checkRoot(*Root))
+      return Failed;
+    Loops += Root->getLoopsInPreorder().size();
+    for (const BasicBlock *Block : Root->blocks())
+      Instructions += Block->size();
+  }
+  for (ArrayRef<BasicBlock *> Gap : Known.N.Code.Gaps)
+    for (const BasicBlock *Block : Gap)
+      Instructions += Block->size();
+  if (Instructions > MaxInstructions || Loops > MaxLoops)
     return refuse("it has more than " + Twine(MaxLoops) + " loops or " +
                   Twine(MaxInstructions) + " instructions");
-  if (Error Failed = checkLoopShapes(Root))
-    return Failed;
   Tracer T(Known);
-  if (Error Failed = T.trace(Root))
+  if (Error Failed = T.traceAll())
     return Failed;
   return std::move(T.Path);
 }

@@ -3,10 +3,13 @@
 #include "lowering/graph/Operations.h"
 #include "lowering/graph/OptOut.h"
 #include "lowering/graph/SourceInfo.h"
-#include "lowering/raise/loops/Steps.h"
+#include "lowering/raise/loops/Pending.h"
+#include "lowering/raise/loops/Sequences.h"
 #include "lowering/support/Place.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
@@ -34,17 +37,6 @@ bool walksArray(const Loop &L, bool (*Matches)(const Instruction &)) {
   });
 }
 
-bool usesVectors(const Loop &L) {
-  return any_of(L.blocks(), [](const BasicBlock *Block) {
-    return any_of(*Block, [](const Instruction &I) {
-      return I.getType()->isVectorTy() || I.getType()->isX86_AMXTy() ||
-             any_of(I.operand_values(), [](const Value *Operand) {
-               return Operand->getType()->isVectorTy();
-             });
-    });
-  });
-}
-
 /// The instruction that a decision about the loop stands at.
 const Instruction *placeFor(const Loop &L) {
   const BasicBlock *Latch = L.getLoopLatch();
@@ -67,30 +59,24 @@ void requireEnoughWork(Nest &N, ScalarEvolution &SE, const LoopInfo &Loops) {
     Known.require(CmpInst::ICMP_UGE, Total, Known.number(MinIterations));
 }
 
+bool hasCyclesBesidesLoops(Function &F, const LoopInfo &Loops) {
+  ReversePostOrderTraversal<const Function *> Order(&F);
+  return containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
+}
+
 class Raiser {
 public:
-  Raiser(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+  Raiser(Function &F, PendingNests &Nests, const Options &Opts, Graph &G,
          std::vector<Decision> &Decisions)
-      : Loops(FAM.getResult<LoopAnalysis>(F)),
-        Dominators(FAM.getResult<DominatorTreeAnalysis>(F)),
-        SE(FAM.getResult<ScalarEvolutionAnalysis>(F)),
-        AA(FAM.getResult<AAManager>(F)), Source(F), Opts(Opts),
-        Decisions(Decisions) {}
+      : Nests(Nests), Of(Nests.Of), Source(F), Opts(Opts), G(G),
+        Decisions(Decisions), JoinsLoops(!hasCyclesBesidesLoops(F, Of.Loops)) {}
 
-  Graph run() {
-    // This gives loops the shape that tracePath() asks for. Those that LLVM has
-    // not rotated, as under -Oz, often lack it.
-    for (Loop *L : SmallVector<Loop *>(Loops.begin(), Loops.end()))
-      if (any_of(L->getLoopsInPreorder(), [](const Loop *Own) {
-            return isNest(*Own) && !findOptOut(*Own);
-          }))
-        simplifyLoop(L, &Dominators, &Loops, &SE, nullptr, nullptr,
-                     /*PreserveLCSSA=*/false);
-    SmallVector<Loop *> Pending(Loops.begin(), Loops.end());
+  void run() {
+    SmallVector<Loop *> Pending(Of.Loops.begin(), Of.Loops.end());
     while (!Pending.empty())
-      if (Loop *L = Pending.pop_back_val(); !tryToRaise(*L))
+      if (Loop *L = Pending.pop_back_val();
+          Tried.insert(L).second && !tryToRaise(*L))
         append_range(Pending, reverse(L->getSubLoops()));
-    return std::move(G);
   }
 
 private:
@@ -98,34 +84,60 @@ private:
   bool tryToRaise(Loop &L) {
     if (!isNest(L))
       return false;
-    Expected<Nest> N = readNest(L, SE, Loops, AA);
-    if (!N) {
+    if (JoinsLoops)
+      for (const Sequence &Code :
+           findSequences(L, Of.SE, Of.Loops, Of.Dominators))
+        if (none_of(drop_begin(Code.Roots),
+                    [&](const Loop *Later) { return Tried.contains(Later); }) &&
+            !errorToBool(raise(Code)))
+          return true;
+    bool IsRaised = true;
+    handleAllErrors(raise(sequenceOf(L)), [&](const Refusal &Why) {
+      IsRaised = false;
       // A loop that only reads is a search more often than a sum.
-      bool Matters =
-          !L.isInnermost() || Reasons.contains(L.getParentLoop()) ||
-          walksArray(L, [](const Instruction &I) { return isa<StoreInst>(I); });
-      handleAllErrors(N.takeError(), [&](const Refusal &Why) {
-        if (Matters)
-          leaveAlone(L, spell(Why));
-      });
-      return false;
-    }
+      if (!L.isInnermost() || Reasons.contains(L.getParentLoop()) ||
+          Why.WasRead ||
+          walksArray(L, [](const Instruction &I) { return isa<StoreInst>(I); }))
+        leaveAlone(L, spell(Why));
+    });
+    return IsRaised;
+  }
+
+  Error raise(const Sequence &Code) {
+    Expected<Nest> N = readNest(Code, Of);
+    if (!N)
+      return N.takeError();
     if (Opts.Goal == Target::Auto) {
-      if (!isWorthRaising(*N)) {
-        leaveAlone(L, "it would gain nothing over LLVM's own vectorizer; "
-                      "--target tiles raises it all the same");
-        return false;
-      }
-      requireEnoughWork(*N, SE, Loops);
+      if (!isWorthRaising(*N))
+        return make_error<Refusal>(
+            "it would gain nothing over LLVM's own vectorizer; --target tiles "
+            "raises it all the same",
+            ArrayRef<const Instruction *>(), /*WasRead=*/true);
+      requireEnoughWork(*N, Of.SE, Of.Loops);
     }
+    const Loop &First = *Code.Roots[0];
+    PendingNest New{std::move(*N), Symbols(First.getHeader()->getContext())};
+    Graph Nodes = buildNodes(New.Read, New.Inputs, Of.SE, Opts);
+    if (needsLostValue(New, Nests))
+      return refuse("an earlier nest sums up one of its sizes or addresses");
+
+    Tried.insert_range(Code.Roots);
     if (Opts.Limit && ++Opts.Limit->Seen > Opts.Limit->Most) {
-      leaveAlone(L, formatv("it is nest {0} of the file, and the limit is {1}",
-                            Opts.Limit->Seen, Opts.Limit->Most));
-      return true;
+      leaveAlone(First,
+                 formatv("it is nest {0} of the file, and the limit is {1}",
+                         Opts.Limit->Seen, Opts.Limit->Most));
+      return Error::success();
     }
-    Decisions.push_back({DecisionKind::Loops, true, describe(*N), placeFor(L)});
-    buildNodes(*N, SE, Loops, Dominators, Opts, G);
-    return true;
+    Decisions.push_back(
+        {DecisionKind::Loops, true, describe(New.Read), placeFor(First)});
+    for (const Loop *Later : drop_begin(Code.Roots))
+      Decisions.push_back({DecisionKind::Loops, true,
+                           "the loop is raised together with the one" +
+                               atPlaceOf(*placeFor(First)),
+                           placeFor(*Later)});
+    G.append(std::move(Nodes));
+    Nests.All.push_back(std::move(New));
+    return Error::success();
   }
 
   /// An inner loop that fails for the reason of an outer one adds nothing.
@@ -154,7 +166,7 @@ private:
   }
 
   static std::string describe(const Nest &N) {
-    size_t Count = N.Root->getLoopsInPreorder().size();
+    size_t Count = count_if(N.Axes, [](const NestAxis &A) { return A.Loop; });
     std::string Text =
         formatv("{0} loop{1} raised to {2} matrix statement{3}", Count,
                 Count == 1 ? " is" : "s are", N.Statements.size(),
@@ -168,28 +180,36 @@ private:
     return Text;
   }
 
-  LoopInfo &Loops;
-  DominatorTree &Dominators;
-  ScalarEvolution &SE;
-  AAResults &AA;
+  PendingNests &Nests;
+  const Facts &Of;
   SourceInfo Source;
   const Options &Opts;
+  Graph &G;
   std::vector<Decision> &Decisions;
+  bool JoinsLoops;
+  SmallPtrSet<const Loop *, 16> Tried;
   DenseMap<const Loop *, std::string> Reasons;
-  Graph G;
 };
 
 } // namespace
 
-bool loops::isNest(const Loop &L) {
-  return walksArray(L, [](const Instruction &) { return true; }) &&
-         !usesVectors(L);
+bool loops::usesVectors(const Instruction &I) {
+  return I.getType()->isVectorTy() || I.getType()->isX86_AMXTy() ||
+         any_of(I.operand_values(), [](const Value *Operand) {
+           return Operand->getType()->isVectorTy();
+         });
 }
 
-Expected<Nest> loops::readNest(Loop &Root, ScalarEvolution &SE,
-                               const LoopInfo &Loops, AAResults &AA) {
-  Nest N{&Root};
-  Indices Known(N, SE, Loops);
+bool loops::isNest(const Loop &L) {
+  return walksArray(L, [](const Instruction &) { return true; }) &&
+         none_of(L.blocks(), [](const BasicBlock *Block) {
+           return any_of(*Block, usesVectors);
+         });
+}
+
+Expected<Nest> loops::readNest(const Sequence &Code, const Facts &Of) {
+  Nest N{Code};
+  Indices Known(N, Of.SE, Of.Loops);
   Expected<std::vector<Instruction *>> Path = tracePath(Known);
   if (!Path)
     return Path.takeError();
@@ -197,11 +217,15 @@ Expected<Nest> loops::readNest(Loop &Root, ScalarEvolution &SE,
     return Failed;
   if (Error Failed = checkExceptions(N))
     return Failed;
+  unflattenAxes(Known);
   if (Error Failed = shapeStatements(Known))
     return Failed;
-  if (Error Failed = checkDependences(Known, AA))
+  if (Error Failed = checkDependences(Known, Of.AA))
     return Failed;
   if (Error Failed = arrangeStatements(Known))
+    return Failed;
+  findTemporaries(Known, Of.Dominators);
+  if (Error Failed = checkHandOvers(N, Of.SE))
     return Failed;
   return N;
 }
@@ -214,7 +238,8 @@ bool loops::isWorthRaising(const Nest &N) {
       return L && L->isInnermost() && constantOf(Stride.second) != R.bytes();
     });
   };
-  return !N.Root->isInnermost() &&
+  return any_of(N.Code.Roots,
+                [](const Loop *Root) { return !Root->isInnermost(); }) &&
          any_of(N.Statements, [&](const Statement &S) {
            return !findAll(*S.Value, Term::Fold).empty() || Jumps(S.Target) ||
                   any_of(findAll(*S.Value, Term::Load),
@@ -227,9 +252,36 @@ bool hasLoopNests(Function &F, FunctionAnalysisManager &FAM) {
                 [](const Loop *L) { return isNest(*L); });
 }
 
-Graph raiseLoops(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
-                 std::vector<Decision> &Decisions) {
-  return Raiser(F, FAM, Opts, Decisions).run();
+void simplifyNests(Function &F, FunctionAnalysisManager &FAM) {
+  auto &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (Loop *L : SmallVector<Loop *>(Loops.begin(), Loops.end()))
+    if (any_of(L->getLoopsInPreorder(), [](const Loop *Own) {
+          return isNest(*Own) && !findOptOut(*Own);
+        }))
+      simplifyLoop(L, &FAM.getResult<DominatorTreeAnalysis>(F), &Loops,
+                   &FAM.getResult<ScalarEvolutionAnalysis>(F), nullptr, nullptr,
+                   /*PreserveLCSSA=*/false);
+}
+
+RaisedLoops::RaisedLoops() = default;
+RaisedLoops::RaisedLoops(RaisedLoops &&) noexcept = default;
+RaisedLoops &RaisedLoops::operator=(RaisedLoops &&) noexcept = default;
+RaisedLoops::~RaisedLoops() = default;
+
+RaisedLoops::RaisedLoops(Function &F, FunctionAnalysisManager &FAM,
+                         const Options &Opts, Graph &G,
+                         std::vector<Decision> &Decisions)
+    : Nests(std::make_unique<PendingNests>(
+          Facts{FAM.getResult<ScalarEvolutionAnalysis>(F),
+                FAM.getResult<LoopAnalysis>(F),
+                FAM.getResult<DominatorTreeAnalysis>(F),
+                FAM.getResult<AAManager>(F)})) {
+  Raiser(F, *Nests, Opts, G, Decisions).run();
+}
+
+void RaisedLoops::addGuards(Graph &G) {
+  if (std::unique_ptr<PendingNests> Own = std::move(Nests))
+    loops::addGuards(*Own, G);
 }
 
 } // namespace matlens

@@ -3,6 +3,7 @@
 
 #include "lowering/raise/loops/Steps.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -103,6 +104,18 @@ Error checkFolds(const Statement &S) {
   return Error::success();
 }
 
+/// A sum that an earlier loop has finished would be taken again for each
+/// element of the statement.
+bool repeatsEarlierSum(const Indices &Known, const Statement &S) {
+  const Nest &N = Known.N;
+  const Loop *Own =
+      N.rootOf(Known.Loops.getLoopFor(S.Target.Origin->getParent()));
+  return S.Rows != NoAxis &&
+         any_of(findAll(*S.Value, Term::Fold), [&](const Term *Fold) {
+           return N.rootOf(N.Axes[Fold->Along].Loop) != Own;
+         });
+}
+
 bool sameAxis(const Nest &N, const Statement &A, AxisId First,
               const Statement &B, AxisId Second) {
   if (First == NoAxis || Second == NoAxis)
@@ -160,6 +173,8 @@ void joinStatements(Nest &N) {
     bool Joined = First->isStore() && Next != All.end() &&
                   mayMeet(Next->Target, First->Target) &&
                   absorb(N, *First, *Next);
+    if (Joined)
+      N.Joins.emplace_back(First->Target.Order, Next->Target.Order);
     First = Joined ? All.erase(First) : First + 1;
   }
 }
@@ -234,6 +249,8 @@ Error shapeStatements(Indices &Known) {
       return Failed;
     if (Error Failed = checkFolds(S))
       return Failed;
+    if (repeatsEarlierSum(Known, S))
+      return tooManyDimensions();
     if (Error Failed = checkStrides(S.Target))
       return Failed;
     for (const Term *Load : findAll(*S.Value, Term::Load))

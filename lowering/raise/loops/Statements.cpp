@@ -32,13 +32,17 @@ public:
         if (Error Failed = readWrite(*I))
           return Failed;
     Known.Now = EndOfPath;
-    for (BasicBlock *Block : N.Root->blocks())
-      for (Instruction &I : *Block)
-        if (any_of(I.users(), [&](const User *U) {
-              return !N.Root->contains(cast<Instruction>(U));
-            }))
-          if (Error Failed = readResult(I))
-            return Failed;
+    SetVector<Instruction *> All;
+    for (const Loop *Root : N.Code.Roots)
+      for (BasicBlock *Block : Root->blocks())
+        All.insert_range(make_pointer_range(*Block));
+    All.insert_range(Path);
+    for (Instruction *I : All)
+      if (any_of(I->users(), [&](const User *U) {
+            return !N.contains(cast<Instruction>(U));
+          }))
+        if (Error Failed = readResult(*I))
+          return Failed;
     if (N.Statements.empty())
       return refuse("it computes nothing");
     return Error::success();
@@ -90,7 +94,7 @@ private:
     if (T->Is == Term::Invariant)
       return T;
     for (const Loop *L = loopOf(*cast<Instruction>(V));
-         N.Root->contains(L) && !L->contains(Scope); L = L->getParentLoop()) {
+         N.rootOf(L) && !L->contains(Scope); L = L->getParentLoop()) {
       Expected<const Term *> Closed = close(*T, *L);
       if (!Closed)
         return Closed;
@@ -114,6 +118,8 @@ private:
     if (!IsScalar)
       return refuse(formatv("it computes with the type {0}", *Ty));
     if (isa<PHINode>(I)) {
+      if (!N.rootOf(loopOf(*I)))
+        return refuse("the value{@0} is needed after it", I);
       if (Ty->isIntegerTy() && isa<SCEVAddRecExpr>(SE.getSCEV(I)))
         return refuse("the counter of the loop{@0} is used as data",
                       loopOf(*I)->getExitingBlock()->getTerminator());
@@ -335,8 +341,7 @@ private:
       return S.takeError();
     N.Work[&I] = false;
     Reference Stored = S->Target;
-    for (const Loop *L = loopOf(I); N.Root->contains(L);
-         L = L->getParentLoop()) {
+    for (const Loop *L = loopOf(I); N.rootOf(L); L = L->getParentLoop()) {
       AxisId Along = Known.axisOf(L);
       if (Stored.Address.Strides.contains(Along))
         continue;
@@ -359,10 +364,27 @@ private:
     return N.replace(Root, [&](const Term &T) { return Reloads.lookup(&T); });
   }
 
+  /// A later nest may see through the value, and ask for one of its parts.
+  void repeat(Value *V) {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I || !N.contains(I) || N.rootOf(loopOf(*I)) || !N.Repeated.insert(I))
+      return;
+    if (isa<PHINode>(I))
+      repeat(N.follow(I));
+    else
+      for (Value *Operand : I->operand_values())
+        repeat(Operand);
+  }
+
   Error readResult(Instruction &I) {
-    const Loop *After = N.Root->getParentLoop();
-    if (SE.isSCEVable(I.getType()) && !isa<SCEVUnknown>(SE.getSCEV(&I)) &&
-        SE.hasComputableLoopEvolution(SE.getSCEV(&I), N.Root))
+    const Loop *After = N.around(), *Root = N.rootOf(loopOf(I));
+    if (!Root && Known.isInvariant(&I, /*MayLoad=*/true)) {
+      repeat(&I);
+      return Error::success();
+    }
+    if (Root && SE.isSCEVable(I.getType()) &&
+        !isa<SCEVUnknown>(SE.getSCEV(&I)) &&
+        SE.hasComputableLoopEvolution(SE.getSCEV(&I), Root))
       if (const SCEV *Last = Known.invariant(SE.getSCEV(&I), After)) {
         N.Counters.emplace_back(&I, Last);
         return Error::success();

@@ -1,5 +1,5 @@
 // The steps that raise a nest, in the order in which they run. Those that
-// return an error refuse the nest with it, and change no IR.
+// return an error refuse the nest with it. None changes the IR.
 
 #pragma once
 
@@ -13,6 +13,9 @@ class DominatorTree;
 
 namespace matlens::loops {
 
+class Symbols;
+
+bool usesVectors(const llvm::Instruction &I);
 /// Whether the loop walks an array, and all of its code is scalar.
 bool isNest(const llvm::Loop &L);
 
@@ -28,6 +31,9 @@ llvm::Error readStatements(Indices &Known,
 /// exception where the test fails.
 llvm::Error checkExceptions(const Nest &N);
 
+/// Gives the loops of a sequence the same axes for the same matrix.
+void unflattenAxes(Indices &Known);
+
 /// Gives each statement its rows and columns, and checks that its folds fit
 /// them.
 llvm::Error shapeStatements(Indices &Known);
@@ -40,18 +46,27 @@ llvm::Error checkDependences(Indices &Known, llvm::AAResults &AA);
 /// matrix on in memory.
 llvm::Error arrangeStatements(Indices &Known);
 
+void findTemporaries(Indices &Known, const llvm::DominatorTree &Dominators);
+
+/// What is known of a function.
+struct Facts {
+  llvm::ScalarEvolution &SE;
+  llvm::LoopInfo &Loops;
+  llvm::DominatorTree &Dominators;
+  llvm::AAResults &AA;
+};
+
 /// All of the above.
-llvm::Expected<Nest> readNest(llvm::Loop &Root, llvm::ScalarEvolution &SE,
-                              const llvm::LoopInfo &Loops, llvm::AAResults &AA);
+llvm::Expected<Nest> readNest(const Sequence &Code, const Facts &Of);
 
 /// Whether the new code should beat what LLVM's own vectorizer makes of the
 /// nest.
 bool isWorthRaising(const Nest &N);
 
-/// Puts the nest behind its conditions, as their fallback, and adds the nodes
-/// of its statements to \p G.
-void buildNodes(Nest &N, llvm::ScalarEvolution &SE, llvm::LoopInfo &Loops,
-                llvm::DominatorTree &Dominators, const Options &Opts, Graph &G);
+/// The nodes of the nest's statements. Their sizes, addresses and scalars are
+/// \p Inputs.
+Graph buildNodes(Nest &N, Symbols &Inputs, llvm::ScalarEvolution &SE,
+                 const Options &Opts);
 
 /// A fold that sums products of a left and a right matrix.
 struct Contraction {

@@ -1,115 +1,164 @@
 #include "lowering/raise/loops/Versions.h"
 
+#include "lowering/raise/loops/Symbols.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 
 namespace matlens::loops {
+namespace {
 
-Versions::Versions(Nest &N, ScalarEvolution &SE, LoopInfo &Loops,
-                   DominatorTree &Dominators)
-    : N(N), SE(SE), Loops(Loops), Dominators(Dominators),
-      Expander(SE, "nest", /*PreserveLCSSA=*/false) {
-  Raised = N.Root->getLoopPreheader();
-  Fallback = SplitBlock(Raised, end()->getIterator(), &Dominators, &Loops,
-                        nullptr, "nest.fallback");
-  end()->setDebugLoc(N.Root->getStartLoc());
-  fallBackIf(ConstantInt::getFalse(Raised->getContext()));
+class Splitter {
+public:
+  Splitter(const Nest &N, const Facts &Of)
+      : N(N), Of(Of), Expander(Of.SE, "nest", /*PreserveLCSSA=*/false) {}
 
-  // The overlap checks at the end of the path share one branch.
-  Value *Overlap = nullptr;
-  for (const Condition &C : N.Conditions) {
-    Value *Fails =
-        std::visit([&](const auto &Test) { return fails(Test); }, C.Test);
-    if (C.At != EndOfPath || std::holds_alternative<Comparison>(C.Test))
-      fallBackIf(Fails);
-    else
-      Overlap = Overlap ? IRBuilder<>(end()).CreateOr(Overlap, Fails) : Fails;
+  Versions split(Symbols &Inputs) {
+    const Loop &First = *N.Code.Roots[0];
+    Made.Raised = First.getLoopPreheader();
+    Fallback = SplitBlock(Made.Raised,
+                          (N.Code.Fill ? N.Code.Fill : end())->getIterator(),
+                          &Of.Dominators, &Of.Loops, nullptr, "nest.fallback");
+    end()->setDebugLoc(First.getStartLoc());
+    fallBackIf(ConstantInt::getFalse(Fallback->getContext()));
+    testConditions();
+
+    repeatLifetimes(Intrinsic::lifetime_start);
+    for (auto [Meaning, Symbol] : Inputs.All)
+      Made.Bound[Symbol] =
+          std::visit([&](auto Own) { return hoist(Own); }, Meaning);
+    for (auto [Counter, Last] : N.Counters)
+      Made.HandedOn.emplace_back(Counter, hoist(Last));
+    for (Instruction *I : N.Repeated)
+      Made.HandedOn.emplace_back(I, hoist(I));
+    for (Instruction *Anchor : {Inputs.SplatAnchor, Inputs.Anchor}) {
+      Anchor->removeFromParent();
+      Anchor->insertBefore(end()->getIterator());
+      Anchor->setDebugLoc(end()->getDebugLoc());
+    }
+    for (auto [Old, Local] : Results)
+      Made.HandedOn.emplace_back(
+          Old, IRBuilder<>(end()).CreateLoad(Old->getType(), Local));
+    repeatLifetimes(Intrinsic::lifetime_end);
+    leadToExit();
+    return std::move(Made);
   }
-  if (Overlap)
-    fallBackIf(Overlap);
-}
 
-Value *Versions::fails(const Comparison &Test) {
-  Value *Left = hoist(Test.Left), *Right = hoist(Test.Right);
-  return IRBuilder<>(end()).CreateICmp(CmpInst::getInversePredicate(Test.Holds),
-                                       Left, Right);
-}
+private:
+  /// The end of the raised side.
+  Instruction *end() const { return Made.Raised->getTerminator(); }
 
-Value *Versions::fails(const Apart &Test) {
-  std::array Ends{hoist(Test.First.first), hoist(Test.First.second),
-                  hoist(Test.Second.first), hoist(Test.Second.second)};
-  IRBuilder<> Plain(end());
-  Value *StartsBefore = Plain.CreateICmpULT(Ends[0], Ends[3]);
-  return Plain.CreateAnd(StartsBefore, Plain.CreateICmpULT(Ends[2], Ends[1]));
-}
-
-void Versions::fallBackIf(Value *Condition) {
-  BasicBlock *Test = Raised;
-  Raised = SplitBlock(Test, end()->getIterator(), &Dominators, &Loops, nullptr,
-                      "nest.raised");
-  Guards.push_back(BranchInst::Create(Fallback, Raised, Condition));
-  ReplaceInstWithInst(Test->getTerminator(), Guards.back());
-  Dominators.insertEdge(Test, Fallback);
-}
-
-Value *Versions::hoist(Value *V) {
-  auto *I = dyn_cast<Instruction>(V = N.follow(V));
-  if (!I || !N.Root->contains(I))
-    return V;
-  if (Value *Known = Hoisted.lookup(I))
-    return Known;
-  Instruction *Copy = I->clone();
-  for (Use &Operand : Copy->operands())
-    Operand = hoist(Operand);
-  Copy->setName(I->getName());
-  Copy->insertBefore(end()->getIterator());
-  return Hoisted[I] = Copy;
-}
-
-Value *Versions::hoist(const SCEV *S) {
-  ValueToSCEVMapTy Copies;
-  SCEVExprContains(S, [&](const SCEV *Part) {
-    if (auto *Leaf = dyn_cast<SCEVUnknown>(Part))
-      Copies[Leaf->getValue()] = SE.getUnknown(hoist(Leaf->getValue()));
-    return false;
-  });
-  return Expander.expandCodeFor(SCEVParameterRewriter::rewrite(S, SE, Copies),
-                                S->getType(), end());
-}
-
-void Versions::handOn(Instruction &Old, Value *New) { Results[&Old] = New; }
-
-SmallVector<BranchInst *> Versions::finish() {
-  BasicBlock *Exit = N.Root->getExitBlock();
-  // With one way out, every use after the nest can go through a phi there.
-  for (auto [Old, New] : Results) {
-    auto IsLater = [&](Use &U) {
-      auto *User = cast<Instruction>(U.getUser());
-      return !N.Root->contains(User) &&
-             (!isa<PHINode>(User) || User->getParent() != Exit);
-    };
-    if (none_of(Old->uses(), IsLater))
-      continue;
-    auto *Either =
-        PHINode::Create(Old->getType(), 2, Old->getName(), Exit->begin());
-    Either->addIncoming(Old, N.Root->getExitingBlock());
-    Old->replaceUsesWithIf(Either, IsLater);
+  void testConditions() {
+    // The overlap checks at the end of the path share one branch.
+    Value *Overlap = nullptr;
+    for (const Condition &C : N.Conditions) {
+      Value *Fails =
+          std::visit([&](const auto &Test) { return fails(Test); }, C.Test);
+      if (C.At != EndOfPath || std::holds_alternative<Comparison>(C.Test))
+        fallBackIf(Fails);
+      else
+        Overlap = Overlap ? IRBuilder<>(end()).CreateOr(Overlap, Fails) : Fails;
+    }
+    if (Overlap)
+      fallBackIf(Overlap);
   }
-  SE.forgetTopmostLoop(N.Root);
-  for (PHINode &Phi : Exit->phis()) {
-    Value *Old = Phi.getIncomingValue(0);
-    SE.forgetValue(&Phi);
-    Phi.addIncoming(Results.contains(Old) ? Results[Old] : Old, Raised);
+
+  Value *fails(const Comparison &Test) {
+    Value *Left = hoist(Test.Left), *Right = hoist(Test.Right);
+    return IRBuilder<>(end()).CreateICmp(
+        CmpInst::getInversePredicate(Test.Holds), Left, Right);
   }
-  end()->setSuccessor(0, Exit);
-  Dominators.applyUpdates({{DominatorTree::Insert, Raised, Exit},
-                           {DominatorTree::Delete, Raised, Fallback}});
-  SE.forgetBlockAndLoopDispositions();
-  return Guards;
+
+  Value *fails(const Apart &Test) {
+    std::array Ends{hoist(Test.First.first), hoist(Test.First.second),
+                    hoist(Test.Second.first), hoist(Test.Second.second)};
+    IRBuilder<> Plain(end());
+    Value *StartsBefore = Plain.CreateICmpULT(Ends[0], Ends[3]);
+    return Plain.CreateAnd(StartsBefore, Plain.CreateICmpULT(Ends[2], Ends[1]));
+  }
+
+  void fallBackIf(Value *Condition) {
+    BasicBlock *Test = Made.Raised;
+    Made.Raised = SplitBlock(Test, end()->getIterator(), &Of.Dominators,
+                             &Of.Loops, nullptr, "nest.raised");
+    Made.Guards.push_back(BranchInst::Create(Fallback, Made.Raised, Condition));
+    ReplaceInstWithInst(Test->getTerminator(), Made.Guards.back());
+    Of.Dominators.insertEdge(Test, Fallback);
+  }
+
+  /// Computes an invariant at the end of the raised side.
+  Value *hoist(Value *V) {
+    auto *I = dyn_cast<Instruction>(V = N.follow(V));
+    if (!I || !N.contains(I))
+      return V;
+    if (Value *Known = Hoisted.lookup(I))
+      return Known;
+    Instruction *Copy = I->clone();
+    for (Use &Operand : Copy->operands())
+      Operand = hoist(Operand);
+    Copy->setName(I->getName());
+    Copy->insertBefore(end()->getIterator());
+    return Hoisted[I] = Copy;
+  }
+
+  Value *hoist(const SCEV *S) {
+    ValueToSCEVMapTy Copies;
+    for (Value *Leaf : leavesOf(S))
+      Copies[Leaf] = Of.SE.getUnknown(hoist(Leaf));
+    return Expander.expandCodeFor(
+        SCEVParameterRewriter::rewrite(S, Of.SE, Copies), S->getType(), end());
+  }
+
+  Value *hoist(Symbols::Result Own) {
+    BasicBlock &Entry = Fallback->getParent()->getEntryBlock();
+    Type *Ty = Own.Of->getType();
+    auto *Local = new AllocaInst(Ty, Entry.getDataLayout().getAllocaAddrSpace(),
+                                 nullptr, Align(Ty->getScalarSizeInBits() / 8),
+                                 "result", Entry.begin());
+    Results.emplace_back(Own.Of, Local);
+    return Local;
+  }
+
+  void repeatLifetimes(Intrinsic::ID Kind) {
+    for (Instruction *Mark : N.Lifetimes)
+      if (cast<IntrinsicInst>(Mark)->getIntrinsicID() == Kind)
+        Mark->clone()->insertBefore(end()->getIterator());
+  }
+
+  void leadToExit() {
+    BasicBlock *Exit = N.Code.Roots.back()->getExitBlock();
+    for (const Loop *Root : N.Code.Roots)
+      Of.SE.forgetTopmostLoop(Root);
+    for (PHINode &Phi : Exit->phis()) {
+      Of.SE.forgetValue(&Phi);
+      Phi.addIncoming(Phi.getIncomingValue(0), Made.Raised);
+    }
+    end()->setSuccessor(0, Exit);
+    Of.Dominators.applyUpdates(
+        {{DominatorTree::Insert, Made.Raised, Exit},
+         {DominatorTree::Delete, Made.Raised, Fallback}});
+    Of.SE.forgetBlockAndLoopDispositions();
+  }
+
+  const Nest &N;
+  const Facts &Of;
+  SCEVExpander Expander;
+  Versions Made;
+  BasicBlock *Fallback = nullptr;
+  DenseMap<Value *, Value *> Hoisted;
+  SmallVector<std::pair<Instruction *, AllocaInst *>> Results;
+};
+
+} // namespace
+
+Versions makeVersions(const Nest &N, Symbols &Inputs, const Facts &Of) {
+  return Splitter(N, Of).split(Inputs);
 }
 
 } // namespace matlens::loops

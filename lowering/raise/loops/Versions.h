@@ -6,45 +6,24 @@
 
 #pragma once
 
-#include "lowering/graph/Graph.h"
-#include "lowering/raise/loops/Nest.h"
-
-#include "llvm/ADT/MapVector.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+#include "lowering/raise/loops/Steps.h"
 
 namespace matlens::loops {
 
-class Versions {
-public:
-  /// Emits the tests of the conditions.
-  Versions(Nest &N, llvm::ScalarEvolution &SE, llvm::LoopInfo &Loops,
-           llvm::DominatorTree &Dominators);
-
-  /// The end of the raised side.
-  llvm::Instruction *end() const { return Raised->getTerminator(); }
-  /// Computes an invariant there.
-  llvm::Value *hoist(llvm::Value *V);
-  llvm::Value *hoist(const llvm::SCEV *S);
-  /// Gives code after the nest \p New for \p Old when the raised side has run.
-  void handOn(llvm::Instruction &Old, llvm::Value *New);
-
-  /// Leads the raised side to the exit. Returns the branches into the fallback.
-  llvm::SmallVector<llvm::BranchInst *> finish();
-
-private:
-  llvm::Value *fails(const Comparison &Test);
-  llvm::Value *fails(const Apart &Test);
-  void fallBackIf(llvm::Value *Condition);
-
-  Nest &N;
-  llvm::ScalarEvolution &SE;
-  llvm::LoopInfo &Loops;
-  llvm::DominatorTree &Dominators;
-  llvm::SCEVExpander Expander;
-  llvm::BasicBlock *Raised, *Fallback;
+struct Versions {
+  /// The branches into the fallback.
   llvm::SmallVector<llvm::BranchInst *> Guards;
-  llvm::DenseMap<llvm::Value *, llvm::Value *> Hoisted;
-  llvm::MapVector<llvm::Value *, llvm::Value *> Results;
+  /// The block of the raised code.
+  llvm::BasicBlock *Raised;
+  /// By symbol: what the guard computes for it.
+  llvm::DenseMap<llvm::Value *, llvm::Value *> Bound;
+  /// Values of the loops, and what later code is to read in their place once
+  /// the raised side has run. Their uses are not yet changed.
+  llvm::SmallVector<std::pair<llvm::Instruction *, llvm::Value *>> HandedOn;
 };
+
+/// Emits the tests of the conditions and the values of the symbols, and moves
+/// the anchors into the function.
+Versions makeVersions(const Nest &N, Symbols &Inputs, const Facts &Of);
 
 } // namespace matlens::loops

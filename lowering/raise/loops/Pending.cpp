@@ -1,0 +1,100 @@
+#include "lowering/raise/loops/Pending.h"
+
+#include "lowering/raise/loops/Versions.h"
+
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+namespace matlens::loops {
+namespace {
+
+/// What the guard reads. Scalar evolution sees through arithmetic, so these
+/// need not be operands of the nest's own instructions.
+SmallSetVector<Value *, 16> leavesOfGuard(const PendingNest &P) {
+  SmallVector<const SCEV *> Computed(make_second_range(P.Read.Counters));
+  for (const Symbols::Meaning &Own : make_first_range(P.Inputs.All))
+    if (auto *const *S = std::get_if<const SCEV *>(&Own))
+      Computed.push_back(*S);
+  for (const Condition &C : P.Read.Conditions)
+    if (const auto *Pair = std::get_if<Apart>(&C.Test))
+      append_values(Computed, Pair->First.first, Pair->First.second,
+                    Pair->Second.first, Pair->Second.second);
+    else
+      append_values(Computed, std::get<Comparison>(C.Test).Left,
+                    std::get<Comparison>(C.Test).Right);
+  SmallSetVector<Value *, 16> Leaves;
+  for (const SCEV *S : Computed)
+    Leaves.insert_range(leavesOf(S));
+  for (const Symbols::Meaning &Own : make_first_range(P.Inputs.All))
+    if (auto *const *V = std::get_if<Value *>(&Own))
+      Leaves.insert(*V);
+  return Leaves;
+}
+
+/// A value that a nest hands on comes from its loops or from its raised side.
+class Results {
+public:
+  explicit Results(const DominatorTree &Dominators) : Dominators(Dominators) {}
+
+  void add(Instruction &Old, Value *New, BasicBlock &Raised) {
+    New = at(New, Raised);
+    SSAUpdater &Either = All[&Old];
+    Either.Initialize(Old.getType(), Old.getName());
+    Either.AddAvailableValue(Old.getParent(), &Old);
+    Either.AddAvailableValue(&Raised, New);
+    SmallVector<Use *> Later;
+    for (Use &U : Old.uses())
+      if (!Dominators.dominates(&Old, U))
+        Later.push_back(&U);
+    for (Use *U : Later)
+      Either.RewriteUse(*U);
+  }
+
+  Value *at(Value *V, BasicBlock &Block) {
+    auto Found = All.find(V);
+    if (Found == All.end() ||
+        Dominators.dominates(cast<Instruction>(V)->getParent(), &Block))
+      return V;
+    return Found->second.GetValueInMiddleOfBlock(&Block);
+  }
+
+private:
+  const DominatorTree &Dominators;
+  std::map<Value *, SSAUpdater> All;
+};
+
+} // namespace
+
+bool needsLostValue(const PendingNest &New, const PendingNests &Earlier) {
+  return any_of(leavesOfGuard(New), [&](Value *Leaf) {
+    auto *I = dyn_cast<Instruction>(Leaf);
+    return I && !New.Read.contains(I) &&
+           any_of(Earlier.All, [&](const PendingNest &Other) {
+             return Other.Read.contains(I) && !Other.Read.handsOn(I);
+           });
+  });
+}
+
+void addGuards(PendingNests &Nests, Graph &G) {
+  std::vector<Versions> Made;
+  DenseMap<Value *, Value *> Bound;
+  for (auto &[Read, Inputs] : Nests.All) {
+    Versions &Own = Made.emplace_back(makeVersions(Read, Inputs, Nests.Of));
+    Bound.insert_range(Own.Bound);
+    append_values(G.Replaced, Inputs.SplatAnchor, Inputs.Anchor);
+    G.Nests.push_back({Inputs.Anchor, Own.Guards, std::move(Read.Work)});
+  }
+  // Only now is the control flow final.
+  Results HandedOn(Nests.Of.Dominators);
+  for (const Versions &Own : Made)
+    for (auto [Old, New] : Own.HandedOn)
+      HandedOn.add(*Old, New, *Own.Raised);
+  for (Node &N : G.Nodes)
+    for (Value **Input : N.inputs())
+      *Input = HandedOn.at(Bound.lookup_or(*Input, *Input), *N.block());
+}
+
+} // namespace matlens::loops
