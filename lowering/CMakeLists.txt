@@ -5,12 +5,14 @@ matlens_library(matlens-lowering SOURCES
   Emit.cpp
   Inspect.cpp
   Lower.cpp
+  Outline.cpp
   Placement.cpp
   emit/Bfloat.cpp
   emit/Builder.cpp
   emit/Builtins.cpp
   emit/Emitter.cpp
   emit/Indices.cpp
+  emit/LongBlocks.cpp
   emit/Loops.cpp
   emit/Memory.cpp
   emit/Registers.cpp
@@ -47,10 +49,13 @@ matlens_library(matlens-lowering SOURCES
   kernels/AcrossLanes.cpp
   kernels/Fold.cpp
   kernels/Map.cpp
+  kernels/TileWork.cpp
   kernels/Tiles.cpp
   kernels/blocked/Emit.cpp
   kernels/blocked/Packing.cpp
+  kernels/blocked/Price.cpp
   kernels/blocked/Propose.cpp
+  kernels/blocked/Unpacked.cpp
   kernels/blocked/Workspace.cpp
   kernels/flat/Flat.cpp
   kernels/flat/Phis.cpp
@@ -59,6 +64,8 @@ matlens_library(matlens-lowering SOURCES
   raise/intrinsics/Build.cpp
   raise/intrinsics/Shapes.cpp
   raise/intrinsics/Validate.cpp
+  raise/loops/AsWritten.cpp
+  raise/loops/Candidates.cpp
   raise/loops/Dependences.cpp
   raise/loops/Exceptions.cpp
   raise/loops/Indices.cpp
@@ -70,6 +77,7 @@ matlens_library(matlens-lowering SOURCES
   raise/loops/Raise.cpp
   raise/loops/Sequences.cpp
   raise/loops/Shapes.cpp
+  raise/loops/SizeTests.cpp
   raise/loops/Statements.cpp
   raise/loops/Symbols.cpp
   raise/loops/Temporaries.cpp
@@ -81,15 +89,19 @@ matlens_library(matlens-lowering SOURCES
   schedule/Machine.cpp
   schedule/MemorySafety.cpp
   schedule/Microkernel.cpp
+  schedule/Original.cpp
   schedule/Plan.cpp
   schedule/Planner.cpp
   schedule/Regions.cpp
+  schedule/Replacement.cpp
   schedule/Schedules.cpp
   schedule/Scratch.cpp
+  schedule/SizeRanges.cpp
   schedule/Slots.cpp
   schedule/Tuning.cpp
   schedule/UnitChoices.cpp
   schedule/UnitFit.cpp
+  schedule/Work.cpp
   support/Demangle.cpp
   support/Place.cpp
   units/Units.cpp

@@ -1,5 +1,6 @@
 #include "lowering/Emit.h"
 
+#include "lowering/Outline.h"
 #include "lowering/gpu/Lanes.h"
 #include "lowering/kernels/flat/Phis.h"
 
@@ -57,6 +58,8 @@ void emitPlan(Function &F, const Graph &G, const Plan &P) {
   if (P.Cpu.has("avx512f") && P.Cpu.VectorBits >= 512)
     AttributeFuncs::updateMinLegalVectorWidthAttr(F, 512);
   tagFallbacks(G);
+  if (!P.Cpu.Subgroup)
+    markKernels(G, P.Goal == Target::Auto);
   Emitter E(F, G, P);
   std::vector<Instruction *> Unshared;
   if (P.Cpu.Subgroup)

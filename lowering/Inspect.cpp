@@ -3,6 +3,8 @@
 #include "lowering/graph/Check.h"
 #include "lowering/graph/Print.h"
 #include "lowering/graph/SourceInfo.h"
+#include "lowering/schedule/Cost.h"
+#include "lowering/schedule/Original.h"
 #include "lowering/support/Place.h"
 
 #include "llvm/IR/Function.h"
@@ -17,7 +19,14 @@ constexpr std::array KindNames = {"flat",         "map",  "blocked",
                                   "across lanes", "fold", "outer product"};
 static_assert(KindNames.size() == std::variant_size_v<Schedule>);
 
-void printPlan(const Plan &P, raw_ostream &OS) {
+std::string spell(const Work &Done, double Cycles) {
+  return formatv(
+      "{0:F0} loads, {1:F0} stores, {2:F0} compute, {3:F0} shuffles, "
+      "{4:F0} cycles",
+      Done.Loads, Done.Stores, Done.Arithmetic, Done.Shuffles, Cycles);
+}
+
+void printPlan(const Graph &G, const Plan &P, raw_ostream &OS) {
   for (const Region &R : P.Regions) {
     OS << formatv("  region %{0}: {1}, {2}x{3} at a time", R.Root,
                   KindNames[R.Kernel.index()], R.productTile().Rows,
@@ -38,6 +47,14 @@ void printPlan(const Plan &P, raw_ostream &OS) {
   }
   for (auto [Slot, Bytes] : enumerate(P.SlotBytes))
     OS << formatv("  temporary {0}: {1} bytes\n", Slot, Bytes);
+  // Like a report, it counts no spills. They are in the cycles.
+  Work Counted;
+  Cost All;
+  for (auto [R, Own] : zip(P.Regions, priceRegions(G, P))) {
+    Counted += priceKernel(G, P, R).executed();
+    All += Own;
+  }
+  OS << "  predicted: " << spell(Counted, All.cycles(P.Cpu.PerCycle)) << '\n';
 }
 
 std::optional<std::string> findBrokenRule(const Graph &G, const Plan &P) {
@@ -76,13 +93,25 @@ Error inspect(Stage After, const Function &F, const Options &Opts,
     SourceInfo Source(F);
     printGraph(G, &Source, OS);
     if (P)
-      printPlan(*P, OS);
+      printPlan(G, *P, OS);
     Opts.Print(Text);
   }
   if (Broken)
     return errorAt(placeOf(F), "internal error in " + F.getName() + " after " +
                                    Name + ": " + *Broken);
   return Error::success();
+}
+
+void inspect(const RaisedLoops &Loops, const Options &Opts,
+             const Machine &Cpu) {
+  if (!is_contained(Opts.PrintAfter, Stage::Graph))
+    return;
+  for (const Candidate &Nest : Loops.candidates()) {
+    Cost Price = priceOriginal(*Nest.AsWritten, Cpu);
+    Opts.Print(formatv("  nest {0} as LLVM compiles it: {1}\n", Nest.Number + 1,
+                       spell(Price.executed(), Price.cycles(Cpu.PerCycle)))
+                   .str());
+  }
 }
 
 } // namespace matlens

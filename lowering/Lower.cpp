@@ -8,6 +8,7 @@
 #include "lowering/raise/intrinsics/Build.h"
 #include "lowering/raise/intrinsics/Validate.h"
 #include "lowering/schedule/Explain.h"
+#include "lowering/schedule/Original.h"
 #include "lowering/schedule/Planner.h"
 #include "lowering/units/Units.h"
 
@@ -15,6 +16,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -78,29 +80,35 @@ public:
       return leaveAsItIs();
     if (Error Broken = raise())
       return Broken;
-    rewrite();
-    if (G.Nodes.empty() && !Decisions.empty())
-      return finish(hasUnit(Opts.Goal) ? Coverage::None : Coverage::All);
-    if (Error Broken = inspect(Stage::Rewrites, F, Opts, G))
-      return Broken;
-    return schedule();
+    if (Opts.Goal == Target::Auto)
+      leaveHopelessNests();
+    Loops.withdraw(G);
+    Draft First = schedule(rewrite());
+    if (Opts.Goal == Target::Auto)
+      weighNests(Loops, First.Expressions, First.Chosen, Cpu);
+    applyLimit();
+    return finish(Loops.withdraw(G) ? schedule(rewrite()) : std::move(First));
   }
 
 private:
+  /// A plan that is not final: the original of a nest may still beat it.
+  using Draft = PlannedFunction;
+
   PlannedFunction leaveToLlvm() {
     Decisions.push_back(
         {DecisionKind::Target, false,
          "it has matrix code that is annotated with matlens-off, so LLVM's "
          "own pass lowers it"});
-    return finish(Coverage::None);
+    return {std::move(G), {Cpu}, std::move(Decisions), Coverage::None};
   }
 
   PlannedFunction leaveAsItIs() {
     // Code that was written for a unit is as its author lowered it.
     bool IsLowered =
         usesAmx(F) || F.getParent()->getTargetTriple().isSPIROrSPIRV();
-    return finish(IsLowered ? Coverage::All
-                            : coverage(Opts.Goal, {}, Decisions));
+    Coverage Taken =
+        IsLowered ? Coverage::All : coverage(Opts.Goal, {}, Decisions);
+    return {std::move(G), {Cpu}, std::move(Decisions), Taken};
   }
 
   /// Both front ends.
@@ -110,7 +118,7 @@ private:
       Cpu.Subgroup = 0;
     prepareForLowering(F);
     FAM.invalidate(F, PreservedAnalyses::none());
-    bool HasNests = raisesLoops(F, FAM, Opts);
+    HasNests = raisesLoops(F, FAM, Opts);
     if (HasNests) {
       simplifyNests(F, FAM);
       FAM.invalidate(F, PreservedAnalyses::none());
@@ -121,55 +129,109 @@ private:
       return Broken;
     if (HasNests)
       Loops = RaisedLoops(F, FAM, Opts, G, Decisions);
-    return inspect(Stage::Graph, F, Opts, G);
+    Error Broken = inspect(Stage::Graph, F, Opts, G);
+    inspect(Loops, Opts, Cpu);
+    return Broken;
   }
 
-  void rewrite() {
+  void leaveHopelessNests() {
+    for (const Candidate &Nest : Loops.candidates())
+      if (F.hasOptSize())
+        Loops.leaveAlone(Nest,
+                         "the function is optimized for size, and the new "
+                         "code would be larger; --target tiles raises it "
+                         "all the same");
+      else if (!Nest.CouldGain)
+        Loops.leaveAlone(Nest, "it would gain nothing over LLVM's own "
+                               "vectorizer; --target tiles raises it all the "
+                               "same");
+  }
+
+  void applyLimit() {
+    for (const Candidate &Nest : Loops.candidates())
+      if (Opts.Limit && ++Opts.Limit->Seen > Opts.Limit->Most)
+        Loops.leaveAlone(
+            Nest, formatv("it is nest {0} of the file, and the limit is {1}",
+                          Opts.Limit->Seen, Opts.Limit->Most));
+  }
+
+  Draft rewrite() const {
+    Draft Own{G, {Cpu}};
+    Graph &New = Own.Expressions;
     // Other brackets would take from a unit the operands that it was asked for.
     if (!hasUnit(Opts.Goal) && !Opts.Narrow)
-      reorderChains(G, Cpu.VectorBits, Decisions);
-    forwardStores(G, Decisions);
-    moveTransposes(G, Cpu.VectorBits, Decisions);
-    contractMultiplyAdds(G);
-    settleStatements(G);
+      reorderChains(New, Cpu.VectorBits, Own.Decisions);
+    forwardStores(New, Own.Decisions);
+    moveTransposes(New, Cpu.VectorBits, Own.Decisions);
+    contractMultiplyAdds(New);
+    settleStatements(New);
+    return Own;
   }
 
-  Expected<PlannedFunction> schedule() {
-    if (widenVectors(F, G, Opts, Cpu))
-      Decisions.push_back(
+  Draft schedule(Draft Own) const {
+    Graph &New = Own.Expressions;
+    if (New.Nodes.empty() && (!Decisions.empty() || HasNests)) {
+      Own.Taken = hasUnit(Opts.Goal) ? Coverage::None : Coverage::All;
+      return Own;
+    }
+    Machine &For = Own.Chosen.Cpu;
+    if (widenVectors(F, New, Opts, For))
+      Own.Decisions.push_back(
           {DecisionKind::Target, true,
            "the products use 512-bit registers, where LLVM would keep to 256; "
            "-mprefer-vector-width=256 or --vector-bits 256 forbids that"});
-    Cpu.Units = allUnits();
-    Cpu.HasUnitCode = usesAmx(F);
-    Cpu.HasHeap = mayAllocate(F, FAM.getResult<TargetLibraryAnalysis>(F), Opts);
-
-    std::vector<Decision> Refusals;
-    UnitChoices Units = chooseUnits(G, Opts, Cpu, Decisions, Refusals);
-    Coverage Taken = coverage(Opts.Goal, Units, Refusals);
-    if (Taken == Coverage::None && isSpirv(Opts.Goal)) {
-      Decisions = std::move(Refusals);
-      return finish(Taken);
-    }
-    Decisions.insert(Decisions.begin(), Refusals.begin(), Refusals.end());
+    For.Units = allUnits();
+    For.HasUnitCode = usesAmx(F);
+    For.HasHeap = mayAllocate(F, FAM.getResult<TargetLibraryAnalysis>(F), Opts);
 
     MemorySafety Memory(F, FAM.getResult<AAManager>(F));
-    size_t Earlier = Decisions.size();
-    Plan Chosen = makePlan(G, Opts, Cpu, Memory, Units, Decisions);
-    if (fuseNestsThatOutgrowStack(G, Chosen)) {
-      Decisions.resize(Earlier);
-      Chosen = makePlan(G, Opts, Cpu, Memory, Units, Decisions);
+    std::vector<Decision> Refusals;
+    UnitChoices Units =
+        chooseUnits(New, Opts, For, Memory, Own.Decisions, Refusals);
+    Own.Taken = coverage(Opts.Goal, Units, Refusals);
+    if (isRefused(Own)) {
+      Own.Decisions = std::move(Refusals);
+      return Own;
     }
-    if (Error Broken = inspect(Stage::Plan, F, Opts, G, &Chosen))
-      return Broken;
-    explainPlan(G, Chosen, SourceInfo(F), Decisions);
-    return PlannedFunction{std::move(G), std::move(Chosen),
-                           std::move(Decisions), Taken, std::move(Loops)};
+    Own.Decisions.insert(Own.Decisions.begin(), Refusals.begin(),
+                         Refusals.end());
+
+    size_t Earlier = Own.Decisions.size();
+    Plan Chosen = makePlan(New, Opts, For, Memory, Units, Own.Decisions);
+    if (fuseNestsThatOutgrowStack(New, Chosen)) {
+      Own.Decisions.resize(Earlier);
+      Chosen = makePlan(New, Opts, For, Memory, Units, Own.Decisions);
+    }
+    Own.Chosen = std::move(Chosen);
+    return Own;
   }
 
-  /// With nothing to emit.
-  PlannedFunction finish(Coverage Taken) {
-    return {std::move(G), {Cpu}, std::move(Decisions), Taken, std::move(Loops)};
+  /// A kernel cannot do without its unit.
+  bool isRefused(const Draft &Own) const {
+    return Own.Taken == Coverage::None && isSpirv(Opts.Goal) &&
+           !Own.Expressions.Nodes.empty();
+  }
+
+  Expected<PlannedFunction> finish(Draft Own) {
+    const Graph &New = Own.Expressions;
+    if (!New.Nodes.empty())
+      if (Error Broken = inspect(Stage::Rewrites, F, Opts, New))
+        return Broken;
+    if (!isRefused(Own)) {
+      Loops.explain(Decisions);
+      // What a unit refused stays in front.
+      auto Rest = find_if(Own.Decisions, [](const Decision &D) {
+        return D.Taken || D.Kind != DecisionKind::Unit;
+      });
+      Own.Decisions.insert(Rest, Decisions.begin(), Decisions.end());
+    }
+    if (!Own.Chosen.Regions.empty()) {
+      if (Error Broken = inspect(Stage::Plan, F, Opts, New, &Own.Chosen))
+        return Broken;
+      explainPlan(New, Own.Chosen, SourceInfo(F), Own.Decisions);
+    }
+    Own.Loops = std::move(Loops);
+    return Own;
   }
 
   Function &F;
@@ -177,6 +239,7 @@ private:
   const Options &Opts;
   Machine Cpu;
   Graph G{.Order = Opts.Order};
+  bool HasNests = false;
   RaisedLoops Loops;
   std::vector<Decision> Decisions;
 };
@@ -187,20 +250,20 @@ Expected<PlannedFunction>
 planLowering(Function &F, FunctionAnalysisManager &FAM, const Options &Opts) {
   if (Error Invalid = validateMatrixCode(F))
     return Invalid;
-  if (Opts.RaiseLoops)
-    releaseNests(F);
   return Stages(F, FAM, Opts).run();
 }
 
-void emitGuards(PlannedFunction &Planned) {
-  Planned.Loops.addGuards(Planned.Expressions);
+Graph emitGuards(PlannedFunction &Planned) {
+  Graph Described = Planned.Loops.addGuards(Planned.Expressions);
   for (Region &R : Planned.Chosen.Regions)
     R.takeSizesFrom(Planned.Expressions[R.Root]);
+  return Described;
 }
 
 void emitLowering(Function &F, PlannedFunction &Planned) {
   if (!Planned.Chosen.Regions.empty())
     emitGuards(Planned);
+  releaseNests(F);
   emitPlan(F, Planned.Expressions, Planned.Chosen);
 }
 

@@ -36,8 +36,9 @@ llvm::Expected<PlannedFunction> planLowering(llvm::Function &F,
                                              const Options &Opts);
 
 /// The first step of emission: it puts guards in front of the raised nests, and
-/// gives their nodes real sizes and addresses.
-void emitGuards(PlannedFunction &Planned);
+/// gives their nodes real sizes and addresses. Returns the nodes of the nests
+/// that are left alone, which only describe them.
+Graph emitGuards(PlannedFunction &Planned);
 
 /// Leaves no matrix intrinsic in \p F, unless it has opted out, and tags what
 /// it emits. The caller invalidates the function's analyses.

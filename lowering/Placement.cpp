@@ -12,12 +12,16 @@ namespace matlens {
 void placeEngine(PassBuilder &Builder,
                  const std::function<void(ModulePassManager &)> &Add) {
   // At -O0, OptimizerEarly comes after LLVM's own pass.
-  Builder.registerOptimizerEarlyEPCallback([Add](ModulePassManager &Passes,
-                                                 OptimizationLevel Level,
-                                                 ThinOrFullLTOPhase) {
-    if (Level != OptimizationLevel::O0)
-      Add(Passes);
-  });
+  Builder.registerOptimizerEarlyEPCallback(
+      [Add, &Builder](ModulePassManager &Passes, OptimizationLevel Level,
+                      ThinOrFullLTOPhase) {
+        if (Level == OptimizationLevel::O0)
+          return;
+        Add(Passes);
+        catchUpWithKeptNests(Passes,
+                             Builder.buildFunctionSimplificationPipeline(
+                                 Level, ThinOrFullLTOPhase::None));
+      });
   Builder.registerPipelineEarlySimplificationEPCallback(
       [Add](ModulePassManager &Passes, OptimizationLevel Level,
             ThinOrFullLTOPhase) {
@@ -32,7 +36,7 @@ void prepareForEngine(PassBuilder &Builder, std::function<bool()> RaisesLoops,
       [RaisesLoops = std::move(RaisesLoops), HasKept](LoopPassManager &Passes,
                                                       OptimizationLevel Level) {
         if (RaisesLoops() && Level != OptimizationLevel::O0)
-          keepNestsRolled(Passes, HasKept);
+          keepNestsRolled(Passes, Level, HasKept);
       });
   markOptOuts(Builder);
 }

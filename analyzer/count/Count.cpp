@@ -155,17 +155,20 @@ void countFunction(Function &F, const Machine &Cpu, const CountedCall &Call,
                 Out.PeakRegisters, Cpu.Registers));
 }
 
-Expected<report::Lowering> lowerAndCount(Function &F,
-                                         FunctionAnalysisManager &FAM,
-                                         const Options &Opts,
-                                         const CountedCall &Call) {
+Expected<report::Lowering>
+lowerAndCount(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+              const CountedCall &Call, LeftNests Left) {
   removeTags(F);
   Expected<PlannedFunction> Planned = planLowering(F, FAM, Opts);
   if (!Planned)
     return Planned.takeError();
-  emitGuards(*Planned);
+  Graph Described = emitGuards(*Planned);
   SourceInfo Source(F);
   Graph Counted = Planned->Expressions;
+  NodeId DescribedNodes =
+      Left == LeftNests::AreDescribed ? Described.size() : 0;
+  if (DescribedNodes != 0)
+    Counted.append(std::move(Described));
   const Machine &Cpu = Planned->Chosen.Cpu;
   tagFallbacks(Counted);
   addSurroundings(F, Counted, Source, Cpu);
@@ -174,8 +177,8 @@ Expected<report::Lowering> lowerAndCount(Function &F,
                        .Layout = std::string(nameOf(Opts.Order))};
   describeGraph(F, Counted, Source, Call.Inputs.Whose, Out);
   describePlan(Counted, Planned->Chosen, Planned->Decisions, Out);
-  if (!Counted.Nests.empty())
-    Out.Scalar = countAsLoops(F, Counted, Cpu, Call, Out);
+  if (!Planned->Expressions.Nests.empty())
+    Out.Scalar = countAsLoops(F, Planned->Expressions, Cpu, Call, Out);
   emitLowering(F, *Planned);
   FAM.invalidate(F, PreservedAnalyses::none());
   countFunction(F, Cpu, Call, Out);
@@ -184,7 +187,10 @@ Expected<report::Lowering> lowerAndCount(Function &F,
                              "the engine finds no matrix operation that it "
                              "knows, and leaves the function as it is",
                              Out.Subprograms[0].Where});
-  if (Counted.Nodes.empty())
+  // The fills and copies of a nest's arrays only go with it.
+  if (count_if(Counted.Nodes, [&](const Node &N) {
+        return N.Kind != Op::Copy || DescribedNodes == 0;
+      }) == DescribedNodes)
     Out.Is = report::Status::Declined;
   else if (Planned->Taken != Coverage::All)
     Out.Is = Planned->Taken == Coverage::Some ? report::Status::Partial

@@ -12,11 +12,15 @@ namespace matlens {
 void countFunction(llvm::Function &F, const Machine &Cpu,
                    const CountedCall &Call, report::Lowering &Out);
 
+/// Whether a nest that is left alone has its tree and its counts.
+enum class LeftNests : uint8_t { AreDescribed, AreOmitted };
+
 /// Lowers \p F with the engine and reports on what that emitted. Files are as
 /// the IR names them.
 llvm::Expected<report::Lowering>
 lowerAndCount(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-              const Options &Opts, const CountedCall &Call);
+              const Options &Opts, const CountedCall &Call,
+              LeftNests Left = LeftNests::AreDescribed);
 
 /// False if the engine has seen nothing in the function that concerns it.
 bool isAboutMatrixCode(const report::Lowering &L);

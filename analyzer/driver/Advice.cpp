@@ -6,9 +6,15 @@
 #include "analyzer/driver/Targets.h"
 #include "analyzer/speed/advice/Advise.h"
 
+#include "llvm/IR/Module.h"
+
 using namespace llvm;
 
 namespace matlens {
+
+/// Each trial starts by dropping all other functions. So a long list is cut
+/// into parts first, and each part drops the others once.
+static constexpr size_t MaxParts = 8;
 
 static Expected<report::Report> lowerEdited(Inputs &All, Request Asked,
                                             report::Function F,
@@ -28,7 +34,8 @@ static Expected<report::Report> lowerEdited(Inputs &All, Request Asked,
   return Out;
 }
 
-void addAdvice(Inputs &All, const Request &Asked, report::Function &F) {
+static void addAdviceToOne(Inputs &All, const Request &Asked,
+                           report::Function &F) {
   for (report::Lowering &L : F.Lowerings) {
     // Advice is about the matrix operations of the function's own body.
     if (L.Nodes.empty() && !L.isDeclined()) {
@@ -52,6 +59,47 @@ void addAdvice(Inputs &All, const Request &Asked, report::Function &F) {
     };
     L.Advised = advise(All.of(L.Target), One, F, L, Try);
   }
+}
+
+static Expected<report::Report> adviseAlone(Inputs &All, const Request &Asked,
+                                            ArrayRef<report::Function> Part) {
+  SmallPtrSet<Module *, 2> Modules;
+  for (const std::string &Target : All.targets(Asked))
+    Modules.insert(All.of(Target).Code.get());
+  for (Module *M : Modules) {
+    SmallVector<Function *> Kept;
+    for (const report::Function &F : Part)
+      if (Function *Own = M ? M->getFunction(F.Symbol) : nullptr)
+        Kept.push_back(Own);
+    if (M)
+      keepOnly(*M, Kept);
+  }
+  report::Report Out{.Functions = Part.vec()};
+  useUpFreeMemory();
+  if (Error Failed = addAdvice(All, Asked, Out.Functions))
+    return Failed;
+  return Out;
+}
+
+Error addAdvice(Inputs &All, const Request &Asked,
+                MutableArrayRef<report::Function> Functions) {
+  if (Functions.size() <= MaxParts) {
+    for (report::Function &F : Functions)
+      addAdviceToOne(All, Asked, F);
+    return Error::success();
+  }
+  size_t Length = divideCeil(Functions.size(), MaxParts);
+  for (size_t First = 0; First < Functions.size(); First += Length) {
+    auto Part = Functions.drop_front(First).take_front(Length);
+    Expected<report::Report> Advised = isolateReport(
+        "the advice failed", [&] { return adviseAlone(All, Asked, Part); });
+    if (!Advised)
+      return Advised.takeError();
+    for (auto [To, From] : zip_equal(Part, Advised->Functions))
+      for (auto [Own, Found] : zip_equal(To.Lowerings, From.Lowerings))
+        Own.Advised = std::move(Found.Advised);
+  }
+  return Error::success();
 }
 
 } // namespace matlens

@@ -8,7 +8,8 @@
 namespace matlens {
 
 /// For each lowering, which has its estimate already. The changes are made in
-/// children, and leave \p In as it is.
-void addAdvice(Inputs &All, const Request &Asked, report::Function &F);
+/// children, and leave \p All as it is.
+llvm::Error addAdvice(Inputs &All, const Request &Asked,
+                      llvm::MutableArrayRef<report::Function> Functions);
 
 } // namespace matlens

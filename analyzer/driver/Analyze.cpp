@@ -220,9 +220,10 @@ Expected<report::Report> analyze(const MemoryBuffer &File, Request Asked,
     complete(F, *All, Asked, Counted);
     if (Asked.Estimate || Asked.Advise || Asked.Bench)
       addEstimates(*All, Asked, Counted, F);
-    if (Asked.Advise)
-      addAdvice(*All, Asked, F);
   }
+  if (Asked.Advise)
+    if (Error Failed = addAdvice(*All, Asked, Out.Functions))
+      return Failed;
   return Out;
 }
 

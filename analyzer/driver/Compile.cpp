@@ -11,6 +11,7 @@
 #include "analyzer/input/Ir.h"
 #include "analyzer/support/JsonFile.h"
 #include "analyzer/support/Symbols.h"
+#include "lowering/Outline.h"
 #include "lowering/gpu/Kernel.h"
 #include "lowering/raise/intrinsics/Shapes.h"
 #include "lowering/support/Demangle.h"
@@ -100,6 +101,7 @@ Error lowerInPlace(Input &In, FunctionAnalysisManager &FAM,
   if (Error Failed = lowerModule(*In.Code, FAM,
                                  loweringFor(In, Asked, Consumer::Optimizer)))
     return Failed;
+  outlineKernels(*In.Code);
   Blocks.name(*In.Code);
   removePlaceMarks(*In.Code);
   for (Function &F : make_early_inc_range(*In.Code))

@@ -17,25 +17,33 @@ static void removeUnused(Module &M) {
   GlobalDCEPass().run(M, Unused);
 }
 
-Function &keepOnly(Module &M, StringRef Symbol) {
-  Function &Kept = *M.getFunction(Symbol);
+void keepOnly(Module &M, ArrayRef<Function *> Kept) {
   for (GlobalVariable &G : make_early_inc_range(M.globals()))
     if (G.hasAppendingLinkage())
       G.eraseFromParent();
   // What stays gets its linkage back, which decides how code refers to it.
-  std::vector<std::pair<WeakVH, GlobalValue::LinkageTypes>> Exported;
+  std::vector<std::pair<WeakVH, GlobalValue::LinkageTypes>> Changed;
+  auto Give = [&](GlobalValue &V, GlobalValue::LinkageTypes Linkage) {
+    Changed.emplace_back(&V, V.getLinkage());
+    V.setLinkage(Linkage);
+  };
   for (GlobalValue &V : M.global_values())
-    if (&V != &Kept && !V.isDeclaration() && !V.isDiscardableIfUnused()) {
-      Exported.emplace_back(&V, V.getLinkage());
-      V.setLinkage(GlobalValue::LinkOnceODRLinkage);
-    }
-  Kept.setComdat(nullptr);
-  Kept.setLinkage(GlobalValue::ExternalLinkage);
+    if (!V.isDeclaration() && !V.isDiscardableIfUnused())
+      Give(V, GlobalValue::LinkOnceODRLinkage);
+  for (Function *F : Kept)
+    Give(*F, GlobalValue::ExternalLinkage);
   removeUnused(M);
-  for (auto &[V, Linkage] : Exported)
+  for (auto &[V, Linkage] : reverse(Changed))
     if (V)
       cast<GlobalValue>(V)->setLinkage(Linkage);
-  return Kept;
+}
+
+Function &keepOnly(Module &M, StringRef Symbol) {
+  Function *Kept = M.getFunction(Symbol);
+  Kept->setComdat(nullptr);
+  Kept->setLinkage(GlobalValue::ExternalLinkage);
+  keepOnly(M, ArrayRef(Kept));
+  return *Kept;
 }
 
 Error keepSelected(Module &M, ArrayRef<std::string> Globs) {

@@ -11,6 +11,7 @@ class Module;
 
 namespace matlens {
 
+void keepOnly(llvm::Module &M, llvm::ArrayRef<llvm::Function *> Kept);
 /// For work on one function, which becomes visible from outside.
 llvm::Function &keepOnly(llvm::Module &M, llvm::StringRef Symbol);
 

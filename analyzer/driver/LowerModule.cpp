@@ -4,6 +4,8 @@
 #include "analyzer/driver/Stock.h"
 #include "analyzer/pass/Finish.h"
 #include "analyzer/pass/LlvmPass.h"
+#include "lowering/Outline.h"
+#include "lowering/emit/LongBlocks.h"
 #include "lowering/emit/SpareLanes.h"
 #include "lowering/graph/OptOut.h"
 #include "lowering/graph/Tags.h"
@@ -45,8 +47,10 @@ void handOver(Function &F, FunctionAnalysisManager &FAM,
     finishLowering(F, FAM, How.Engine.Order);
   else if (How.For != Consumer::Report && hasOptedOutMatrixCode(F))
     runLlvmPass(F, FAM, How.Engine.Order);
-  else if (How.For == Consumer::Whole)
+  else if (How.For == Consumer::Whole) {
     fillSpareLanes(F);
+    cutLongBlocks(F);
+  }
   if (How.For == Consumer::Pipeline || How.For == Consumer::Whole)
     removeTags(F);
 }
@@ -64,6 +68,8 @@ Error lowerModule(Module &M, FunctionAnalysisManager &FAM,
     if (!IsStock)
       handOver(F, FAM, How);
   }
+  if (How.For == Consumer::Pipeline && outlineKernels(M))
+    FAM.clear();
   return Error::success();
 }
 

@@ -17,7 +17,8 @@ enum class Consumer {
   Interpreter, ///< All code has to run, exactly as it was counted.
   Whole,     ///< The optimizer and then the counter, which needs AMX's tiles to
              ///< keep their shapes.
-  Optimizer, ///< It also gets the last steps, which are not counted.
+  Optimizer, ///< It also gets the last steps, which are not counted. Its
+             ///< caller outlines the kernels.
   Pipeline   ///< The rest of clang's own, with LLVM's matrix pass in it.
 };
 

@@ -14,6 +14,7 @@
 #include "analyzer/speed/timing/Search.h"
 #include "analyzer/verify/Regions.h"
 #include "lowering/Lower.h"
+#include "lowering/Outline.h"
 #include "lowering/units/amx/Amx.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -66,6 +67,7 @@ Expected<Build> buildInPlace(Input &In, const Request &Asked,
   if (Memory && !errorToBool(checkTimeable(M)))
     Idle = findIdleRegions(F, Values, *Memory, Asked.Bench->TimeLimit);
   run::unmarkRegions(F);
+  outlineKernels(M);
   if (Error Failed = In.Compiler.optimize(M))
     return Failed;
 
@@ -124,7 +126,7 @@ Expected<Build> build(Input &In, const Request &Asked, Calls &Counted,
 /// Nothing if it is one that runs on a CPU.
 std::optional<std::string> whyNoMachineCode(const report::Lowering &L,
                                             const Request &Asked) {
-  if (L.isDeclined() && (Asked.Bench || !L.isLeftAsItIs()))
+  if (L.isDeclined() && (!L.isLeftAsItIs() || (Asked.Bench && L.Nodes.empty())))
     return L.whyDeclined();
   if (Triple(L.Triple).isSPIROrSPIRV())
     return "a driver compiles SPIR-V, for a device";

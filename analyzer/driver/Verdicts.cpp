@@ -8,7 +8,9 @@
 #include "analyzer/input/Analyses.h"
 #include "analyzer/pass/Finish.h"
 #include "analyzer/verify/Jit.h"
+#include "lowering/Outline.h"
 #include "lowering/gpu/Kernel.h"
+#include "lowering/raise/loops/SizeTests.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
@@ -67,7 +69,8 @@ report::Verification verifyOnCpu(const Input &In, const Request &Asked,
                                  const Options &Engine, Module &Lowered,
                                  const report::Function &F,
                                  const report::Lowering &L) {
-  if (L.isDeclined())
+  // Loops that the engine has read and then left alone still have a verdict.
+  if (L.isDeclined() && (L.Nodes.empty() || L.Target != nameOf(Target::Auto)))
     return {.Reason = L.whyDeclined()};
   auto Run = [&]() -> Expected<report::Lowering> {
     Function &Code = keepOnly(Lowered, F.Symbol);
@@ -82,6 +85,9 @@ report::Verification verifyOnCpu(const Input &In, const Request &Asked,
     for (Function &Own : *Shipped)
       if (!Own.isDeclaration())
         finishLowering(Own, Known.ofFunctions(), Engine.Order);
+    outlineKernels(*Shipped);
+    // The new code has to be right at any size, not only where it gains.
+    dropSizeTests(Code);
     if (Error Failed = In.Compiler.optimize(*Shipped))
       return Failed;
     run::keepCpusIfRunnable(*Shipped);

@@ -1,6 +1,7 @@
 #include "analyzer/pass/Finish.h"
 
 #include "analyzer/pass/LlvmPass.h"
+#include "lowering/emit/LongBlocks.h"
 #include "lowering/emit/SpareLanes.h"
 #include "lowering/graph/OptOut.h"
 #include "lowering/units/amx/Registers.h"
@@ -14,6 +15,7 @@ void finishLowering(Function &F, FunctionAnalysisManager &FAM, Layout Order) {
     return runLlvmPass(F, FAM, Order);
   fillSpareLanes(F);
   assignTileRegisters(F);
+  cutLongBlocks(F);
 }
 
 } // namespace matlens

@@ -57,7 +57,7 @@ Error lowerWithRemarks(Function &F, FunctionAnalysisManager &FAM,
   if (hasWork(F, FAM, Opts))
     Call = chooseScenario(F, Code);
   Expected<report::Lowering> Counted =
-      lowerAndCount(F, FAM, Opts, {Code, Call});
+      lowerAndCount(F, FAM, Opts, {Code, Call}, LeftNests::AreOmitted);
   if (!Counted || !isAboutMatrixCode(*Counted))
     return Counted.takeError();
   auto &Emitter = FAM.getResult<OptimizationRemarkEmitterAnalysis>(F);
@@ -75,9 +75,9 @@ Error lowerWithRemarks(Function &F, FunctionAnalysisManager &FAM,
 } // namespace
 
 PreservedAnalyses LoweringPass::run(Function &F, FunctionAnalysisManager &FAM) {
-  if (Opts.RaiseLoops)
-    releaseNests(F);
   bool Changes = hasWork(F, FAM, Opts);
+  if (!Changes)
+    releaseNests(F);
   bool WantsRemarks =
       OptimizationRemarkEmitter::allowExtraAnalysis(F, RemarkPassName);
   if (!Changes && !WantsRemarks)

@@ -3,6 +3,7 @@
 #include "analyzer/pass/LlvmPass.h"
 #include "analyzer/pass/PassOptions.h"
 #include "analyzer/plugin/Pass.h"
+#include "lowering/Outline.h"
 #include "lowering/Placement.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -40,11 +41,20 @@ Expected<Options> optionsWith(StringRef Own) {
   return Opts;
 }
 
+struct OutlineKernels : PassInfoMixin<OutlineKernels> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return outlineKernels(M) ? PreservedAnalyses::none()
+                             : PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
 void addToPipeline(ModulePassManager &Passes) {
-  if (Expected<Options> Opts = optionsWith(""))
-    Passes.addPass(createModuleToFunctionPassAdaptor(LoweringPass(*Opts)));
-  else
-    Passes.addPass(ReportError{.Message = toString(Opts.takeError())});
+  Expected<Options> Opts = optionsWith("");
+  if (!Opts)
+    return Passes.addPass(ReportError{.Message = toString(Opts.takeError())});
+  Passes.addPass(createModuleToFunctionPassAdaptor(LoweringPass(*Opts)));
+  Passes.addPass(OutlineKernels());
 }
 
 bool addByName(StringRef Name, FunctionPassManager &Passes,

@@ -8,7 +8,9 @@
 
 #include <csignal>
 #include <cstring>
+#include <forward_list>
 #include <fstream>
+#include <malloc.h>
 #include <map>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -188,6 +190,14 @@ ChildOutcome runProgram(ArrayRef<std::string> Command,
     dieOf(strerror(errno), CannotRun);
   };
   return finish(Child(Start, Opts.Limits, Opts.HoldMessages));
+}
+
+void useUpFreeMemory() {
+  // The smallest request takes a chunk of four words.
+  static std::forward_list<char> Taken;
+  for (size_t Left = mallinfo2().fordblks / (4 * sizeof(void *)); Left != 0;
+       --Left)
+    Taken.push_front(0);
 }
 
 void endWithReaderOfOutput() {

@@ -72,4 +72,8 @@ void runInChildren(size_t Count, unsigned AtOnce,
                    llvm::function_ref<void(size_t, llvm::raw_ostream &)> Work,
                    llvm::function_ref<void(size_t, ChildOutcome)> Done);
 
+/// For a child that will start many children of its own. Each of those would
+/// else allocate from holes all over the heap, and copy a page for each.
+void useUpFreeMemory();
+
 } // namespace matlens

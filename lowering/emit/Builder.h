@@ -130,6 +130,9 @@ public:
   void when(llvm::Value *Condition, llvm::StringRef Name,
             llvm::function_ref<void()> Body);
 
+  void either(llvm::Value *Condition, llvm::function_ref<void()> Then,
+              llvm::function_ref<void()> Else);
+
   Index lane();
   /// Nothing on a CPU.
   void barrier();

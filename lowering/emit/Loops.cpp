@@ -2,6 +2,8 @@
 
 #include "lowering/emit/Builder.h"
 
+#include "lowering/schedule/Work.h"
+
 #include "llvm/IR/MDBuilder.h"
 
 #include <numeric>
@@ -151,22 +153,13 @@ Values Builder::inPieces(Extent Depth, ArrayRef<unsigned> Steps, Values Carried,
   return Rest.Fixed ? Body(Start, Rest.Fixed, Carried) : Carried;
 }
 
-/// What is left of a run-time size goes in ever smaller pieces: 48, 16, 4, 1.
 void Builder::forEachPiece(Extent Size, unsigned Step, unsigned Unit,
                            function_ref<void(Index, unsigned)> Body) {
-  SmallVector<unsigned> Steps{Step};
-  // A step that divides the size, and all steps before it, leaves no rest.
-  auto LeavesRest = [&] {
-    return Steps.back() != Unit &&
-           !(Size.isMultipleOf(Steps.back()) &&
-             all_of(Steps, [&](unsigned S) { return S % Steps.back() == 0; }));
-  };
-  while (Size.Count && LeavesRest())
-    Steps.push_back(Unit * bit_ceil(divideCeil(Steps.back() / Unit, 4)));
-  inPieces(Size, Steps, {}, [&](Index At, unsigned Length, const Values &None) {
-    Body(At, Length);
-    return None;
-  });
+  inPieces(Size, pieceLengths(Size, Step, Unit), {},
+           [&](Index At, unsigned Length, const Values &None) {
+             Body(At, Length);
+             return None;
+           });
 }
 
 void Builder::forEachGroup(Shape Space, Shape Group, Shape Unit,
@@ -230,6 +223,27 @@ void Builder::when(Value *Condition, StringRef Name,
 
   moveTo(Plain);
   Body();
+  moveTo(After);
+}
+
+void Builder::either(Value *Condition, function_ref<void()> Then,
+                     function_ref<void()> Else) {
+  BranchInst *Plain = split();
+  Instruction *After = &*GetInsertPoint();
+  BasicBlock *Join = After->getParent();
+  auto NewSide = [&] {
+    return BranchInst::Create(
+        Join,
+        BasicBlock::Create(Context, "matrix.side", Join->getParent(), Join));
+  };
+  BranchInst *First = NewSide(), *Second = NewSide();
+  IRBuilder<>(Plain).CreateCondBr(Condition, First->getParent(),
+                                  Second->getParent());
+  Plain->eraseFromParent();
+  moveTo(First);
+  Then();
+  moveTo(Second);
+  Else();
   moveTo(After);
 }
 

@@ -137,6 +137,9 @@ struct Node {
   /// Its statement is too large for temporaries, and so has one region for each
   /// product under any target.
   bool MustFuse = false;
+  /// A size of its nest follows the counter of a loop around it, as in a
+  /// solver. Many of its runs are then small.
+  bool HasChangingSize = false;
 
   llvm::BasicBlock *block() const;
   /// The places that hold its sizes, its address and its scalars.
@@ -160,7 +163,8 @@ struct RaisedNest {
   /// Of the nest's nodes.
   llvm::Instruction *Anchor;
   /// Each leads to the loops if its condition holds. The first one's is
-  /// `false`: it only keeps them until the nodes are emitted.
+  /// `false`: it only keeps them until the nodes are emitted. There are none if
+  /// the nodes only describe the loops.
   llvm::SmallVector<llvm::BranchInst *> Guards;
   /// The instructions that work on data, and whether each is a product's
   /// multiply.

@@ -277,14 +277,18 @@ SourceInfo::Object SourceInfo::objectAt(const Value &Pointer,
   return Found;
 }
 
-std::string SourceInfo::arrayOf(const Node &LoadOrStore) const {
+Value *pointerInSource(const Node &LoadOrStore) {
+  Instruction *Site = LoadOrStore.Site;
   if (!LoadOrStore.Raised)
-    return objectAt(*LoadOrStore.Memory.Pointer).Name;
-  const Instruction *Site = LoadOrStore.Site;
-  const Value *Pointer = isa<MemIntrinsic>(Site)
-                             ? Site->getOperand(LoadOrStore.Kind == Op::Load &&
-                                                isa<MemTransferInst>(Site))
-                             : getLoadStorePointerOperand(Site);
+    return LoadOrStore.Memory.Pointer;
+  if (isa<MemIntrinsic>(Site))
+    return Site->getOperand(LoadOrStore.Kind == Op::Load &&
+                            isa<MemTransferInst>(Site));
+  return getLoadStorePointerOperand(Site);
+}
+
+std::string SourceInfo::arrayOf(const Node &LoadOrStore) const {
+  const Value *Pointer = pointerInSource(LoadOrStore);
   return Pointer ? objectAt(*Pointer).Name : "result";
 }
 

@@ -17,6 +17,10 @@ class GlobalVariable;
 
 namespace matlens {
 
+/// The address that the source's own instruction has. Null for the result of a
+/// nest.
+llvm::Value *pointerInSource(const Node &LoadOrStore);
+
 class SourceInfo {
 public:
   explicit SourceInfo(const llvm::Function &F);

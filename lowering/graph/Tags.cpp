@@ -52,7 +52,9 @@ void tagFallbacks(const Graph &G) {
     for (BranchInst *Guard : Nest.Guards)
       setTag(*Guard, {.Node = Last, .Fallback = true});
     for (auto [I, IsMultiply] : Nest.Work)
-      setTag(*I, {.Node = Last, .Multiplies = IsMultiply, .Fallback = true});
+      setTag(*I, {.Node = Last,
+                  .Multiplies = IsMultiply,
+                  .Fallback = !Nest.Guards.empty()});
   }
 }
 

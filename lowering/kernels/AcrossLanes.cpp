@@ -3,6 +3,7 @@
 // registers, and in one scalar for a ragged end, and joins them at last.
 
 #include "lowering/emit/Tiled.h"
+#include "lowering/kernels/TileWork.h"
 #include "lowering/kernels/Tiles.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -44,15 +45,33 @@ bool sumsAcrossLanes(const Graph &G, const Plan &P, const Region &R) {
          G.depth(Product).Fixed >= P.Lanes[*R.Reducer];
 }
 
-class RowSums {
-public:
-  RowSums(Emitter &E, const Region &R, const Window &W)
-      : E(E), B(E.B), R(R), W(W), Product(E.G[*R.Reducer]),
-        Depth(E.G.depth(Product)),
-        Lanes(std::min(E.P.Lanes[*R.Reducer], Depth.Fixed)),
+/// How one row's sum is spread over registers.
+struct Spread {
+  Extent Depth;
+  unsigned Lanes, Step;
+  bool Loops;
+  unsigned Ways;
+
+  Spread(const Graph &G, const Plan &P, const Region &R)
+      : Depth(G.depth(G[*R.Reducer])),
+        Lanes(std::min(P.Lanes[*R.Reducer], Depth.Fixed)),
         Step(std::max(R.depthLoop().Step / Lanes, 1U) * Lanes),
         Loops(Depth.Count || R.depthLoop().trips() > 1),
-        Ways(Loops ? std::min(Step / Lanes, MaxWays) : 1),
+        Ways(Loops ? std::min(Step / Lanes, MaxWays) : 1) {}
+
+  SmallVector<unsigned, 3> lengths() const {
+    SmallSetVector<unsigned, 3> Steps;
+    Steps.insert(Step);
+    if (Depth.Count)
+      Steps.insert_range(std::array{Lanes, 1U});
+    return Steps.takeVector();
+  }
+};
+
+class RowSums : Spread {
+public:
+  RowSums(Emitter &E, const Region &R, const Window &W)
+      : Spread(E.G, E.P, R), E(E), B(E.B), R(R), W(W), Product(E.G[*R.Reducer]),
         Reduction(Product.Kind == Op::Fold ? Product.Does.Intrinsic
                   : Product.Element->isIntegerTy()
                       ? Intrinsic::vector_reduce_add
@@ -65,13 +84,8 @@ public:
       Sums.push_back(Product.start() ? Around.strip(*Product.start(), {Row, 1})
                                      : nothing(1));
     }
-    SmallSetVector<unsigned, 3> Steps;
-    Steps.insert(Step);
-    if (Depth.Count)
-      Steps.insert_range(std::array{Lanes, 1U});
     Sums = B.inPieces(
-        Depth, Steps.getArrayRef(), Sums,
-        [&](Index K, unsigned Count, Values SoFar) {
+        Depth, lengths(), Sums, [&](Index K, unsigned Count, Values SoFar) {
           Tile Right(E, R, Role::Right, {K, W.Column, {Count, 1}}, Lanes);
           for (unsigned Row : seq(W.Size.Rows))
             addRow({W.Row + Row, K, {1, Count}}, Right, sumsOf(SoFar, Row));
@@ -143,10 +157,6 @@ private:
   const Region &R;
   const Window &W;
   const Node &Product;
-  Extent Depth;
-  unsigned Lanes, Step;
-  bool Loops;
-  unsigned Ways;
   Intrinsic::ID Reduction;
 };
 
@@ -155,6 +165,11 @@ private:
 bool AcrossLanes::propose(const Setting &S, Region &R) {
   if (!sumsAcrossLanes(S.G, S.P, R))
     return false;
+  schedule(S, R);
+  return true;
+}
+
+void AcrossLanes::schedule(const Setting &S, Region &R) {
   const Node &Product = S.G[*R.Reducer];
   Microkernel K = kernelOf(S, R);
   unsigned Step = K.K;
@@ -173,13 +188,37 @@ bool AcrossLanes::propose(const Setting &S, Region &R) {
   if (unsigned Lanes = S.P.Lanes[*R.Reducer]; Step < K.K)
     Step = std::max(Step / Lanes, 1U) * Lanes;
   R.Kernel = AcrossLanes{{.Depth = K.K, .Step = std::min(Step, K.K)}};
-  return true;
 }
 
-void AcrossLanes::addWork(const Graph &G, const Plan &P, const Region &R,
-                          Work &W) const {
-  addSteps(G, P, R, divideCeil(Steps.Depth, P.Cpu.lanes(G[*R.Reducer].Element)),
-           1, W);
+Cost AcrossLanes::price(const Graph &G, const Plan &P, const Region &R) {
+  const Node &Product = G[*R.Reducer];
+  Spread Row(G, P, R);
+  TileWork Left(G, P, R, Role::Left, Row.Lanes),
+      Right(G, P, R, Role::Right, Row.Lanes);
+  double Latency =
+      latencyOfSum(Product.Element, Product.Flags.allowContract(), P.Cpu);
+  double Halvings = Log2_32_Ceil(Row.Lanes);
+  Work Total{.Arithmetic = Row.Ways + Halvings, .Shuffles = Halvings + 1};
+  Cost All;
+  forEachWindow(
+      R.Space, R.Tile, {1, 1}, [&](Shape Window, const Repeats &Times) {
+        Work Ends = TileWork(G, P, R, Role::Result, R.Lanes).result(Window);
+        addToWindow(All, R, Times, Ends += Total * Window.size());
+        for (const Repeat &Step : cutInto(Row.Depth, Row.lengths())) {
+          unsigned Strips = divideCeil(Step.Length, Row.Lanes);
+          Work Done = Left.strips(Product.Operands[0], {1, Step.Length});
+          if (Product.Kind == Op::Multiply)
+            Done += workOfMultiplyAdd(G, R, P.Cpu) * Strips;
+          if (Step.Length % Row.Lanes > 1)
+            Done += Total;
+          Done = Done * Window.size();
+          if (Product.Kind == Op::Multiply)
+            Done += Right.strips(Product.Operands[1], {Step.Length, 1});
+          addToSteps(All, R, Times, Step, Done,
+                     {Latency * divideCeil(Strips, Row.Ways), Step.Size});
+        }
+      });
+  return All;
 }
 
 void AcrossLanes::emit(Emitter &E, const Region &R) {

@@ -3,6 +3,7 @@
 //   v = step(v, column 0);  v = step(v, column 1);  ...
 
 #include "lowering/emit/Tiled.h"
+#include "lowering/kernels/TileWork.h"
 #include "lowering/kernels/Tiles.h"
 
 using namespace llvm;
@@ -16,9 +17,23 @@ bool Fold::propose(const Setting &S, Region &R) {
   return true;
 }
 
-void Fold::addWork(const Graph &G, const Plan &P, const Region &R,
-                   Work &W) const {
-  addSteps(G, P, R, Steps.Depth, 1, W);
+Cost Fold::price(const Graph &G, const Plan &P, const Region &R) {
+  const Node &Own = G[*R.Reducer];
+  unsigned Lanes = P.Lanes[*R.Reducer];
+  double Latency = latencyOfSum(Own.Element, /*Fused=*/false, P.Cpu);
+  Cost All;
+  forEachWindow(
+      R.Space, R.Tile, {1, 1}, [&](Shape Window, const Repeats &Times) {
+        addToWindow(All, R, Times,
+                    TileWork(G, P, R, Role::Result, R.Lanes).result(Window));
+        unsigned Rows = R.ReducerTransposed ? Window.Columns : Window.Rows;
+        for (const Repeat &Step : stepsOf(G, R))
+          addToSteps(All, R, Times, Step,
+                     TileWork(G, P, R, Role::Left, Lanes)
+                         .strips(Own.Operands[0], {Rows, Step.Length}),
+                     {Latency * Step.Length, Step.Size});
+      });
+  return All;
 }
 
 void Fold::emit(Emitter &E, const Region &R) const {

@@ -1,7 +1,7 @@
-// Loads, stores, transposes and elementwise operations, one tile at a time. A
-// tile does all the work, so this kind adds none to what any region has.
+// Loads, stores, transposes and elementwise operations, one tile at a time.
 
 #include "lowering/emit/Tiled.h"
+#include "lowering/kernels/TileWork.h"
 #include "lowering/kernels/Tiles.h"
 
 namespace matlens {
@@ -12,6 +12,16 @@ bool Map::propose(const Setting &S, Region &R) {
   R.Kernel = Map();
   tileIfLarge(S, R);
   return true;
+}
+
+Cost Map::price(const Graph &G, const Plan &P, const Region &R) {
+  Cost All;
+  forEachWindow(
+      R.Space, R.Tile, {1, 1}, [&](Shape Window, const Repeats &Times) {
+        addToWindow(All, R, Times,
+                    TileWork(G, P, R, Role::Result, R.Lanes).result(Window));
+      });
+  return All;
 }
 
 void Map::emit(Emitter &E, const Region &R) { emitTiles(E, R); }

@@ -7,8 +7,6 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
-/// Registers of one column that a looped `vector` product keeps.
-constexpr unsigned StripsPerColumn = 8;
 /// Rows of a tile that lie apart in memory.
 constexpr unsigned MaxScatteredRows = 128;
 
@@ -154,6 +152,11 @@ OuterProduct tileDownRows(const Setting &S, Region &R) {
   unsigned Strips = divideCeil(Tile.Rows, K.Lanes);
   if (R.Walks == Strategy::Tiles && K.N == 1 && K.K > MaxUnrolledTileOperations)
     suitStreaming(K, S.P.Cpu, Tile, Step);
+  // The code of a transposing tile grows with the square of its side.
+  if (Product.HasChangingSize && K.Transposes && K.N == 1) {
+    Tile.Rows = std::min(Tile.Rows, LoopDepthStep);
+    Step = LoopDepthStep;
+  }
   if (Product.Raised)
     keepSpillsFew(S, R, K, Strips, Tile, Step);
   if (Product.Size.Rows == 1)
@@ -167,45 +170,11 @@ OuterProduct tileDownRows(const Setting &S, Region &R) {
   return {divideDepth(Product, K.K, Step), Together};
 }
 
-void addSteps(const Graph &G, const Plan &P, const Region &R, double Steps,
-              unsigned ColumnsPerRegister, Work &W) {
-  Microkernel K = kernelOf(G, *R.Reducer, P.Cpu, false);
-  Shape Tile = R.productTile();
-  if (G[*R.Reducer].Size.Rows == 1)
-    Tile = Tile.transposed();
-  SumRegisters L(K, {{K.M, K.N}, ColumnsPerRegister});
-  W.Arithmetic +=
-      (double(L.Strips) * K.N + L.Groups) * Steps * (K.Contracts ? 1 : 2);
-  W.Shuffles += L.Groups * Steps;
-
-  double LeftReads =
-      (L.Strips + (L.Groups != 0)) * Steps * divideCeil(K.N, Tile.Columns);
-  double Broadcasts = L.Strips ? K.N * Steps * divideCeil(K.M, Tile.Rows) : 0;
-  for (const Read &Operand : R.Reads) {
-    bool InRegisters = P.readsRegisters(G, R, Operand);
-    if (Operand.As == Role::Left && !InRegisters)
-      W.Loads += LeftReads;
-    // Unrolled code goes by column, and reloads for each what had to be
-    // spilled.
-    if (Operand.As == Role::Left && InRegisters && LeftReads > P.Cpu.Registers)
-      W.Loads += (LeftReads - P.Cpu.Registers) * (K.N - 1);
-    if (Operand.As == Role::Right)
-      (InRegisters ? W.Shuffles : W.Loads) += Broadcasts;
-  }
-  for (auto [Id, As] : R.Fused)
-    if (As == Role::Left && G[Id].Kind == Op::Transpose && L.Strips)
-      W.Shuffles += shufflesToTranspose(LeftReads, K.Lanes);
-}
-
 Values emitDepthLoop(Emitter &E, const Region &R, const Values &Sums,
                      function_ref<Values(Index, unsigned, Values)> Step) {
   DepthLoop Loop = R.depthLoop();
-  if (Extent Depth = E.G.depth(E.G[*R.Reducer]); Depth.Count) {
-    SmallVector<unsigned, 3> Steps{Loop.Step};
-    while (Steps.back() > 1)
-      Steps.push_back(divideCeil(Steps.back(), 4));
-    return E.B.inPieces(Depth, Steps, Sums, Step);
-  }
+  if (Extent Depth = E.G.depth(E.G[*R.Reducer]); Depth.Count)
+    return E.B.inPieces(Depth, Loop.lengths(), Sums, Step);
   return E.B.repeat(Loop.trips(), Loop.Step,
                     Loop.Head ? Step({}, Loop.Head, Sums) : Sums,
                     [&](Index K, Values SoFar) {

@@ -9,6 +9,8 @@ namespace matlens {
 
 /// Registers that one iteration of an elementwise loop fills.
 inline constexpr unsigned StripsPerIteration = 4;
+/// Registers of sums that a product keeps if it goes column by column.
+inline constexpr unsigned StripsPerColumn = 8;
 /// A tile whose whole sum takes no more operations than this has no k loop.
 inline constexpr unsigned MaxUnrolledTileOperations = 256;
 
@@ -30,10 +32,6 @@ std::optional<std::pair<Shape, unsigned>> askedTile(const Setting &S,
 
 /// The schedule of a kernel whose lanes run down the rows, while k rises.
 OuterProduct tileDownRows(const Setting &S, Region &R);
-
-/// Adds the work of a kernel that takes \p Steps steps through K.
-void addSteps(const Graph &G, const Plan &P, const Region &R, double Steps,
-              unsigned ColumnsPerRegister, Work &W);
 
 /// Emits the way through K. \p Step takes a first k and a number of them, and
 /// adds their terms to the sums.

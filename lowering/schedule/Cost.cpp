@@ -4,46 +4,16 @@ using namespace llvm;
 
 namespace matlens {
 
-/// Scalar operations that compare two address ranges.
-static constexpr double CheckOverhead = 6;
+Cost priceKernel(const Graph &G, const Plan &P, const Region &R) {
+  return std::visit([&](const auto &Kernel) { return Kernel.price(G, P, R); },
+                    R.Kernel);
+}
 
-Work workOf(const Graph &G, const Plan &P, const Region &R) {
-  Work W;
-  const ValueLocation &Result = P.Locations[R.Root];
-  const Node &Root = G[R.Root];
+static Work workOfProtection(const Region &R) {
+  if (R.Protection != Guard::AlwaysStage)
+    return {.Scalar = OverlapCheckOverhead * double(R.Hazards.size())};
   double Strips = countStrips(R.Space, R.Lanes);
-  auto Compute = [&](NodeId Id) {
-    if (G[Id].Kind == Op::Transpose && !G[Id].Size.isLine())
-      W.Shuffles += shufflesToTranspose(Strips, R.Lanes);
-    else if (isElementwise(G[Id].Kind))
-      W.Arithmetic += Strips;
-  };
-  Compute(R.Root);
-  for (auto [Id, As] : R.Fused)
-    if (As == Role::Result)
-      Compute(Id);
-  std::visit(
-      [&](const auto &Kernel) {
-        if constexpr (requires { Kernel.Steps; })
-          Kernel.addWork(G, P, R, W);
-      },
-      R.Kernel);
-  for (const Read &Leaf : R.Reads)
-    if (Leaf.As == Role::Result && !isView(G[Leaf.Leaf].Kind) &&
-        !P.readsRegisters(G, R, Leaf))
-      W.Loads += Root.Kind == Op::Extract ? 1 : Strips;
-
-  W.Loads += Root.Kind == Op::Load ? Strips : 0;
-  W.Stores += Root.Kind == Op::Store || Result.Slot ? Strips : 0;
-  if (R.Protection == Guard::AlwaysStage) {
-    W.Loads += Strips;
-    W.Stores += Strips;
-  } else {
-    W.Scalar += CheckOverhead * R.Hazards.size();
-  }
-  if (R.hasLoops())
-    W.Scalar += TileOverhead * R.Space.size() / R.Tile.size();
-  return W;
+  return {.Loads = Strips, .Stores = Strips};
 }
 
 /// Follows the values that live in registers through the regions. What does not
@@ -74,15 +44,25 @@ static std::vector<double> countSpills(const Graph &G, const Plan &P) {
   return Spills;
 }
 
-std::vector<double> estimateCycles(const Graph &G, const Plan &P) {
-  std::vector<double> Cycles;
+/// An unrolled product goes by column, and loads again for each what it had to
+/// spill of its left operand.
+static double countReloads(const Graph &G, const Plan &P, const Region &R) {
+  if (!R.Reducer || !P.Unrolled[R.Root])
+    return 0;
+  const Node &Product = G[*R.Reducer];
+  unsigned Held = P.strips(G, Product.Operands[0]);
+  return double(Held - std::min(Held, P.Cpu.Registers)) *
+         (Product.Size.Columns - 1);
+}
+
+std::vector<Cost> priceRegions(const Graph &G, const Plan &P) {
+  std::vector<Cost> Costs;
   for (auto [R, Spills] : zip(P.Regions, countSpills(G, P))) {
-    Work W = workOf(G, P, R);
-    W.Loads += Spills;
-    W.Stores += Spills;
-    Cycles.push_back(W.inSequence(P.Cpu.PerCycle));
+    Cost &Own = Costs.emplace_back(priceKernel(G, P, R));
+    Own.add(workOfProtection(R));
+    Own.add({.Loads = Spills + countReloads(G, P, R), .Stores = Spills});
   }
-  return Cycles;
+  return Costs;
 }
 
 } // namespace matlens

@@ -3,14 +3,13 @@
 #pragma once
 
 #include "lowering/schedule/Plan.h"
-#include "lowering/schedule/Work.h"
 
 namespace matlens {
 
-/// With the region's copies and checks.
-Work workOf(const Graph &G, const Plan &P, const Region &R);
+/// By region, with its copies, checks and spills.
+std::vector<Cost> priceRegions(const Graph &G, const Plan &P);
 
-/// The cycles of each region, with its spills too.
-std::vector<double> estimateCycles(const Graph &G, const Plan &P);
+/// With the kernel that it has, and nothing around that.
+Cost priceKernel(const Graph &G, const Plan &P, const Region &R);
 
 } // namespace matlens

@@ -65,6 +65,8 @@ public:
         explainProduct(R);
       if (R.blocked() && R.blocked()->Where == Storage::Heap)
         explainHeap(R);
+      if (R.blocked() && R.blocked()->IfThin)
+        explainThinSizes(R);
       if (R.Protection != Guard::None)
         explainGuard(R);
     }
@@ -255,6 +257,20 @@ private:
             MinHeapMacs,
             divideCeil(R.blocked()->bytes(R.blocked()->Size), 1024),
             divideCeil(R.blocked()->bytes(R.blocked()->SizeOnStack), 1024)));
+  }
+
+  void explainThinSizes(const Region &R) {
+    auto [Rows, Columns, Depth] = R.blocked()->IfThin->Most;
+    if (G.isRowMajor(G[*R.Reducer]))
+      std::swap(Rows, Columns);
+    std::vector<std::string> Limits;
+    for (auto [Most, Of] :
+         {std::pair{Rows, "row"}, {Columns, "column"}, {Depth, "term"}})
+      if (Most != 0)
+        Limits.push_back(formatv("{0} {1}{2}", Most, Of, Most > 1 ? "s" : ""));
+    say(DecisionKind::Pack, true, *R.Reducer,
+        "with up to " + join(Limits, " or ") +
+            ", a second kernel runs, which packs nothing");
   }
 
   void explainGuard(const Region &R) {

@@ -38,7 +38,8 @@ constexpr Throughput Zen = {.Arithmetic = 2,
                             .Shuffles = 2,
                             .Vector = 4,
                             .Issue = 6,
-                            .SumLatency = 4};
+                            .SumLatency = 4,
+                            .HasAdders = true};
 constexpr Throughput Arm = {.Arithmetic = 2,
                             .Loads = 2,
                             .Stores = 1,

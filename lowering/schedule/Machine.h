@@ -26,6 +26,8 @@ struct Throughput {
   double Issue;
   /// Cycles until a sum can be added to again.
   double SumLatency;
+  /// Additions do not take the units that multiply.
+  bool HasAdders = false;
 };
 
 struct Unit;

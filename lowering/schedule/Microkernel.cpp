@@ -6,10 +6,23 @@
 using namespace llvm;
 
 namespace matlens {
-namespace {
 
-/// A core looks far enough ahead to hide the latency of this many steps.
-constexpr double OverlappedSteps = 24;
+Work workOfGroups(const Microkernel &K, Blocking B) {
+  SumRegisters L(K, B);
+  // Columns that are too long to load together are gathered piece by piece.
+  double Columns = B.Tile.Columns;
+  unsigned Together = std::min(B.ColumnsPerRegister, B.Tile.Columns);
+  bool Gathers = K.K * Together > 2 * K.Lanes;
+  double Pieces = Gathers
+                      ? Columns / std::min(K.Lanes / Together, LoopDepthStep)
+                      : Columns / K.Lanes;
+  bool HasIndices = !isPowerOf2_32(L.RaggedRows) || L.RaggedRows > 4;
+  return {.Loads = 1 + HasIndices + Pieces,
+          .Shuffles =
+              L.Groups + !isPowerOf2_32(L.RaggedRows) + (Gathers ? Pieces : 0)};
+}
+
+namespace {
 
 /// What each k costs a tile whose operands lie in memory.
 Work stepOf(const Microkernel &K, Blocking B) {
@@ -29,34 +42,23 @@ Work stepOf(const Microkernel &K, Blocking B) {
     Step.Shuffles += Parts;
     return Step;
   }
-  // Columns that are too long to load together are gathered piece by piece.
-  unsigned Together = std::min(B.ColumnsPerRegister, B.Tile.Columns);
-  bool Gathers = K.K * Together > 2 * K.Lanes;
-  double Pieces = Gathers
-                      ? Columns / std::min(K.Lanes / Together, LoopDepthStep)
-                      : Columns / K.Lanes;
-  bool HasIndices = !isPowerOf2_32(L.RaggedRows) || L.RaggedRows > 4;
-  Step.Loads += 1 + HasIndices + Pieces;
-  Step.Shuffles +=
-      L.Groups + !isPowerOf2_32(L.RaggedRows) + (Gathers ? Pieces : 0);
-  return Step;
+  return Step += workOfGroups(K, B);
 }
 
 double tileCycles(const Microkernel &K, Blocking B, const Throughput &T) {
   Work Step = stepOf(K, B);
-  // A short sum overlaps with the code around it.
-  double Waits = T.SumLatency * std::min(1.0, double(K.K) / OverlappedSteps);
+  double Waits = Wait{T.SumLatency, K.K}.cycles(Sizes());
   // Of two tiles that keep the units equally busy, take the one with less work.
-  double PerStep = std::max(Step.overlapped(T), Waits) + Step.total() / 32;
+  double PerStep = std::max(Step.cycles(T), Waits) + Step.friction();
   // The multiplies wait for a transpose, so only half of it is hidden.
   if (K.Transposes && K.N > 1)
     PerStep += Step.Shuffles / T.Shuffles / 2;
   SumRegisters L(K, B);
   double Columns = B.Tile.Columns;
-  Work Ends{.Stores = L.Strips * Columns + L.Groups, .Scalar = TileOverhead};
-  if (L.Groups != 0 && K.M > K.Lanes)
-    Ends.Stores += Ends.Shuffles = Columns - L.Groups;
-  return K.K * PerStep + Ends.inSequence(T);
+  // Groups below whole strips are taken apart, and stored column by column.
+  double Apart = L.Groups != 0 && K.M > K.Lanes ? Columns - L.Groups : 0;
+  return K.K * PerStep + (L.Strips * Columns + L.Groups + Apart) / T.Stores +
+         Apart / T.Shuffles + TileOverhead / T.Issue;
 }
 
 double productCycles(const Microkernel &K, Blocking B, const Throughput &T) {
@@ -91,7 +93,7 @@ Microkernel kernelOf(const Graph &G, NodeId Product, const Machine &Cpu,
           Size.Columns,
           G.depth(N).Fixed,
           Cpu.lanes(N.Element),
-          N.Flags.allowContract(),
+          N.Flags.allowContract() && !lacksFma(Cpu),
           Transposes,
           Cpu.masks(N.Element, /*Stores=*/false),
           N.Kind == Op::Multiply && N.Size.Rows > 1 && !N.Size.RowCount &&
@@ -130,12 +132,7 @@ bool isCheaperPacked(const Graph &G, NodeId Product, const Machine &Cpu) {
                .Stores = Strips,
                .Shuffles = shufflesToTranspose(Strips, Lanes)};
   return !Left.Size.isLine() &&
-         Cycles(false) + Packing.overlapped(Cpu.PerCycle) < Cycles(true);
-}
-
-double tiledCycles(const Graph &G, NodeId Product, const Machine &Cpu) {
-  Microkernel K = kernelOf(G, Product, Cpu, false);
-  return productCycles(K, bestBlocking(K, Cpu), Cpu.PerCycle);
+         Cycles(false) + Packing.cycles(Cpu.PerCycle) < Cycles(true);
 }
 
 } // namespace matlens

@@ -56,7 +56,7 @@ struct SumRegisters {
   }
 };
 
-/// The cycles of a product in vector registers, with its best tile.
-double tiledCycles(const Graph &G, NodeId Product, const Machine &Cpu);
+/// What each k takes to bring both operands to columns that share registers.
+Work workOfGroups(const Microkernel &K, Blocking B);
 
 } // namespace matlens

@@ -7,6 +7,13 @@ using namespace llvm;
 
 namespace matlens {
 
+SmallVector<unsigned, 4> DepthLoop::lengths() const {
+  SmallVector<unsigned, 4> All{Step};
+  while (All.back() > 1)
+    All.push_back(divideCeil(All.back(), 4));
+  return All;
+}
+
 uint64_t Blocked::bytes(Role For, TileSize Block) const {
   auto [Rows, Columns] = sidesOf(For, Block.M, Block.N, Block.K);
   return hasBuffer(For) ? temporaryElementBytes(element(For)) * Rows * Columns

@@ -13,6 +13,10 @@ using namespace llvm;
 namespace matlens {
 namespace {
 
+/// Within this factor, tiles take the tie: unrolled code more often spills what
+/// the model has not seen.
+constexpr double TieMargin = 1.03;
+
 /// An operation works on as many elements as its widest type allows. A mask has
 /// the lanes of the comparison that made it.
 std::vector<unsigned> chooseLanes(const Graph &G, const Machine &Cpu) {
@@ -76,6 +80,7 @@ Plan planFor(const Graph &G, const Options &Opts, const Machine &Cpu,
   chooseSchedules(G, Opts, P);
   assignLocations(G, Memory, P);
   placeBuffers(G, P);
+  chooseThinSizes(G, P);
   shareSlots(G, P);
   placeTemporaries(G, P);
   return P;
@@ -126,8 +131,11 @@ std::vector<Strategy> chooseStrategies(const Graph &G, const Options &Opts,
     if (!is_contained(Chosen, std::nullopt))
       return Cycles;
     Plan Trial = planFor(G, Opts, Cpu, Memory, std::vector(G.size(), Walks));
-    for (auto [R, Own] : zip(Trial.Regions, estimateCycles(G, Trial)))
-      Cycles[Groups[R.Root]] += Own;
+    std::vector<Cost> Costs(Cycles.size());
+    for (auto [R, Own] : zip(Trial.Regions, priceRegions(G, Trial)))
+      Costs[Groups[R.Root]] += Own;
+    for (auto [Own, Whole] : zip(Cycles, Costs))
+      Own = Whole.cycles(Cpu.PerCycle);
     return Cycles;
   };
   std::vector<double> Columns = CyclesUnder(Strategy::Columns);
@@ -136,7 +144,7 @@ std::vector<Strategy> chooseStrategies(const Graph &G, const Options &Opts,
   std::vector<Strategy> Strategies(G.size());
   for (NodeId Id : reverse(seq(G.size()))) {
     unsigned Group = Groups[Id];
-    bool Tiled = Tiles[Group] < Columns[Group];
+    bool Tiled = Tiles[Group] < Columns[Group] * TieMargin && Tiles[Group] != 0;
     Strategies[Id] =
         Chosen[Group].value_or(Tiled ? Strategy::Tiles : Strategy::Columns);
     if (Chosen[Group] || isView(G[Id].Kind) || !G[Id].Site)
@@ -153,6 +161,20 @@ std::vector<Strategy> chooseStrategies(const Graph &G, const Options &Opts,
 }
 
 } // namespace
+
+std::map<NodeId, double> priceProducts(const Graph &G, const Options &Opts,
+                                       const Machine &Cpu,
+                                       const MemorySafety &Memory,
+                                       UnitChoices Units) {
+  Plan Trial =
+      planFor(G, Opts, Cpu, Memory, std::vector(G.size(), Strategy::Tiles),
+              std::move(Units));
+  std::map<NodeId, double> Cycles;
+  for (auto [R, Own] : zip(Trial.Regions, priceRegions(G, Trial)))
+    if (R.Reducer)
+      Cycles[*R.Reducer] = Own.cycles(Cpu.PerCycle);
+  return Cycles;
+}
 
 Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
               const MemorySafety &Memory, UnitChoices Units,

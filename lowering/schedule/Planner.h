@@ -10,8 +10,16 @@ namespace matlens {
 /// Offers each product to the unit that the options name or allow, and records
 /// why it is refused. \p Cpu gains the unit if that is assumed.
 UnitChoices chooseUnits(const Graph &G, const Options &Opts, Machine &Cpu,
+                        const MemorySafety &Memory,
                         std::vector<Decision> &Decisions,
                         std::vector<Decision> &Refusals);
+
+/// By product: the cycles of its region in tiles, or on its unit if it is among
+/// \p Units.
+std::map<NodeId, double> priceProducts(const Graph &G, const Options &Opts,
+                                       const Machine &Cpu,
+                                       const MemorySafety &Memory,
+                                       UnitChoices Units);
 
 Plan makePlan(const Graph &G, const Options &Opts, const Machine &Cpu,
               const MemorySafety &Memory, UnitChoices Units,

@@ -2,12 +2,13 @@
 // which stand together in its file or folder of kernels/:
 //
 //   propose   gives the region its tile and its schedule, if the kind applies
-//   addWork   predicts what the region's product or fold executes
+//   price     predicts what the region executes
 //   emit      writes the code
 
 #pragma once
 
 #include "lowering/schedule/Unit.h"
+#include "lowering/schedule/Work.h"
 
 #include <variant>
 
@@ -16,7 +17,6 @@ namespace matlens {
 class Emitter;
 struct Plan;
 struct Region;
-struct Work;
 
 enum class Role : unsigned { Result, Left, Right };
 inline constexpr std::array AllRoles = {Role::Result, Role::Left, Role::Right};
@@ -39,17 +39,21 @@ struct DepthLoop {
   unsigned Depth = 0, Head = 0, Step = 0;
 
   unsigned trips() const { return Step ? (Depth - Head) / Step : 0; }
+  /// For a K of run-time size: Step, and ever shorter ones for the rest.
+  llvm::SmallVector<unsigned, 4> lengths() const;
 };
 
 /// An operation that addresses its matrix by flat index, or a phi.
 struct Flat {
   static bool propose(const Setting &S, Region &R);
+  static Cost price(const Graph &G, const Plan &P, const Region &R);
   static void emit(Emitter &E, const Region &R);
 };
 
 /// Each element of the result comes from one element of each leaf.
 struct Map {
   static bool propose(const Setting &S, Region &R);
+  static Cost price(const Graph &G, const Plan &P, const Region &R);
   static void emit(Emitter &E, const Region &R);
 };
 
@@ -58,7 +62,7 @@ struct Fold {
   DepthLoop Steps;
 
   static bool propose(const Setting &S, Region &R);
-  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  static Cost price(const Graph &G, const Plan &P, const Region &R);
   void emit(Emitter &E, const Region &R) const;
 };
 
@@ -71,16 +75,18 @@ struct OuterProduct {
   unsigned FlatRows = 0;
 
   static bool propose(const Setting &S, Region &R);
-  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  Cost price(const Graph &G, const Plan &P, const Region &R) const;
   void emit(Emitter &E, const Region &R) const;
 };
 
-/// The result is one column, and each of its sums runs across the lanes.
+/// A tile is a part of one column, and each of its sums runs across the lanes.
 struct AcrossLanes {
   DepthLoop Steps;
 
+  /// Gives the region this kind, whatever the shape of its product.
+  static void schedule(const Setting &S, Region &R);
   static bool propose(const Setting &S, Region &R);
-  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  static Cost price(const Graph &G, const Plan &P, const Region &R);
   static void emit(Emitter &E, const Region &R);
 };
 
@@ -89,6 +95,21 @@ enum class Storage {
   Frame, ///< In slots.
   Stack, ///< Taken when the product starts, and given back when it ends.
   Heap,  ///< If the product turns out big and `malloc` succeeds; else as Stack.
+};
+
+/// What a blocked product of run-time size does where packing would not pay. It
+/// goes column by column, and reads its operands where they lie.
+struct Unpacked {
+  /// It runs if M, N or K is no more than this.
+  TileSize Most{0, 0, 0};
+  Shape Tile;
+  unsigned Lanes;
+  std::variant<AcrossLanes, OuterProduct> Kernel;
+
+  /// \p Blocks with this kernel in place of its own.
+  Region regionFor(const Region &Blocks) const;
+  llvm::SmallVector<std::pair<Extent, unsigned>, 3>
+  limits(const Graph &G, const Region &Blocks) const;
 };
 
 /// A product goes through memory block by block, and a unit multiplies the
@@ -108,15 +129,17 @@ struct Blocked {
   std::array<std::optional<unsigned>, 3> Slots;
   /// Takes the place of Size where that would need too much of the stack.
   TileSize SizeOnStack;
+  std::optional<Unpacked> IfThin;
 
   static bool propose(const Setting &S, Region &R);
   /// Decides which operands and sums need a buffer, once all values have
   /// places.
   void chooseBuffers(const Graph &G, const Plan &P, const Region &R);
-  /// For a unit with registers of its own, with the packing.
-  static double cyclesOn(const UnitChoice &Unit, const Graph &G, NodeId Product,
-                         const Machine &Cpu);
-  void addWork(const Graph &G, const Plan &P, const Region &R, Work &W) const;
+  /// Finds the sizes up to which IfThin is the faster, once the blocks are
+  /// settled.
+  void chooseThinSizes(const Graph &G, const Plan &P, const Region &R);
+  Cost priceBlocks(const Graph &G, const Plan &P, const Region &R) const;
+  Cost price(const Graph &G, const Plan &P, const Region &R) const;
   static void emit(Emitter &E, const Region &R);
 
   bool hasBuffer(Role For) const { return Buffered[unsigned(For)]; }

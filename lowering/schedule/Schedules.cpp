@@ -31,4 +31,10 @@ void chooseSchedules(const Graph &G, const Options &Opts, Plan &P) {
   }
 }
 
+void chooseThinSizes(const Graph &G, Plan &P) {
+  for (Region &R : P.Regions)
+    if (R.blocked() && R.blocked()->IfThin)
+      R.blocked()->chooseThinSizes(G, P, R);
+}
+
 } // namespace matlens

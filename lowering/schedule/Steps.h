@@ -23,6 +23,9 @@ void assignLocations(const Graph &G, const MemorySafety &Memory, Plan &P);
 /// heap, and chooses blocks that fit there.
 void placeBuffers(const Graph &G, Plan &P);
 
+/// Decides at which sizes a blocked product of run-time size does not pack.
+void chooseThinSizes(const Graph &G, Plan &P);
+
 /// Lets values share a temporary where their lives do not meet.
 void shareSlots(const Graph &G, Plan &P);
 

@@ -1,17 +1,13 @@
 #include "lowering/schedule/Planner.h"
 
-#include "lowering/schedule/Microkernel.h"
-
 using namespace llvm;
 
 namespace matlens {
 namespace {
 
-/// Why `auto` leaves a product that fits a unit in vector registers, if it
-/// does.
+/// Why `auto` may not give a product to a unit that it fits, if it may not.
 std::optional<std::string> objectionTo(const UnitChoice &Fit, const Graph &G,
-                                       NodeId Product, const Options &Opts,
-                                       const Machine &Cpu) {
+                                       NodeId Product, const Options &Opts) {
   const Unit &On = *Fit.On;
   if (!(Opts.*On.Permission->IsGiven))
     return formatv("the product fits {0}, {1}", On.Name,
@@ -21,13 +17,26 @@ std::optional<std::string> objectionTo(const UnitChoice &Fit, const Graph &G,
         "{0} sums in its own order; -fassociative-math, --reassoc or "
         "--target {1} would allow that",
         On.Name, nameOf(targetOf(On.Set)));
-  double OnUnit = Blocked::cyclesOn(Fit, G, Product, Cpu);
-  double InRegisters = tiledCycles(G, Product, Cpu);
-  if (InRegisters <= OnUnit)
-    return formatv("the cost model gives {0} {1:F0} cycles with its packing, "
-                   "and tiles {2:F0}",
-                   On.Name, OnUnit, InRegisters);
   return std::nullopt;
+}
+
+/// Under `auto`, a product goes to the unit only if it is the faster.
+void dropSlowerChoices(UnitChoices &Chosen, const Graph &G, const Options &Opts,
+                       const Machine &Cpu, const MemorySafety &Memory,
+                       std::vector<Decision> &Refusals) {
+  std::map<NodeId, double> InRegisters =
+      priceProducts(G, Opts, Cpu, Memory, {});
+  for (auto [Id, OnUnit] : priceProducts(G, Opts, Cpu, Memory, Chosen)) {
+    if (!Chosen.contains(Id) || OnUnit < InRegisters[Id])
+      continue;
+    Refusals.push_back(
+        {DecisionKind::Unit, false,
+         formatv("the cost model gives {0} {1:F0} cycles with its packing, and "
+                 "tiles {2:F0}",
+                 Chosen.at(Id).On->Name, OnUnit, InRegisters[Id]),
+         G[Id].Site, Id});
+    Chosen.erase(Id);
+  }
 }
 
 /// The one that the target names, or that `auto` might use.
@@ -55,6 +64,7 @@ bool assume(const Unit &On, const Options &Opts, Machine &Cpu) {
 } // namespace
 
 UnitChoices chooseUnits(const Graph &G, const Options &Opts, Machine &Cpu,
+                        const MemorySafety &Memory,
                         std::vector<Decision> &Decisions,
                         std::vector<Decision> &Refusals) {
   const Unit *On = findCandidate(Opts, Cpu);
@@ -75,7 +85,7 @@ UnitChoices chooseUnits(const Graph &G, const Options &Opts, Machine &Cpu,
     } else if (Cpu.HasUnitCode) {
       Objection = "the function's own AMX code needs the tile registers";
     } else if (!IsAsked) {
-      Objection = objectionTo(*Fit, G, Id, Opts, Cpu);
+      Objection = objectionTo(*Fit, G, Id, Opts);
     }
     if (Objection)
       Refusals.push_back(
@@ -83,6 +93,8 @@ UnitChoices chooseUnits(const Graph &G, const Options &Opts, Machine &Cpu,
     else
       Chosen.emplace(Id, *Fit);
   }
+  if (!IsAsked && !Chosen.empty())
+    dropSlowerChoices(Chosen, G, Opts, Cpu, Memory, Refusals);
   if (IsAssumed && !Chosen.empty())
     Decisions.push_back({DecisionKind::Target, true,
                          formatv("the products on {0} need {1} or later; all "

@@ -2,11 +2,11 @@
 // extremes, where a saturating one would not.
 
 // REQUIRES: x86_64
-// RUN: matlens lower %s --cpu x86-64 --emit asm -o - | FileCheck %s --check-prefix=WORDS
-// RUN: matlens lower %s --cpu x86-64-v3 --emit asm -o - | FileCheck %s --check-prefix=WORDS
-// RUN: matlens lower %s --cpu alderlake --emit asm -o - | FileCheck %s --check-prefix=VNNI
-// RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-n1 --emit asm -o - | FileCheck %s --check-prefix=ARM
-// RUN: matlens lower %s --triple aarch64-linux-gnu --cpu neoverse-v1 --emit asm -o - | FileCheck %s --check-prefix=MMLA
+// RUN: matlens lower %s --target tiles --cpu x86-64 --emit asm -o - | FileCheck %s --check-prefix=WORDS
+// RUN: matlens lower %s --target tiles --cpu x86-64-v3 --emit asm -o - | FileCheck %s --check-prefix=WORDS
+// RUN: matlens lower %s --target tiles --cpu alderlake --emit asm -o - | FileCheck %s --check-prefix=VNNI
+// RUN: matlens lower %s --target tiles --triple aarch64-linux-gnu --cpu neoverse-n1 --emit asm -o - | FileCheck %s --check-prefix=ARM
+// RUN: matlens lower %s --target tiles --triple aarch64-linux-gnu --cpu neoverse-v1 --emit asm -o - | FileCheck %s --check-prefix=MMLA
 // RUN: matlens verify %s --cpu x86-64 --cases 4
 // RUN: matlens verify %s --cpu alderlake --cases 4
 // RUN: matlens verify %s --cpu icelake-server --cases 4

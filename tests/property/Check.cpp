@@ -9,7 +9,9 @@
 #include "analyzer/pass/Finish.h"
 #include "analyzer/support/Child.h"
 #include "analyzer/verify/Verify.h"
+#include "lowering/Outline.h"
 #include "lowering/gpu/Kernel.h"
+#include "lowering/raise/loops/SizeTests.h"
 #include "tests/property/Measure.h"
 
 #include "llvm/IR/LegacyPassManager.h"
@@ -226,6 +228,8 @@ Finding Checker::checkFunction() {
   std::unique_ptr<Module> Finished = CloneModule(*Lowered);
   finishLowering(*Finished->getFunction(Symbol), Known.ofFunctions(),
                  P.Lowering.Order);
+  outlineKernels(*Finished);
+  dropSizeTests(*Finished->getFunction(Symbol));
   // The verifier compiles it for this machine only.
   if (UsesUnit) {
     Stages << "compiling\n";

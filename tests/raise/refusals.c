@@ -83,12 +83,12 @@ void two_strides(int n, long s, long t, float *restrict B, float *A) {
   FOR(i, n) FOR(j, n) B[i * n + j] = A[i * s + j * t];
 }
 
-void batch(int count, float C[restrict][8][8], float A[][8][8],
-           float B[][8][8]) {
+void batch(int count, float C[restrict][48][48], float A[][48][48],
+           float B[][48][48]) {
   // CHECK-DAG: line [[@LINE+2]]: the loop is left alone: it stays a loop around the matrix operations in it
   // CHECK-DAG: line [[@LINE+2]]: 3 loops are raised
   FOR(b, count)
-  FOR(i, 8) FOR(j, 8) FOR(k, 8) C[b][i][j] += A[b][i][k] * B[b][k][j];
+  FOR(i, 48) FOR(j, 48) FOR(k, 48) C[b][i][j] += A[b][i][k] * B[b][k][j];
 }
 
 void would_not_win(int n, float *restrict y, float *x) {

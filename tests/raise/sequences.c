@@ -1,12 +1,12 @@
 // Nests that hand an array on to each other are one expression.
 //
-// RUN: matlens report %s --function rebracketed | FileCheck %s --check-prefix=CHAIN
-// RUN: matlens report %s --function rebracketed_after_zeroing | FileCheck %s --check-prefix=ZEROED
-// RUN: matlens report %s --function keeps_its_rounding | FileCheck %s --check-prefix=FLOAT
-// RUN: matlens report %s --function 'transposed_copy*' | FileCheck %s --check-prefix=COPY --implicit-check-not=transpose.
-// RUN: matlens report %s --function 'activation*' | FileCheck %s --check-prefix=FUSED --implicit-check-not='load(addr %%C)' --implicit-check-not='stack addr'
-// RUN: matlens report %s --function 'apart*' | FileCheck %s --check-prefix=APART --implicit-check-not='never written' --implicit-check-not='the chain is'
-// RUN: matlens report %s --function apart_by_option | FileCheck %s --check-prefix=APART --implicit-check-not=together
+// RUN: matlens report %s --cpu x86-64-v3 --function rebracketed | FileCheck %s --check-prefix=CHAIN
+// RUN: matlens report %s --cpu x86-64-v3 --function rebracketed_after_zeroing | FileCheck %s --check-prefix=ZEROED
+// RUN: matlens report %s --cpu x86-64-v3 --function keeps_its_rounding | FileCheck %s --check-prefix=FLOAT
+// RUN: matlens report %s --cpu x86-64-v3 --function 'transposed_copy*' | FileCheck %s --check-prefix=COPY --implicit-check-not=transpose.
+// RUN: matlens report %s --cpu x86-64-v3 --function 'activation*' | FileCheck %s --check-prefix=FUSED --implicit-check-not='load(addr %%C)' --implicit-check-not='stack addr'
+// RUN: matlens report %s --cpu x86-64-v3 --function 'apart*' | FileCheck %s --check-prefix=APART --implicit-check-not='never written' --implicit-check-not='the chain is'
+// RUN: matlens report %s --cpu x86-64-v3 --function apart_by_option | FileCheck %s --check-prefix=APART --implicit-check-not=together
 // RUN: matlens verify %s --target vector,tiles,auto --function '[rka]*' --function transposed_copy
 // RUN: matlens verify %s --target tiles --function keeps_its_rounding -- -ffast-math
 

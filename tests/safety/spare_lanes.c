@@ -1,6 +1,8 @@
 // Infinities in the data are no exception, but times a zero in a spare lane they would be.
 // Nor may a division that a test guards be done without that test.
-// RUN: %runs-at-every-level
+// Under auto some of these stay as they are, and LLVM's own code does raise an exception.
+// RUN: for level in -O1 -O2 '-O3 -march=native' -Os -Oz; do for target in vector tiles; do \
+// RUN:   clang $level %with-loops -mllvm -matlens=target=$target %s -lm -o %t && %t || exit 1; done; done
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <math.h>
@@ -35,4 +37,4 @@ int main(void) {
 }
 
 // RUN: clang -O2 %with-loops -Rpass-missed=lower-matrix -c %s -o %t.o 2>&1 | FileCheck %s
-// CHECK: the operation at line 24 is guarded by a test of the data
+// CHECK: the operation at line 26 is guarded by a test of the data

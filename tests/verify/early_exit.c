@@ -1,8 +1,8 @@
 // Made-up data never pass the test, so nothing is known about the product.
-// RUN: %exits 1 matlens verify %s --target auto,amx,spirv --narrow bf16 | FileCheck %s
+// RUN: %exits 1 matlens verify %s --target tiles,amx,spirv --narrow bf16 | FileCheck %s
 // CHECK-COUNT-3: not-run {{.*}}the product at line 13 never ran
-// RUN: %exits 1 matlens bench %s --target auto 2>&1 | FileCheck %s --check-prefix=BENCH
-// BENCH-DAG: auto not run
+// RUN: %exits 1 matlens bench %s --target tiles 2>&1 | FileCheck %s --check-prefix=BENCH
+// BENCH-DAG: tiles not run
 // BENCH-DAG: the product at line 13 never ran
 int gain(float *restrict k, const float *restrict p, const float *restrict h, const float *restrict s) {
   for (int i = 0; i < 24; i++)   // a cheap test for a positive definite s

@@ -229,7 +229,7 @@ std::vector<std::string> timeSummary(const r::Report &R) {
       "spread leads to their median."};
   for (const r::Function &F : R.Functions)
     for (const r::Lowering &L : F.Lowerings)
-      if (L.Timed && L.isDeclined())
+      if (L.Timed && L.isDeclined() && !ran(L))
         Lines.push_back(F.title() + ", target " + L.Target +
                         " declined: " + L.Timed->Reason);
       else if (ran(L) && !L.Timed->ranAll())

@@ -12,7 +12,6 @@ namespace {
 
 /// Counts are exact and cycles are a model, so those have to say more.
 constexpr double LeastOperationsGain = 0.05, LeastCyclesGain = 0.15;
-constexpr double MostCyclesLoss = 0.05;
 
 std::optional<double> cyclesOf(const report::Lowering &L) {
   return L.Estimated ? L.Estimated->Cycles : std::nullopt;
@@ -40,9 +39,8 @@ bool pays(const report::Lowering &Before, const report::Lowering &After) {
   double Operations =
       double(After.Total.operations()) / double(Before.Total.operations());
   return Cycles <= 1 - LeastCyclesGain ||
-         (Cycles <= 1 + MostCyclesLoss &&
-          (Operations <= 1 - LeastOperationsGain ||
-           (Operations <= 1 && losesCopy(Before, After))));
+         (Cycles <= 1 && (Operations <= 1 - LeastOperationsGain ||
+                          (Operations <= 1 && losesCopy(Before, After))));
 }
 
 std::string spellGain(const report::Lowering &Before,

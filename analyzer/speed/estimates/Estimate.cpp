@@ -4,8 +4,11 @@
 #include "analyzer/report/Counts.h"
 #include "analyzer/speed/estimates/Cycles.h"
 #include "analyzer/speed/estimates/Runs.h"
+#include "lowering/Outline.h"
 
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 #include <cmath>
@@ -60,9 +63,8 @@ static double cyclesOf(const MachineCode &Code, const TypicalRuns &Typical,
   return Cycles;
 }
 
-static report::Estimate figuresOf(const MachineBody &Body,
-                                  ArrayRef<uint64_t> AllRuns) {
-  report::Estimate Out{.StackBytes = Body.StackBytes};
+static void addFigures(const MachineBody &Body, ArrayRef<uint64_t> AllRuns,
+                       report::Estimate &Out) {
   for (auto [Block, Runs] : zip(Body.Blocks, AllRuns)) {
     auto Add = [&](uint64_t &Total, uint64_t Each) {
       Total = report::addCounts(Total, report::multiplyCounts(Each, Runs));
@@ -71,7 +73,18 @@ static report::Estimate figuresOf(const MachineBody &Body,
     Add(Out.Spills, Block.Spills);
     Add(Out.LibraryCalls, Block.LibraryCalls);
   }
-  return Out;
+}
+
+/// The function, and the code that the engine has moved out of it.
+static SmallSetVector<const Function *, 2> partsOf(const Function &F) {
+  SmallSetVector<const Function *, 2> Parts;
+  Parts.insert(&F);
+  for (const Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledFunction() &&
+        isOutlinedKernel(*Call->getCalledFunction()))
+      Parts.insert(Call->getCalledFunction());
+  return Parts;
 }
 
 Expected<Compiled> compileAndEstimate(Function &F, TargetMachine &Machine,
@@ -83,10 +96,18 @@ Expected<Compiled> compileAndEstimate(Function &F, TargetMachine &Machine,
   Expected<MachineCode> Code = generateCode(*F.getParent(), Machine);
   if (!Code)
     return Code.takeError();
-  const MachineBody &Body = Code->Bodies[&F];
-  report::Estimate Out = figuresOf(Body, Typical.of(F, Body));
-  if (Error Failed = Code->sizeOf(F).moveInto(Out.CodeBytes))
-    return Failed;
+  report::Estimate Out;
+  uint64_t Deepest = 0;
+  for (const Function *Part : partsOf(F)) {
+    const MachineBody &Body = Code->Bodies[Part];
+    addFigures(Body, Typical.of(*Part, Body), Out);
+    Expected<uint64_t> Bytes = Code->sizeOf(*Part);
+    if (!Bytes)
+      return Bytes.takeError();
+    Out.CodeBytes += *Bytes;
+    Deepest = std::max(Deepest, Part == &F ? 0 : Body.StackBytes);
+  }
+  Out.StackBytes = Code->Bodies[&F].StackBytes + Deepest;
   Out.LacksCallees = Typical.lacksCallees();
 
   CycleModel Core(F, Machine, Model);

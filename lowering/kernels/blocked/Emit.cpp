@@ -167,7 +167,25 @@ private:
 } // namespace
 
 void Blocked::emit(Emitter &E, const Region &R) {
-  emitToMemory(E, R, [&](const View &To) { BlockedProduct(E, R, To).emit(); });
+  auto EmitBlocks = [&] {
+    emitToMemory(E, R,
+                 [&](const View &To) { BlockedProduct(E, R, To).emit(); });
+  };
+  const std::optional<Unpacked> &IfThin = R.blocked()->IfThin;
+  if (!IfThin)
+    return EmitBlocks();
+  Values AreThin;
+  for (auto [Size, Limit] : IfThin->limits(E.G, R))
+    AreThin.push_back(
+        E.B.untagged().CreateICmpULE(Size.Count, E.B.getInt64(Limit)));
+  Region Thin = IfThin->regionFor(R);
+  E.B.either(
+      E.B.untagged().CreateOr(AreThin),
+      [&] {
+        std::visit([&](const auto &Kernel) { Kernel.emit(E, Thin); },
+                   IfThin->Kernel);
+      },
+      EmitBlocks);
 }
 
 } // namespace matlens

@@ -68,17 +68,7 @@ public:
 
   Operand pack() {
     pad();
-    unsigned Bytes =
-        Unit.On->hasOwnRegisters() ? BytesPerStep : E.P.Cpu.VectorBits / 8;
-    unsigned Lanes = std::max<unsigned>(
-        Bytes / temporaryElementBytes(Element) / Interleave, 1);
-    Shape Step{Lanes, Interleave};
-    if (R.transposes(E.G, As)) {
-      Step.Rows = Lanes = std::min(Lanes, MaxTransposeLanes);
-      Step.Columns = std::max(Lanes, Interleave);
-    } else if (!Unit.On->hasOwnRegisters()) {
-      Step.Rows *= StripsPerStep;
-    }
+    auto [Step, Lanes] = packingStep(E.G, E.P, R, As);
     B.forEachTile(Block.Size, Step,
                   [&](const Window &W) { packWindow(W, Lanes); });
     return To;
@@ -152,6 +142,20 @@ private:
 };
 
 } // namespace
+
+std::pair<Shape, unsigned> packingStep(const Graph &G, const Plan &P,
+                                       const Region &R, Role As) {
+  const UnitChoice &Unit = R.blocked()->Unit;
+  unsigned Interleave = As == Role::Left ? Unit.Interleave : 1;
+  bool IsVector = !Unit.On->hasOwnRegisters();
+  unsigned Bytes = IsVector ? P.Cpu.VectorBits / 8 : BytesPerStep;
+  unsigned Lanes = std::max<unsigned>(
+      Bytes / temporaryElementBytes(Unit.Operand) / Interleave, 1);
+  if (!R.transposes(G, As))
+    return {{IsVector ? StripsPerStep * Lanes : Lanes, Interleave}, Lanes};
+  Lanes = std::min(Lanes, MaxTransposeLanes);
+  return {{Lanes, std::max(Lanes, Interleave)}, Lanes};
+}
 
 View Operand::at(Builder &B, Index Row, Index Column) const {
   return Corner.from(B, B.times(Row, Interleave),

@@ -22,4 +22,8 @@ struct Operand {
 Operand prepareOperand(Emitter &E, const Region &R, const Workspace &Space,
                        Role As, const Window &Block);
 
+/// The window that one step of packing moves, and the lanes of its registers.
+std::pair<Shape, unsigned> packingStep(const Graph &G, const Plan &P,
+                                       const Region &R, Role As);
+
 } // namespace matlens

@@ -3,6 +3,7 @@
 // straight to their destination, or through a buffer.
 
 #include "lowering/kernels/Tiles.h"
+#include "lowering/kernels/blocked/Unpacked.h"
 
 using namespace llvm;
 
@@ -103,10 +104,12 @@ bool Blocked::propose(const Setting &S, Region &R) {
   TileSize Block{Cut(Product.Size.rows(), M, Limit.M, Group.Rows),
                  Cut(Product.Size.columns(), N, Limit.N, Group.Columns),
                  Cut(S.G.depth(Product), K, Limit.K, K)};
+  std::optional<Unpacked> IfThin = proposeUnpacked(S, R, Unit);
   R.Kernel = Blocked{{.Depth = S.G.depth(Product).Fixed, .Step = K},
                      Block,
                      Unit,
                      clamp(Group, {Block.M, Block.N})};
+  R.blocked()->IfThin = IfThin;
   R.AlwaysLoops = true;
   tileForLoops(S.G, R);
   return true;
@@ -115,27 +118,6 @@ bool Blocked::propose(const Setting &S, Region &R) {
 void Blocked::chooseBuffers(const Graph &G, const Plan &P, const Region &R) {
   Buffered = {!writesInPlace(G, R), !readsInPlace(G, P, R, Role::Left),
               !readsInPlace(G, P, R, Role::Right)};
-}
-
-void Blocked::addWork(const Graph &G, const Plan &P, const Region &R,
-                      Work &W) const {
-  addSteps(G, P, R, divideCeil(Steps.Depth, Steps.Step), 1, W);
-}
-
-double Blocked::cyclesOn(const UnitChoice &Unit, const Graph &G, NodeId Product,
-                         const Machine &Cpu) {
-  Shape Size = G[Product].Size;
-  auto [M, N, K] = Unit.Instruction;
-  double Down = divideCeil(Size.Rows, M), Across = divideCeil(Size.Columns, N),
-         Deep = divideCeil(G.depth(G[Product]).Fixed, K);
-  // Each of a tile's N lines is packed or finished on its own.
-  Work Around{
-      .Loads = N * (Deep * (Down * Unit.Interleave + Across) + Down * Across),
-      .Stores = N * (Deep * (Down + Across) + Down * Across),
-      .Shuffles = N * Deep * Down * (Unit.Interleave - 1)};
-  const UnitCycles &Takes = Unit.On->Cycles;
-  return Takes.SetUp + Around.inSequence(Cpu.PerCycle) +
-         Down * Across * (Deep * Takes.Multiply + Takes.Store);
 }
 
 } // namespace matlens

@@ -234,6 +234,17 @@ bool Flat::propose(const Setting &S, Region &R) {
   return true;
 }
 
+Cost Flat::price(const Graph &G, const Plan &P, const Region &R) {
+  double Strips = countStrips(R.Space, R.Lanes);
+  Work Own{.Stores = P.Locations[R.Root].Slot ? Strips : 0};
+  for (const Read &Leaf : R.Reads)
+    if (!isView(G[Leaf.Leaf].Kind) && !P.readsRegisters(G, R, Leaf))
+      Own.Loads += G[R.Root].Kind == Op::Extract ? 1 : Strips;
+  Cost All;
+  All.add(Own);
+  return All;
+}
+
 void Flat::emit(Emitter &E, const Region &R) {
   FlatEmitter Own(E, R);
   switch (E.G[R.Root].Kind) {

@@ -11,6 +11,7 @@
 
 #include "lowering/emit/Tiled.h"
 #include "lowering/graph/Operations.h"
+#include "lowering/kernels/TileWork.h"
 #include "lowering/kernels/Tiles.h"
 #include "lowering/kernels/outer/Groups.h"
 
@@ -161,9 +162,53 @@ bool OuterProduct::propose(const Setting &S, Region &R) {
   return true;
 }
 
-void OuterProduct::addWork(const Graph &G, const Plan &P, const Region &R,
-                           Work &W) const {
-  addSteps(G, P, R, Steps.Depth, ColumnsPerRegister, W);
+Cost OuterProduct::price(const Graph &G, const Plan &P, const Region &R) const {
+  const Node &Product = G[*R.Reducer];
+  Microkernel K = kernelOf(G, *R.Reducer, P.Cpu, /*Transposes=*/false);
+  TileWork Left(G, P, R, Role::Left, K.Lanes),
+      Right(G, P, R, Role::Right, K.Lanes);
+  Work Each = workOfMultiplyAdd(G, R, P.Cpu);
+  double Latency = latencyOfSum(Product.Element, K.Contracts, P.Cpu);
+  Cost All;
+  forEachWindow(
+      R.Space, R.Tile, {1, 1}, [&](Shape Window, const Repeats &Times) {
+        Work Ends = TileWork(G, P, R, Role::Result, R.Lanes).result(Window);
+        Shape Tile = FlatRows ? Shape{FlatRows, Window.Rows / FlatRows}
+                     : R.ReducerTransposed ? Window.transposed()
+                                           : Window;
+        bool AlongRow = Product.Size.Rows == 1 && Tile.Columns > 1;
+        Blocking Own{AlongRow ? Tile.transposed() : Tile, ColumnsPerRegister};
+        SumRegisters L(K, Own);
+        double Sums = L.Strips * Own.Tile.Columns + L.Groups;
+        if (L.Groups != 0 && !FlatRows)
+          Ends.Shuffles += Tile.Columns * (Product.start() ? 2 : 1);
+        // The first term of a sum is added to nothing.
+        if (!Product.start() && !Product.Flags.allowContract())
+          Ends += {.Arithmetic = -Sums, .Additions = -Sums};
+        addToWindow(All, R, Times, Ends);
+
+        unsigned InStrips = Tile.Rows - (L.Groups != 0 ? L.RaggedRows : 0);
+        for (const Repeat &Step : stepsOf(G, R)) {
+          Work Done = Each * (Sums * Step.Length);
+          if (AlongRow) {
+            Done += Left.elements(Product.Operands[0], {1, Step.Length});
+            Done +=
+                Right.turned(Product.Operands[1], {Step.Length, Tile.Columns});
+          } else if (InStrips != 0) {
+            Done +=
+                InStrips == 1
+                    ? Left.elements(Product.Operands[0], {1, Step.Length})
+                    : Left.strips(Product.Operands[0], {InStrips, Step.Length});
+            Done += Right.elements(Product.Operands[1],
+                                   {Step.Length, Tile.Columns});
+          }
+          if (L.Groups != 0)
+            Done += workOfGroups(K, Own) * Step.Length;
+          addToSteps(All, R, Times, Step, Done,
+                     {Latency * Step.Length, Step.Size});
+        }
+      });
+  return All;
 }
 
 void OuterProduct::emit(Emitter &E, const Region &R) const {

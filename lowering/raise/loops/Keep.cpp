@@ -1,6 +1,7 @@
 // LLVM unrolls short loops completely while it simplifies a function, and a 3x3
 // product would reach the engine as 27 scalar multiplies. This pass runs just
-// before that unroller.
+// before that unroller. If the engine then leaves such loops in use, the
+// function is simplified once more, so that they get what they have missed.
 
 #include "lowering/raise/loops/Raise.h"
 
@@ -18,6 +19,9 @@ namespace {
 
 constexpr const char *KeptMark = "matlens.kept";
 constexpr const char *NoUnrolling = "llvm.loop.unroll.disable";
+constexpr const char *CatchUpMark = "matlens-catch-up";
+/// The defaults of LLVM's unroller.
+constexpr unsigned UnrollLimit = 150, UnrollLimitAtO3 = 300;
 
 /// The loop that ends just before \p L begins, if there is one.
 Loop *loopBefore(const Loop &L, const LoopInfo &Loops) {
@@ -42,13 +46,16 @@ bool willBeRaised(Loop &Root, const loops::Facts &Of) {
 }
 
 struct KeepRolled : PassInfoMixin<KeepRolled> {
+  OptimizationLevel Level;
   bool *HasKept;
 
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &Found,
                         LPMUpdater &) const {
+    const Function &F = *L.getHeader()->getParent();
     // A pragma of the user's has the last word.
-    if (hasUnrollTransformation(&L) != TM_Unspecified ||
+    if (F.hasOptSize() || F.hasFnAttribute(CatchUpMark) ||
+        hasUnrollTransformation(&L) != TM_Unspecified ||
         !Found.SE.getSmallConstantMaxTripCount(&L))
       return PreservedAnalyses::all();
     for (Loop *Root = &L; Root && loops::isNest(*Root);
@@ -56,11 +63,15 @@ struct KeepRolled : PassInfoMixin<KeepRolled> {
       if (!willBeRaised(*Root, {Found.SE, Found.LI, Found.DT, Found.AA}))
         continue;
       LLVMContext &Context = L.getHeader()->getContext();
-      auto Option = [&](const char *Name) {
-        return MDNode::get(Context, MDString::get(Context, Name));
-      };
-      L.setLoopID(makePostTransformationMetadata(
-          Context, L.getLoopID(), {}, {Option(KeptMark), Option(NoUnrolling)}));
+      auto *Limit = ConstantInt::get(
+          Type::getInt32Ty(Context),
+          Level == OptimizationLevel::O3 ? UnrollLimitAtO3 : UnrollLimit);
+      MDNode *Kept = MDNode::get(Context, {MDString::get(Context, KeptMark),
+                                           ConstantAsMetadata::get(Limit)});
+      MDNode *Rolled =
+          MDNode::get(Context, MDString::get(Context, NoUnrolling));
+      L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {},
+                                                 {Kept, Rolled}));
       if (HasKept)
         *HasKept = true;
       break;
@@ -69,22 +80,56 @@ struct KeepRolled : PassInfoMixin<KeepRolled> {
   }
 };
 
+struct CatchUp : PassInfoMixin<CatchUp> {
+  FunctionPassManager Simplify;
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    if (!F.hasFnAttribute(CatchUpMark))
+      return PreservedAnalyses::all();
+    PreservedAnalyses Kept = Simplify.run(F, FAM);
+    F.removeFnAttr(CatchUpMark);
+    return Kept;
+  }
+};
+
 } // namespace
 
-void keepNestsRolled(LoopPassManager &Passes, bool *HasKept) {
-  Passes.addPass(KeepRolled{.HasKept = HasKept});
+unsigned loops::unrollLimitOf(const Loop &L) {
+  return getIntLoopAttribute(&L, KeptMark);
+}
+
+void keepNestsRolled(LoopPassManager &Passes, OptimizationLevel Level,
+                     bool *HasKept) {
+  Passes.addPass(KeepRolled{.Level = Level, .HasKept = HasKept});
+}
+
+void catchUpWithKeptNests(ModulePassManager &Passes,
+                          FunctionPassManager Simplify) {
+  Passes.addPass(createModuleToFunctionPassAdaptor(
+      CatchUp{.Simplify = std::move(Simplify)}));
+}
+
+/// False if the block ends no loop that was kept.
+static bool release(BasicBlock &Block) {
+  Instruction *Branch = Block.getTerminator();
+  MDNode *Options = Branch->getMetadata(LLVMContext::MD_loop);
+  if (!findOptionMDForLoopID(Options, KeptMark))
+    return false;
+  Branch->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(
+                                                Block.getContext(), Options,
+                                                {KeptMark, NoUnrolling}, {}));
+  return true;
+}
+
+void loops::releaseQuietly(const Loop &Root) {
+  for (BasicBlock *Block : Root.blocks())
+    release(*Block);
 }
 
 void releaseNests(Function &F) {
-  for (BasicBlock &Block : F) {
-    Instruction *Branch = Block.getTerminator();
-    MDNode *Options = Branch->getMetadata(LLVMContext::MD_loop);
-    if (findOptionMDForLoopID(Options, KeptMark))
-      Branch->setMetadata(
-          LLVMContext::MD_loop,
-          makePostTransformationMetadata(F.getContext(), Options,
-                                         {KeptMark, NoUnrolling}, {}));
-  }
+  for (BasicBlock &Block : F)
+    if (release(Block))
+      F.addFnAttr(CatchUpMark);
 }
 
 } // namespace matlens

@@ -12,6 +12,8 @@
 
 #pragma once
 
+#include "lowering/graph/SourceLoops.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -42,6 +44,8 @@ struct NestAxis {
   const llvm::Loop *Loop;
   /// An i64 that is at least 1.
   const llvm::SCEV *Trips;
+  /// The axis that this one was split from.
+  AxisId PartOf = NoAxis;
 };
 
 /// Start, plus each stride times the iteration of its axis. All are invariant,
@@ -141,6 +145,14 @@ struct Apart {
   }
 };
 
+/// The sizes pass all comparisons of some range. Small ones do not, and their
+/// way to the loops has to be short.
+struct Worthwhile {
+  llvm::SmallVector<llvm::SmallVector<Comparison, 4>, 1> Ranges;
+
+  bool operator==(const Worthwhile &) const = default;
+};
+
 /// What must hold at run time for the raised code to stand for the loops.
 ///
 /// To test a condition, the guard repeats loads and divisions of the nest,
@@ -148,7 +160,7 @@ struct Apart {
 /// from after it. Tested in that order, they let the guard perform only what
 /// the loops would perform too, and with the same operands.
 struct Condition {
-  std::variant<Comparison, Apart> Test;
+  std::variant<Comparison, Worthwhile, Apart> Test;
   Position At;
 };
 
@@ -189,6 +201,8 @@ struct Nest {
   /// multiply.
   llvm::DenseMap<llvm::Instruction *, bool> Work{};
 
+  SourceLoops AsWritten;
+
   std::deque<Term> Terms;
 
   /// The loop around the nest, if there is one.
@@ -218,12 +232,9 @@ public:
   /// "{@N}" for its line.
   std::string Reason;
   llvm::SmallVector<const llvm::Instruction *, 2> About;
-  /// The nest was understood, and is left for another reason.
-  bool WasRead;
 
-  Refusal(std::string Reason, llvm::ArrayRef<const llvm::Instruction *> About,
-          bool WasRead = false)
-      : Reason(std::move(Reason)), About(About), WasRead(WasRead) {}
+  Refusal(std::string Reason, llvm::ArrayRef<const llvm::Instruction *> About)
+      : Reason(std::move(Reason)), About(About) {}
   void log(llvm::raw_ostream &OS) const override { OS << Reason; }
   std::error_code convertToErrorCode() const override {
     return llvm::inconvertibleErrorCode();

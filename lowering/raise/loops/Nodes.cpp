@@ -68,8 +68,17 @@ public:
   Graph build() {
     for (const Statement &S : N.Statements)
       addStatement(S);
-    for (Node &Own : G.Nodes)
+    bool HasChangingSize = any_of(N.Axes, [&](const NestAxis &A) {
+      return SE.containsAddRecurrence(A.Trips);
+    });
+    for (Node &Own : G.Nodes) {
       Own.Anchor = Own.Kind == Op::Splat ? Inputs.SplatAnchor : Inputs.Anchor;
+      Own.HasChangingSize = HasChangingSize;
+    }
+    for (auto [Id, A] : enumerate(N.Axes))
+      N.AsWritten.Loops[A.PartOf == NoAxis ? Id : A.PartOf].Trips.push_back(
+          extentOf(Id));
+    N.AsWritten.OverlapChecks = N.overlapChecks();
     return std::move(G);
   }
 

@@ -1,7 +1,9 @@
 #include "lowering/raise/loops/Pending.h"
 
+#include "lowering/graph/SourceInfo.h"
 #include "lowering/raise/loops/Versions.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
@@ -22,9 +24,8 @@ SmallSetVector<Value *, 16> leavesOfGuard(const PendingNest &P) {
     if (const auto *Pair = std::get_if<Apart>(&C.Test))
       append_values(Computed, Pair->First.first, Pair->First.second,
                     Pair->Second.first, Pair->Second.second);
-    else
-      append_values(Computed, std::get<Comparison>(C.Test).Left,
-                    std::get<Comparison>(C.Test).Right);
+    else if (const auto *Test = std::get_if<Comparison>(&C.Test))
+      append_values(Computed, Test->Left, Test->Right);
   SmallSetVector<Value *, 16> Leaves;
   for (const SCEV *S : Computed)
     Leaves.insert_range(leavesOf(S));
@@ -81,7 +82,13 @@ bool needsLostValue(const PendingNest &New, const PendingNests &Earlier) {
 void addGuards(PendingNests &Nests, Graph &G) {
   std::vector<Versions> Made;
   DenseMap<Value *, Value *> Bound;
-  for (auto &[Read, Inputs] : Nests.All) {
+  for (auto &[Read, Inputs, LeftAlone] : Nests.All) {
+    if (LeftAlone)
+      continue;
+    if (all_of(Read.Axes,
+               [](const NestAxis &A) { return constantOf(A.Trips); }))
+      for (const Loop *Root : Read.Code.Roots)
+        releaseQuietly(*Root);
     Versions &Own = Made.emplace_back(makeVersions(Read, Inputs, Nests.Of));
     Bound.insert_range(Own.Bound);
     append_values(G.Replaced, Inputs.SplatAnchor, Inputs.Anchor);
@@ -95,6 +102,33 @@ void addGuards(PendingNests &Nests, Graph &G) {
   for (Node &N : G.Nodes)
     for (Value **Input : N.inputs())
       *Input = HandedOn.at(Bound.lookup_or(*Input, *Input), *N.block());
+}
+
+void bindToSource(PendingNests &Nests) {
+  DenseMap<Value *, Value *> Bound;
+  DenseMap<const Instruction *, Instruction *> Anchors;
+  for (auto &[Read, Inputs, LeftAlone] : Nests.All) {
+    if (!LeftAlone)
+      continue;
+    Instruction *Place = Read.Code.Roots[0]->getHeader()->getTerminator();
+    Anchors[Inputs.Anchor] = Anchors[Inputs.SplatAnchor] = Place;
+    Nests.Withdrawn.Nests.push_back({Place, {}, std::move(Read.Work)});
+    for (auto [Meaning, Symbol] : Inputs.All) {
+      Value *&Own = Bound[Symbol] = PoisonValue::get(Symbol->getType());
+      if (auto *const *Plain = std::get_if<Value *>(&Meaning))
+        Own = *Plain;
+      else if (auto *const *S = std::get_if<const SCEV *>(&Meaning);
+               S && !leavesOf(*S).empty())
+        Own = leavesOf(*S).front();
+    }
+  }
+  for (Node &N : Nests.Withdrawn.Nodes) {
+    N.Anchor = Anchors.at(N.Anchor);
+    for (Value **Input : N.inputs())
+      *Input = Bound.lookup_or(*Input, *Input);
+    if (Value *Pointer = N.Memory.Pointer ? pointerInSource(N) : nullptr)
+      N.Memory.Pointer = Pointer;
+  }
 }
 
 } // namespace matlens::loops

@@ -23,10 +23,6 @@ using namespace matlens::loops;
 namespace matlens {
 namespace {
 
-/// Under `auto`, a nest of run-time size falls back below this many iterations:
-/// entering the new code would cost more than it saves.
-constexpr int64_t MinIterations = 256;
-
 bool walksArray(const Loop &L, bool (*Matches)(const Instruction &)) {
   return any_of(L.blocks(), [&](const BasicBlock *Block) {
     return any_of(*Block, [&](const Instruction &I) {
@@ -35,28 +31,6 @@ bool walksArray(const Loop &L, bool (*Matches)(const Instruction &)) {
              isRegularElement(getLoadStoreType(&I));
     });
   });
-}
-
-/// The instruction that a decision about the loop stands at.
-const Instruction *placeFor(const Loop &L) {
-  const BasicBlock *Latch = L.getLoopLatch();
-  return (Latch ? Latch : L.getHeader())->getTerminator();
-}
-
-void requireEnoughWork(Nest &N, ScalarEvolution &SE, const LoopInfo &Loops) {
-  Indices Known(N, SE, Loops);
-  const SCEV *Total = Known.number(0);
-  for (const NestAxis &Inner : N.Axes) {
-    if (!Inner.Loop || !Inner.Loop->isInnermost())
-      continue;
-    const SCEV *Iterations = Known.number(1);
-    for (const NestAxis &A : N.Axes)
-      if (A.Loop && A.Loop->contains(Inner.Loop))
-        Iterations = SE.getMulExpr(Iterations, A.Trips);
-    Total = SE.getAddExpr(Total, Iterations);
-  }
-  if (!constantOf(Total))
-    Known.require(CmpInst::ICMP_UGE, Total, Known.number(MinIterations));
 }
 
 bool hasCyclesBesidesLoops(Function &F, const LoopInfo &Loops) {
@@ -96,7 +70,6 @@ private:
       IsRaised = false;
       // A loop that only reads is a search more often than a sum.
       if (!L.isInnermost() || Reasons.contains(L.getParentLoop()) ||
-          Why.WasRead ||
           walksArray(L, [](const Instruction &I) { return isa<StoreInst>(I); }))
         leaveAlone(L, spell(Why));
     });
@@ -107,14 +80,6 @@ private:
     Expected<Nest> N = readNest(Code, Of);
     if (!N)
       return N.takeError();
-    if (Opts.Goal == Target::Auto) {
-      if (!isWorthRaising(*N))
-        return make_error<Refusal>(
-            "it would gain nothing over LLVM's own vectorizer; --target tiles "
-            "raises it all the same",
-            ArrayRef<const Instruction *>(), /*WasRead=*/true);
-      requireEnoughWork(*N, Of.SE, Of.Loops);
-    }
     const Loop &First = *Code.Roots[0];
     PendingNest New{std::move(*N), Symbols(First.getHeader()->getContext())};
     Graph Nodes = buildNodes(New.Read, New.Inputs, Of.SE, Opts);
@@ -122,19 +87,6 @@ private:
       return refuse("an earlier nest sums up one of its sizes or addresses");
 
     Tried.insert_range(Code.Roots);
-    if (Opts.Limit && ++Opts.Limit->Seen > Opts.Limit->Most) {
-      leaveAlone(First,
-                 formatv("it is nest {0} of the file, and the limit is {1}",
-                         Opts.Limit->Seen, Opts.Limit->Most));
-      return Error::success();
-    }
-    Decisions.push_back(
-        {DecisionKind::Loops, true, describe(New.Read), placeFor(First)});
-    for (const Loop *Later : drop_begin(Code.Roots))
-      Decisions.push_back({DecisionKind::Loops, true,
-                           "the loop is raised together with the one" +
-                               atPlaceOf(*placeFor(First)),
-                           placeFor(*Later)});
     G.append(std::move(Nodes));
     Nests.All.push_back(std::move(New));
     return Error::success();
@@ -165,21 +117,6 @@ private:
     return Text;
   }
 
-  static std::string describe(const Nest &N) {
-    size_t Count = count_if(N.Axes, [](const NestAxis &A) { return A.Loop; });
-    std::string Text =
-        formatv("{0} loop{1} raised to {2} matrix statement{3}", Count,
-                Count == 1 ? " is" : "s are", N.Statements.size(),
-                N.Statements.size() == 1 ? "" : "s");
-    if (N.overlapChecks() != 0)
-      return Text + "; the original runs if a check finds that its arrays "
-                    "overlap, which restrict would rule out";
-    if (!N.Conditions.empty())
-      return Text + "; the original runs for sizes, strides or options that "
-                    "the new code is not meant for";
-    return Text;
-  }
-
   PendingNests &Nests;
   const Facts &Of;
   SourceInfo Source;
@@ -192,6 +129,11 @@ private:
 };
 
 } // namespace
+
+const Instruction *loops::placeFor(const Loop &L) {
+  const BasicBlock *Latch = L.getLoopLatch();
+  return (Latch ? Latch : L.getHeader())->getTerminator();
+}
 
 bool loops::usesVectors(const Instruction &I) {
   return I.getType()->isVectorTy() || I.getType()->isX86_AMXTy() ||
@@ -217,6 +159,7 @@ Expected<Nest> loops::readNest(const Sequence &Code, const Facts &Of) {
     return Failed;
   if (Error Failed = checkExceptions(N))
     return Failed;
+  N.AsWritten = describeAsWritten(Known);
   unflattenAxes(Known);
   if (Error Failed = shapeStatements(Known))
     return Failed;
@@ -263,11 +206,6 @@ void simplifyNests(Function &F, FunctionAnalysisManager &FAM) {
                    /*PreserveLCSSA=*/false);
 }
 
-RaisedLoops::RaisedLoops() = default;
-RaisedLoops::RaisedLoops(RaisedLoops &&) noexcept = default;
-RaisedLoops &RaisedLoops::operator=(RaisedLoops &&) noexcept = default;
-RaisedLoops::~RaisedLoops() = default;
-
 RaisedLoops::RaisedLoops(Function &F, FunctionAnalysisManager &FAM,
                          const Options &Opts, Graph &G,
                          std::vector<Decision> &Decisions)
@@ -277,11 +215,6 @@ RaisedLoops::RaisedLoops(Function &F, FunctionAnalysisManager &FAM,
                 FAM.getResult<DominatorTreeAnalysis>(F),
                 FAM.getResult<AAManager>(F)})) {
   Raiser(F, *Nests, Opts, G, Decisions).run();
-}
-
-void RaisedLoops::addGuards(Graph &G) {
-  if (std::unique_ptr<PendingNests> Own = std::move(Nests))
-    loops::addGuards(*Own, G);
 }
 
 } // namespace matlens

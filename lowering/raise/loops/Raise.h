@@ -3,7 +3,9 @@
 #pragma once
 
 #include "lowering/graph/Graph.h"
+#include "lowering/graph/SourceLoops.h"
 
+#include "llvm/Passes/OptimizationLevel.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 
 namespace matlens {
@@ -11,6 +13,27 @@ namespace matlens {
 namespace loops {
 struct PendingNests;
 } // namespace loops
+
+/// A nest that has nodes in a graph.
+struct Candidate {
+  size_t Number;
+  /// Of its nodes.
+  const llvm::Instruction *Anchor;
+  const SourceLoops *AsWritten;
+  /// If not, LLVM's vectorizer does all that the engine would do.
+  bool CouldGain;
+};
+
+/// A test of one run-time size, or of the product of several.
+struct SizeTest {
+  llvm::SmallVector<llvm::Value *, 3> Sizes;
+  enum Kind : uint8_t { AtLeast, AtMost, MultipleOf } Is;
+  uint64_t Number;
+
+  bool operator==(const SizeTest &) const = default;
+};
+/// The sizes that pass all of its tests.
+using SizeRange = llvm::SmallVector<SizeTest, 4>;
 
 /// The nests that have nodes in a graph. Until they get their guards, the
 /// function is as it was, and the nodes have symbols for their inputs.
@@ -27,9 +50,21 @@ public:
   RaisedLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
               const Options &Opts, Graph &G, std::vector<Decision> &Decisions);
 
-  /// Puts each nest behind its conditions, as their fallback, and fills in
-  /// Graph::Nests. A second call does nothing.
-  void addGuards(Graph &G);
+  /// In program order, without those that are left alone.
+  std::vector<Candidate> candidates() const;
+  /// The new code then runs only if the sizes lie in one of the ranges. Each
+  /// call adds a test.
+  void replaceOnlyIn(const Candidate &Nest, llvm::ArrayRef<SizeRange> Ranges);
+  void leaveAlone(const Candidate &Nest, std::string Reason);
+  /// Moves the nodes of the nests that are left alone out of \p G. False if it
+  /// has none.
+  bool withdraw(Graph &G);
+  void explain(std::vector<Decision> &Decisions) const;
+
+  /// Puts each other nest behind its conditions, as their fallback, and fills
+  /// in Graph::Nests. Returns the withdrawn nodes, which only describe loops. A
+  /// second call does nothing.
+  Graph addGuards(Graph &G);
 
 private:
   std::unique_ptr<loops::PendingNests> Nests;
@@ -45,8 +80,12 @@ void simplifyNests(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 /// Stops a pipeline from unrolling, ahead of the engine, the short loops of a
 /// nest that will be raised. For the point LateLoopOptimizations. \p HasKept,
 /// if given, is set when that happens.
-void keepNestsRolled(llvm::LoopPassManager &Passes, bool *HasKept);
+void keepNestsRolled(llvm::LoopPassManager &Passes,
+                     llvm::OptimizationLevel Level, bool *HasKept);
 /// Undoes that.
 void releaseNests(llvm::Function &F);
+/// Runs \p Simplify on each function whose loops were released.
+void catchUpWithKeptNests(llvm::ModulePassManager &Passes,
+                          llvm::FunctionPassManager Simplify);
 
 } // namespace matlens

@@ -91,13 +91,12 @@ ValueSet objectsOf(const Loop &L, bool Written, ScalarEvolution &SE) {
   return Objects;
 }
 
-/// A local that the loop adds to is zeroed just before it.
+/// An array that the loop adds to is often zeroed just before it.
 Instruction *findFirstFill(const Loop &L, const ValueSet &Written) {
   BasicBlock *Before = L.getLoopPreheader();
   for (Instruction &I : *Before)
     if (auto *Fill = dyn_cast<MemSetInst>(&I))
-      if (const Value *Object = getUnderlyingObject(Fill->getDest());
-          isa<AllocaInst>(Object) && Written.contains(Object))
+      if (Written.contains(getUnderlyingObject(Fill->getDest())))
         return Fill;
   return Before->getTerminator();
 }
@@ -130,6 +129,8 @@ std::vector<Sequence> findSequences(Loop &First, ScalarEvolution &SE,
   ValueSet Written = objectsOf(First, /*Written=*/true, SE);
   Instruction *Fill = findFirstFill(First, Written);
   Sequence Code = sequenceOf(First);
+  if (!Fill->isTerminator())
+    Found.push_back({.Roots = {&First}, .Fill = Fill});
   while (Code.Roots.size() < MaxRoots && Code.Roots.back()->getExitBlock()) {
     BasicBlock *Exit = Code.Roots.back()->getExitBlock();
     if (Loops.getLoopFor(Exit) != First.getParentLoop())
@@ -174,8 +175,13 @@ Error checkHandOvers(const Nest &N, ScalarEvolution &SE) {
         if (mayMeet(Writer.Target, Load->Memory) &&
             N.Temporaries.contains(objectOf(Load->Memory.Address.Start, SE)))
           HandOvers.emplace_back(Writer.Target.Order, Reader.Target.Order);
+  SmallVector<const BasicBlock *> Preheaders;
+  if (N.Code.Fill)
+    Preheaders.push_back(N.Code.Fill->getParent());
   for (ArrayRef<BasicBlock *> Gap : N.Code.Gaps)
-    if (Position Here = N.Positions.lookup(Gap.back()->getTerminator());
+    Preheaders.push_back(Gap.back());
+  for (const BasicBlock *Block : Preheaders)
+    if (Position Here = N.Positions.lookup(Block->getTerminator());
         none_of(HandOvers, [&](std::pair<Position, Position> Own) {
           return Own.first < Here && Here < Own.second;
         }))

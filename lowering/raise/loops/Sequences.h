@@ -25,7 +25,7 @@ namespace matlens::loops {
 Sequence sequenceOf(llvm::Loop &L);
 
 /// The sequences that start with \p First, and whose last loop reads what an
-/// earlier one writes. The longest comes first.
+/// earlier one writes, or a fill. The longest comes first.
 std::vector<Sequence> findSequences(llvm::Loop &First,
                                     llvm::ScalarEvolution &SE,
                                     const llvm::LoopInfo &Loops,

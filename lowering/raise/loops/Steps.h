@@ -15,6 +15,9 @@ namespace matlens::loops {
 
 class Symbols;
 
+/// The instruction that a decision about the loop stands at.
+const llvm::Instruction *placeFor(const llvm::Loop &L);
+
 bool usesVectors(const llvm::Instruction &I);
 /// Whether the loop walks an array, and all of its code is scalar.
 bool isNest(const llvm::Loop &L);
@@ -30,6 +33,14 @@ llvm::Error readStatements(Indices &Known,
 /// Checks that nothing which a test guards could raise a floating-point
 /// exception where the test fails.
 llvm::Error checkExceptions(const Nest &N);
+
+/// Without trip counts, which buildNodes() adds.
+SourceLoops describeAsWritten(const Indices &Known);
+/// The size up to which LLVM would have unrolled the loop, had it not been kept
+/// for the engine; else 0.
+unsigned unrollLimitOf(const llvm::Loop &L);
+/// For loops that hardly ever run, and so have nothing to catch up with.
+void releaseQuietly(const llvm::Loop &Root);
 
 /// Gives the loops of a sequence the same axes for the same matrix.
 void unflattenAxes(Indices &Known);
@@ -59,8 +70,8 @@ struct Facts {
 /// All of the above.
 llvm::Expected<Nest> readNest(const Sequence &Code, const Facts &Of);
 
-/// Whether the new code should beat what LLVM's own vectorizer makes of the
-/// nest.
+/// Whether the new code could beat what LLVM's own vectorizer makes of the nest
+/// at all.
 bool isWorthRaising(const Nest &N);
 
 /// The nodes of the nest's statements. Their sizes, addresses and scalars are

@@ -48,7 +48,9 @@ void split(Indices &Known, AxisId Flat, const SCEV *Rows, const SCEV *Columns) {
   Nest &N = Known.N;
   AxisId Added = N.Axes.size();
   N.Axes[Flat].Trips = Columns;
-  N.Axes.push_back({nullptr, Rows});
+  N.Axes.push_back(
+      {nullptr, Rows,
+       N.Axes[Flat].PartOf == NoAxis ? Flat : N.Axes[Flat].PartOf});
   auto Split = [&](Reference R) {
     if (auto Own = R.Address.Strides.find(Flat);
         Own != R.Address.Strides.end()) {
@@ -104,7 +106,7 @@ bool splitOneAxis(Indices &Known) {
 
 void unflattenAxes(Indices &Known) {
   Known.Now = EndOfPath;
-  bool MayHaveMore = Known.N.Code.Roots.size() > 1;
+  bool MayHaveMore = Known.N.Code.Roots.size() > 1 || Known.N.Code.Fill;
   while (MayHaveMore && Known.N.Axes.size() < NoAxis)
     MayHaveMore = splitOneAxis(Known);
 }

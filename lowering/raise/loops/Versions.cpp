@@ -1,5 +1,6 @@
 #include "lowering/raise/loops/Versions.h"
 
+#include "lowering/raise/loops/SizeTests.h"
 #include "lowering/raise/loops/Symbols.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -60,10 +61,12 @@ private:
     for (const Condition &C : N.Conditions) {
       Value *Fails =
           std::visit([&](const auto &Test) { return fails(Test); }, C.Test);
-      if (C.At != EndOfPath || std::holds_alternative<Comparison>(C.Test))
+      if (C.At != EndOfPath || !std::holds_alternative<Apart>(C.Test))
         fallBackIf(Fails);
       else
         Overlap = Overlap ? IRBuilder<>(end()).CreateOr(Overlap, Fails) : Fails;
+      if (std::holds_alternative<Worthwhile>(C.Test))
+        markAsSizeTest(*Made.Guards.back());
     }
     if (Overlap)
       fallBackIf(Overlap);
@@ -73,6 +76,17 @@ private:
     Value *Left = hoist(Test.Left), *Right = hoist(Test.Right);
     return IRBuilder<>(end()).CreateICmp(
         CmpInst::getInversePredicate(Test.Holds), Left, Right);
+  }
+
+  Value *fails(const Worthwhile &Test) {
+    SmallVector<Value *> Misses;
+    for (ArrayRef<Comparison> Range : Test.Ranges) {
+      SmallVector<Value *> Failures;
+      for (const Comparison &Own : Range)
+        Failures.push_back(fails(Own));
+      Misses.push_back(IRBuilder<>(end()).CreateOr(Failures));
+    }
+    return IRBuilder<>(end()).CreateAnd(Misses);
   }
 
   Value *fails(const Apart &Test) {

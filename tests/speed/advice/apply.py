@@ -73,10 +73,10 @@ def check(source: str, flags: str, **expected: bool) -> dict[str, Any]:
 
 
 AVX2 = "-march=x86-64-v3"
-PRODUCT = "M(m, float, 32, 32);\nvoid f(m *c, const m *a, const m *b) {\n  *c = *a * *b;\n}"
+PRODUCT = "M(m, float, 16, 16);\nvoid f(m *c, const m *a, const m *b) {\n  *c = *a * *b;\n}"
 found = check(PRODUCT, AVX2, restrict=False, contract=True, vector_width=False)
 assert found["restrict"]["parameters"] == ["c"] and found["restrict"]["if_overlap"]["loads"] == 0
-assert found["contract"]["line"] == 4 and found["contract"]["counts"]["compute"] == 32**3 / 8
+assert found["contract"]["line"] == 4 and found["contract"]["counts"]["compute"] == 16**3 / 8
 assert set(found) == {"restrict", "contract", "vector_width"}
 
 # Without FMA in the CPU contraction gains nothing, and a CPU with it rounds differently.
@@ -115,7 +115,7 @@ LOOPS = """void f(int n, float *restrict c, const float *a, const float *b) {
 }"""
 check(LOOPS, "--set=n=47 " + AVX2)
 
-LARGE = PRODUCT.replace("32", "128").replace("*c,", "*restrict c,")
+LARGE = PRODUCT.replace("16", "128").replace("*c,", "*restrict c,")
 check(LARGE, "-march=sapphirerapids -ffp-contract=fast", narrow=True)
 check(PRODUCT, "--target=spirv", narrow=True)
 assert "narrow" not in check(LARGE, AVX2 + " -ffp-contract=fast")
