@@ -253,7 +253,8 @@ struct Lowering {
   }
   /// The engine has changed nothing in it, and there is code all the same.
   bool isLeftAsItIs() const {
-    return isDeclined() && AllWork && Regions.empty();
+    return isDeclined() && AllWork &&
+           (Total.operations() == 0 || Target == "auto");
   }
   /// The whole if there is one, with the `macs` of the counts.
   Counts totalOfAll() const {

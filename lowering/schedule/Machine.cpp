@@ -116,8 +116,10 @@ StringMap<bool> featuresOf(const Function &F) {
     SmallVector<StringRef> Implied{"sse2"};
     if (X86::parseArchX86(Cpu) != X86::CK_None)
       X86::getFeaturesForCPU(Cpu, Implied);
-    for (StringRef Name : Implied)
+    for (StringRef Name : Implied) {
       Features[Name] = true;
+      X86::updateImpliedFeatures(Name, /*Enabled=*/true, Features);
+    }
   } else if (Arch.getArch() != Triple::aarch64) {
     return Features;
   } else if (std::optional<AArch64::CpuInfo> Known = AArch64::parseCpu(Cpu)) {

@@ -118,7 +118,7 @@ void weighNests(RaisedLoops &Loops, const Graph &G, const Plan &P,
       if (Original < std::max(Margin * New, New + LeastGainCycles))
         Loops.leaveAlone(
             Nest, formatv("the cost model gives LLVM's own code {0:F0} cycles "
-                          "and the new code {1:F0}, which is no sure gain; "
+                          "and the new code {1:F0}: no sure gain; "
                           "--target tiles raises it all the same",
                           Original, New));
       continue;

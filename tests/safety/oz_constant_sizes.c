@@ -1,6 +1,6 @@
 // LLVM does not rotate loops at -Oz, so the nest's exit is the head of the loop around it.
 // RUN: %runs-at-every-level
-// RUN: clang -Oz %with-loops -Rpass=lower-matrix -c %s -o %t.o 2>&1 | grep 'Lowered with'
+// RUN: clang -Oz %with-loops -mllvm -matlens=target=tiles -Rpass=lower-matrix -c %s -o %t.o 2>&1 | grep 'Lowered with'
 // RUN: matlens verify %s --function f --cases 4 -- -Oz | grep '3 ok'
 __attribute__((noinline)) void f(float *restrict y, const float *restrict A, const float *restrict x, volatile int *done) {
   for (int b = 4; b-- > 0;) {

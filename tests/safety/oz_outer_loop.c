@@ -1,6 +1,6 @@
 // The same with run-time sizes, and in a function that is small by attribute.
 // RUN: %runs-at-every-level
-// RUN: clang -Oz %with-loops -Rpass=lower-matrix -c %s -o %t.o 2>&1 | grep 'Lowered with'
+// RUN: clang -Oz %with-loops -mllvm -matlens=target=tiles -Rpass=lower-matrix -c %s -o %t.o 2>&1 | grep 'Lowered with'
 // RUN: clang -O2 -DMINSIZE %with-loops -Xclang -llvm-verify-each %s -o %t && %t
 #include <stdio.h>
 #ifdef MINSIZE
