@@ -102,6 +102,7 @@ matlens_library(matlens-lowering SOURCES
   schedule/UnitChoices.cpp
   schedule/UnitFit.cpp
   schedule/Work.cpp
+  support/BlockPins.cpp
   support/Demangle.cpp
   support/Place.cpp
   units/Units.cpp

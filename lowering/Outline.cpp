@@ -84,6 +84,22 @@ Function *extract(const Kernel &Own, const CodeExtractorAnalysisCache &Cache) {
   return Outlined;
 }
 
+void mergeEqualKernels(ArrayRef<Function *> Outlined) {
+  GlobalNumberState Globals;
+  SmallVector<Function *, 1> Kept;
+  for (Function *New : Outlined) {
+    auto *Same = find_if(Kept, [&](const Function *Other) {
+      return FunctionComparator(New, Other, &Globals).compare() == 0;
+    });
+    if (Same == Kept.end()) {
+      Kept.push_back(New);
+      continue;
+    }
+    New->replaceAllUsesWith(*Same);
+    New->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void markKernels(const Graph &G, bool HasSmallSizesApart) {
@@ -115,31 +131,22 @@ bool outlineKernels(Module &M) {
           Branch->hasMetadata(StartMark))
         ++Alike[Kernels[&F].emplace_back(kernelFrom(*Branch)).Hash];
 
-  GlobalNumberState Globals;
-  std::map<size_t, SmallVector<Function *, 1>> Known;
+  // The extractor's cache names locals that move into the kernels, so none is
+  // erased before all are out.
+  MapVector<size_t, SmallVector<Function *, 2>> ByHash;
   for (auto &[F, All] : Kernels) {
     CodeExtractorAnalysisCache Cache(*F);
     for (const Kernel &Own : All) {
       bool IsShared =
           Alike[Own.Hash] > 1 && Own.Instructions >= MinSharedInstructions;
-      Function *New = (Own.IsAlwaysOutlined || IsShared) && !Own.UsesTiles
-                          ? extract(Own, Cache)
-                          : nullptr;
-      if (!New)
-        continue;
-      SmallVector<Function *, 1> &Earlier = Known[Own.Hash];
-      auto *Same = find_if(Earlier, [&](const Function *Other) {
-        return FunctionComparator(New, Other, &Globals).compare() == 0;
-      });
-      if (Same == Earlier.end()) {
-        Earlier.push_back(New);
-        continue;
-      }
-      New->replaceAllUsesWith(*Same);
-      New->eraseFromParent();
+      if ((Own.IsAlwaysOutlined || IsShared) && !Own.UsesTiles)
+        if (Function *New = extract(Own, Cache))
+          ByHash[Own.Hash].push_back(New);
     }
   }
-  return !Known.empty();
+  for (ArrayRef<Function *> Outlined : make_second_range(ByHash))
+    mergeEqualKernels(Outlined);
+  return !ByHash.empty();
 }
 
 bool isOutlinedKernel(const Function &F) {

@@ -2,6 +2,7 @@
 
 #include "analyzer/verify/Jit.h"
 #include "analyzer/verify/Regions.h"
+#include "lowering/support/BlockPins.h"
 #include "lowering/support/Demangle.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -112,7 +113,7 @@ Error closeCalls(Function &F, Side Of, SetVector<Function *> &Reached) {
 
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call)
+    if (!Call || isPin(*Call))
       continue;
     Function *Callee = Call->getCalledFunction();
     if (!Callee)

@@ -1,9 +1,9 @@
 #include "lowering/emit/LongBlocks.h"
 
 #include "lowering/graph/Tags.h"
+#include "lowering/support/BlockPins.h"
 
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -13,17 +13,6 @@ namespace matlens {
 /// No single product that the engine unrolls is that long.
 static constexpr size_t MaxWholeBlock = 6000;
 static constexpr size_t PieceLength = 1500;
-
-/// A block whose address is in use stays a block.
-static void pin(BasicBlock &Block) {
-  IRBuilder<> B(&Block, Block.begin());
-  auto *Ty = FunctionType::get(B.getVoidTy(), {B.getPtrTy()}, false);
-  CallInst *Use =
-      B.CreateCall(InlineAsm::get(Ty, "", "X", /*hasSideEffects=*/true),
-                   BlockAddress::get(&Block));
-  Use->setOnlyAccessesInaccessibleMemory();
-  Use->setDoesNotThrow();
-}
 
 void cutLongBlocks(Function &F) {
   const Triple &Arch = F.getParent()->getTargetTriple();

@@ -3,6 +3,8 @@
 // RUN: clang -O2 -fenable-matrix -fPIC -fpass-plugin=%plugin -S -emit-llvm %s -o - | grep -c blockaddress | FileCheck %s
 // CHECK: {{^([5-9]|[1-9][0-9])$}}
 // RUN: clang -O2 -fenable-matrix -fPIC -fpass-plugin=%plugin %s -o %t && %t
+// RUN: matlens verify %s --function powers --target auto --cases 2
+// RUN: matlens bench %s --function powers --target auto --time 1
 
 typedef int M __attribute__((matrix_type(4, 4)));
 

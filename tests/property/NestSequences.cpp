@@ -75,7 +75,7 @@ std::string NestWriter::handOver() {
     SmallVector<Axis, 2> Axes{Kept}, OtherAxes{Along};
     if (Reader == 0) {
       Text Out = output({I, J}), Last = finished(Held, {I, J});
-      Code += loops(shuffled({I, J}), Out + " = " + Last + ";\n");
+      Code += loops(shuffled({I, J}), formatv("{0} = {1};\n", Out, Last));
       continue;
     }
     if (Reader == 1) {
@@ -83,7 +83,7 @@ std::string NestWriter::handOver() {
       OtherAxes.push_back(K);
     }
     Text Out = output(Axes), Other = input(SumType, OtherAxes);
-    Code += wholeProduct(Out, Axes, Along, Held + " * " + Other);
+    Code += wholeProduct(Out, Axes, Along, formatv("{0} * {1}", Held, Other));
   }
   return Code;
 }

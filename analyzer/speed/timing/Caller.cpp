@@ -7,6 +7,7 @@
 #include "analyzer/verify/Regions.h"
 #include "analyzer/verify/amx/Amx.h"
 #include "lowering/graph/Tags.h"
+#include "lowering/support/BlockPins.h"
 #include "lowering/support/Demangle.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -38,7 +39,7 @@ Error checkTimeable(const Module &M) {
     for (const Instruction &I : instructions(F)) {
       auto *Call = dyn_cast<CallBase>(&I);
       const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-      if (Call && !Callee)
+      if (Call && !Callee && !isPin(*Call))
         return createStringError(Call->isInlineAsm()
                                      ? "it has inline assembly"
                                      : "it calls through a pointer");

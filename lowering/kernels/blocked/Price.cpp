@@ -48,7 +48,8 @@ void addMultiplies(Cost &To, const Graph &G, const Plan &P, const Region &R) {
                  (!Product.start() && !Product.Element->isIntegerTy());
   forEachWindow(
       Product.Size, B.Group, {M, N}, [&](Shape Window, const Repeats &Times) {
-        double Down = Window.Rows / M, Across = Window.Columns / N;
+        double Down = double(Window.Rows) / M,
+               Across = double(Window.Columns) / N;
         double Sums = Down * Across;
         Repeats Steps = Times, Blocks = Times;
         Steps.push_back(Repeat::blocks(Depth, K));

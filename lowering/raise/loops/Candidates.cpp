@@ -101,6 +101,7 @@ bool RaisedLoops::withdraw(Graph &G) {
     if (Own.LeftAlone)
       Blocks.insert(Own.Inputs.Block.get());
   std::vector<bool> Goes;
+  Goes.reserve(G.size());
   for (const Node &N : G.Nodes)
     Goes.push_back(Blocks.contains(N.block()));
   if (!is_contained(Goes, true))

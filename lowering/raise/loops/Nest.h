@@ -148,7 +148,7 @@ struct Apart {
 /// The sizes pass all comparisons of some range. Small ones do not, and their
 /// way to the loops has to be short.
 struct Worthwhile {
-  llvm::SmallVector<llvm::SmallVector<Comparison, 4>, 1> Ranges;
+  std::vector<llvm::SmallVector<Comparison, 4>> Ranges;
 
   bool operator==(const Worthwhile &) const = default;
 };
