@@ -53,3 +53,17 @@ void short_sums(const int *restrict a, const int *restrict x, int *restrict y) {
 LAYER(layer)
 LAYER(same_layer)
 #endif
+
+// A solver tests once whether it is small, and not in each round.
+// RUN: clang -O2 -march=x86-64-v3 -DONLY=3 %with-loops -fno-discard-value-names -Xclang -llvm-verify-each -S -emit-llvm %s -o - | FileCheck %s --check-prefix=SOLVER
+// SOLVER-DAG: .short
+// SOLVER-DAG: call void @lower_sums.matlens(
+// RUN: for n in 5 70; do matlens verify %s --target auto --cpu x86-64-v3 --function lower_sums --set n=$n --cases 3 || exit 1; done
+#if !defined ONLY || ONLY == 3
+void lower_sums(float *g, const float *a, int n) {
+  FOR(i, n) for (int j = i; j < n; ++j) {
+    g[j * n + i] = a[j * n + i];
+    FOR(k, i) g[j * n + i] -= g[i * n + k] * g[j * n + k];
+  }
+}
+#endif

@@ -66,7 +66,10 @@ private:
       else
         Overlap = Overlap ? IRBuilder<>(end()).CreateOr(Overlap, Fails) : Fails;
       if (std::holds_alternative<Worthwhile>(C.Test))
-        markAsSizeTest(*Made.Guards.back());
+        markAsSizeTest(*Made.Guards.back(),
+                       any_of(N.Axes, [&](const NestAxis &A) {
+                         return Of.SE.containsAddRecurrence(A.Trips);
+                       }));
     }
     if (Overlap)
       fallBackIf(Overlap);
