@@ -2,7 +2,7 @@
 // arrays are parameters that may overlap, and every sum lives in memory.
 
 // RUN: matlens report %s --target tiles | FileCheck %s --implicit-check-not="left alone"
-// RUN: matlens verify %s --target tiles,vector --cpu x86-64-v3 --cases 4
+// RUN: matlens verify %s --target auto,tiles,vector --cpu x86-64-v3 --cases 4
 // RUN: matlens verify %s --target tiles --cpu x86-64-v4 --set m=37 --set n=21 --set p=19 --set q=5 --cases 4
 
 // CHECK-COUNT-10: loops are raised
