@@ -65,14 +65,14 @@ static Expected<report::Report> adviseAlone(Inputs &All, const Request &Asked,
                                             ArrayRef<report::Function> Part) {
   SmallPtrSet<Module *, 2> Modules;
   for (const std::string &Target : All.targets(Asked))
-    Modules.insert(All.of(Target).Code.get());
+    if (Module *M = All.of(Target).Code.get())
+      Modules.insert(M);
   for (Module *M : Modules) {
     SmallVector<Function *> Kept;
     for (const report::Function &F : Part)
-      if (Function *Own = M ? M->getFunction(F.Symbol) : nullptr)
+      if (Function *Own = M->getFunction(F.Symbol))
         Kept.push_back(Own);
-    if (M)
-      keepOnly(*M, Kept);
+    keepOnly(*M, Kept);
   }
   report::Report Out{.Functions = Part.vec()};
   useUpFreeMemory();

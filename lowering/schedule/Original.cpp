@@ -222,7 +222,7 @@ private:
       To.add({.Scalar = VersionOverhead}, Entries);
     if (Wide->Latency != 0)
       To.add(workOfReduction(Lanes), Entries);
-    if (Lanes * PartialSums >= MinEpilogueElements && Lanes >= 4 &&
+    if (Lanes * PartialSums >= MinEpilogueElements &&
         (!Trips.Count || AtOnce == PartialSums)) {
       Add(*bodyOf(Id, Id, Lanes / 2), {Trips, Lanes / 2, Longer});
       Longer.push_back(Lanes / 2);

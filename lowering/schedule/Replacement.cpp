@@ -85,6 +85,8 @@ void limitToWinningSizes(RaisedLoops &Loops, const Candidate &Nest,
 
 void weighNests(RaisedLoops &Loops, const Graph &G, const Plan &P,
                 const Machine &Cpu) {
+  if (Loops.candidates().empty())
+    return;
   DenseMap<const Instruction *, Rivals> ByAnchor;
   for (auto [R, Own] : zip(P.Regions, priceRegions(G, P)))
     if (G[R.Root].Raised)

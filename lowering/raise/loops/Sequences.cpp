@@ -93,12 +93,11 @@ ValueSet objectsOf(const Loop &L, bool Written, ScalarEvolution &SE) {
 
 /// An array that the loop adds to is often zeroed just before it.
 Instruction *findFirstFill(const Loop &L, const ValueSet &Written) {
-  BasicBlock *Before = L.getLoopPreheader();
-  for (Instruction &I : *Before)
+  for (Instruction &I : *L.getLoopPreheader())
     if (auto *Fill = dyn_cast<MemSetInst>(&I))
       if (Written.contains(getUnderlyingObject(Fill->getDest())))
         return Fill;
-  return Before->getTerminator();
+  return nullptr;
 }
 
 /// Other ways into the later loops run them as they were written, which is
@@ -129,7 +128,7 @@ std::vector<Sequence> findSequences(Loop &First, ScalarEvolution &SE,
   ValueSet Written = objectsOf(First, /*Written=*/true, SE);
   Instruction *Fill = findFirstFill(First, Written);
   Sequence Code = sequenceOf(First);
-  if (!Fill->isTerminator())
+  if (Fill)
     Found.push_back({.Roots = {&First}, .Fill = Fill});
   while (Code.Roots.size() < MaxRoots && Code.Roots.back()->getExitBlock()) {
     BasicBlock *Exit = Code.Roots.back()->getExitBlock();
@@ -144,7 +143,7 @@ std::vector<Sequence> findSequences(Loop &First, ScalarEvolution &SE,
                [&](const Value *Object) { return Written.contains(Object); }) &&
         isEnteredAtFirstLoop(Code, SE, Loops, Dominators)) {
       Found.push_back(Code);
-      if (!Fill->isTerminator()) {
+      if (Fill) {
         Found.push_back(Code);
         Found.back().Fill = Fill;
       }
